@@ -44,6 +44,8 @@ class Step(Frozen):
     groups: list[tuple[str | None, list[int]]] = []
     events: list[int] = []
     space: int = 0
+    # On a `rebuild`: a person or their assistant asked for it.
+    asked: bool = False
     anchors: dict[int, Anchor] = {}
 
 

@@ -12,8 +12,9 @@ from typing import Any, TextIO
 from pibe_mcp.pictures.pool import LocalPool, Pool
 from pibe_mcp.service.arguments import Export
 from pibe_mcp.service.call import Call, Caller
+from pibe_mcp.service.checking import checked
 from pibe_mcp.service.collection import Collection, open_collection
-from pibe_mcp.service.dispatch import begin, checked, dispatch, silent
+from pibe_mcp.service.dispatch import begin, dispatch, silent
 from pibe_mcp.service.folder import resolved
 from pibe_mcp.service.reply import Progress, Reply
 from pibe_mcp.service.tools import TOOLS

@@ -58,6 +58,11 @@ def roots_of(folder: Path) -> list[str]:
         opened.close()
 
 
+def data_folders() -> list[Path]:
+    """Where this user's collections are. New ones go to the first."""
+    return [user_data_path("pibe", appauthor=False)]
+
+
 def locate(named: str | None, folders: Sequence[str], notify: Callable[[str], None], *, exact: bool) -> Path:
     """`--collection`, else PIBE_COLLECTION, else one in the platform's data folder.
 
@@ -66,7 +71,7 @@ def locate(named: str | None, folders: Sequence[str], notify: Callable[[str], No
     """
     if named := named or os.environ.get("PIBE_COLLECTION"):
         return Path(resolved(named))
-    home = user_data_path("pibe", appauthor=False) / "collections"
+    home = data_folders()[0] / "collections"
     known = {found.parent: _roots_or_none(found.parent) for found in sorted(home.glob(f"*/{MARKER}"))}
     listing = "".join(f"\n  {path}: {', '.join(map(quoted, roots))}" for path, roots in known.items())
     if not folders:
