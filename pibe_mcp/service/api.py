@@ -60,7 +60,7 @@ class Pibe:
             paths = tuple(os.fspath(folder) for folder in folders)
             check_folders(paths, self.collection.settings.roots, may_be_empty=False)
             with closing(await asyncio.to_thread(_pool, scheduler)) as pool:
-                choose(self.collection, Choices(paths, **choices))
+                choose(self.collection, Choices(paths, **choices), call.author)
                 await run_scan(self.collection, call.author, pool, self.progress)
             return await status(call)
 

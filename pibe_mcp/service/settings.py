@@ -23,6 +23,8 @@ class Settings:
     settled: bool = False
     # A rebuild that is owed: one that was "asked" for, or the "switch" to a model once every image is embedded.
     rebuild_due: Literal["", "asked", "switch"] = ""
+    # Who asked for it, as an event's author. The scan that does it may be another process's.
+    asked_by: dict[str, str] | None = None
     # What the last scan passed over, and why it stopped short, if it did.
     passed: dict[str, int] = field(default_factory=dict)
     passed_examples: list[list[str]] = field(default_factory=list)

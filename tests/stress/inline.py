@@ -13,5 +13,6 @@ class InlinePool:
 
 
 async def scan_inline(pibe, **choices):
-    choose(pibe.collection, Choices(**choices))
-    await run_scan(pibe.collection, (await begin(pibe.collection, pibe.caller)).author, InlinePool(), silent)
+    author = (await begin(pibe.collection, pibe.caller)).author
+    choose(pibe.collection, Choices(**choices), author)
+    await run_scan(pibe.collection, author, InlinePool(), silent)

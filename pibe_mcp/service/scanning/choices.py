@@ -6,11 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.log.events import Author
 from pibe_mcp.pictures.walk import walk
 from pibe_mcp.service import settings
 from pibe_mcp.service.collection import Collection
 from pibe_mcp.service.folder import inside, resolved
 from pibe_mcp.text import listed, quoted
+
+COMMAND_LINE = Author(name="the command line", via="cli", session="")
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ def _carried(excludes: Sequence[str], old_roots: Sequence[str], new_roots: Itera
     return [path for root in new_roots for part in within if os.path.exists(path := os.path.join(root, part))]
 
 
-def choose(collection: Collection, choices: Choices) -> None:
+def choose(collection: Collection, choices: Choices, author: Author | None = None) -> None:
     if choices == Choices():
         return
     collection.check_writable()
@@ -111,7 +114,7 @@ def choose(collection: Collection, choices: Choices) -> None:
             "Pick another export folder."
         )
     method_changed = (descriptor, preset, distance) != (old.descriptor, old.preset, old.distance)
-    has_tree = collection.catalog.value("SELECT 1 FROM spaces")
+    asks = collection.catalog.value("SELECT 1 FROM spaces") and (choices.rebuild or method_changed)
     settings.update(
         collection.catalog,
         roots=roots,
@@ -121,7 +124,8 @@ def choose(collection: Collection, choices: Choices) -> None:
         distance=distance,
         model_folder=resolved(choices.model_folder) if choices.model_folder else old.model_folder,
         exports=exports,
-        rebuild_due="asked" if has_tree and (choices.rebuild or method_changed) else old.rebuild_due,
+        rebuild_due="asked" if asks else old.rebuild_due,
+        asked_by=(author or COMMAND_LINE).model_dump() if asks else old.asked_by,
     )
     if excludes != old.excludes:
         collection.scanner.request(urgent=True)

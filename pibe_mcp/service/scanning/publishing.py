@@ -74,29 +74,31 @@ async def publish(collection: Collection, author: Author, *, regrow: int | None 
         homes, tags = await returning.homes(collection, run.draft.tree, work.new)
         fresh = homes.pop(ROOT, [])
         if space or fresh:
-            step = {"do": "rebuild", "space": space} if space else {"do": "add"}
+            step = {"do": "rebuild", "space": space, "asked": kind == "rebuild"} if space else {"do": "add"}
             await run.perform(Step.model_validate({**step, **await asyncio.to_thread(hashed, fresh)}))
         for album, images in homes.items():
             await run.perform(Step.model_validate({"do": "add", "to": album, **hashed(images)}))
         for name, images in tags.items():
             await run.perform(Step(do="tag", name=name, images=images))
-        return await asyncio.to_thread(run.proposal, _summary(collection, work, kind, space))
+        return await asyncio.to_thread(run.proposal, _summary(collection, work, kind, tree.space_id, space))
 
     if work or space:
         await writing.record(timeline, kind, author, plan)
     await asyncio.to_thread(_note_logged, catalog, timeline.head.tree)
 
 
-def _summary(collection: Collection, work: Backlog, kind: Kind, space: int) -> str:
+def _summary(collection: Collection, work: Backlog, kind: Kind, old_space: int, space: int) -> str:
     changes = [
         len(work.new) and counted(len(work.new), "new image"),
         work.edited and f"{len(work.edited):,} edited",
         work.excluded and f"{len(work.excluded):,} excluded",
     ]
     found = joined(*changes, by=", ")
-    if kind == "rebuild":
-        model = collection.spaces.model_name(collection.spaces.recipe(space).model).partition("@")[0]
-        return f"Rebuilt the tree on {model} vectors, keeping all that was pinned" + f"; {found}" * bool(found)
+    old_model, model = (collection.spaces.recipe(each).model for each in (old_space, space))
+    if kind == "rebuild" or (space and model != old_model):
+        verb = "Rebuilt the tree on" if kind == "rebuild" else "Switched the tree to"
+        name = collection.spaces.model_name(model).partition("@")[0]
+        return joined(f"{verb} {name} vectors, keeping all that was pinned", found, by="; ")
     return f"Scanned: {found or 'built the tree anew, keeping all that was pinned'}"
 
 

@@ -176,9 +176,11 @@ class Scan:
         self.report("building the tree", 0, 0)
         chosen = collection.settings
         await collection.timeline.catch_up()
-        if chosen.rebuild_due == "asked" or (chosen.rebuild_due and wanted not in (None, self.model)):
-            await publish(collection, self.author, regrow=self.model if wanted is None else wanted, kind="rebuild")
-        elif wanted == self.model and self._outgrown():
+        left_on_color = self.model == COLOR and chosen.descriptor == "semantic"
+        if chosen.rebuild_due == "asked":
+            asker = Author.model_validate(chosen.asked_by) if chosen.asked_by else self.author
+            await publish(collection, asker, regrow=self.model if wanted is None else wanted, kind="rebuild")
+        elif ((chosen.rebuild_due or left_on_color) and wanted not in (None, self.model)) or (wanted == self.model and self._outgrown()):
             await publish(collection, self.author, regrow=wanted)
         elif images:
             # The first colour tree was built on previews, which may be stale.

@@ -27,6 +27,6 @@ async def scan(call: Call, args: Scan) -> Reply:
     await asyncio.to_thread(check_folders, args.folders, roots, may_be_empty=False)
     if not collection.catalog.value("SELECT 1 FROM files") and len(roots) == 1:
         await asyncio.to_thread(check_not_empty, roots[0])
-    choose(collection, Choices(rebuild=args.rebuild))
+    choose(collection, Choices(rebuild=args.rebuild), call.author)
     await asyncio.wait([collection.scanner.start()], timeout=WAIT_SECONDS)
     return await status(call)
