@@ -1,7 +1,9 @@
 import asyncio
+import os
 import shutil
 
 import pytest
+from platformdirs import user_cache_dir
 
 from pibe_mcp.service.api import Pibe
 from tests import samples
@@ -21,12 +23,30 @@ def _scans_are_not_paced_by_the_clock():
         yield
 
 
+def _move_home(patch, home):
+    """In the environment, so that it holds for child processes too."""
+    for name in ("HOME", "USERPROFILE"):
+        patch.setenv(name, str(home))
+    patch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "AppData" / "Local"))
+    for name in ("PIBE_COLLECTION", "XDG_DATA_HOME", "HOST_XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_PICTURES_DIR"):
+        patch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_home_for_shared_fixtures(tmp_path_factory):
+    """No test sees the collections or exclusions of whoever runs it. Their model is used where it is."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PIBE_MODEL_CACHE", os.environ.get("PIBE_MODEL_CACHE") or user_cache_dir("pibe", appauthor=False))
+        _move_home(patch, tmp_path_factory.mktemp("home"))
+        yield
+
+
 @pytest.fixture(autouse=True)
-def _own_data_folder(tmp_path_factory, monkeypatch):
-    """No test sees the collections of whoever runs it."""
-    monkeypatch.delenv("PIBE_COLLECTION", raising=False)
-    home = tmp_path_factory.mktemp("data")
-    monkeypatch.setattr("pibe_mcp.service.folder.user_data_path", lambda *_, **__: home)
+def home(tmp_path_factory):
+    """Nor does one test see another's. A test's own `monkeypatch.undo()` leaves this in place."""
+    with pytest.MonkeyPatch.context() as patch:
+        _move_home(patch, folder := tmp_path_factory.mktemp("home"))
+        yield folder
 
 
 @pytest.fixture(scope="session")

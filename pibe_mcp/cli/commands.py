@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from pibe_mcp.cli import output
@@ -14,6 +15,7 @@ from pibe_mcp.service import folder as layout
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.call import Caller
 from pibe_mcp.service.collection import Collection, open_collection
+from pibe_mcp.service.locating import check_shows_only, locate
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.scanning.choices import Choices, check_folders, choose
 from pibe_mcp.storage import explained
@@ -31,20 +33,36 @@ def execute(args: Namespace) -> None:
 
         asyncio.run(demo(args.to))
     else:
-        asyncio.run(_with_collection(args))
+        asyncio.run(_with_collection(_place(args), args))
+
+
+def _place(args: Namespace) -> Path:
+    """Find the collection, and settle `args.folders`: what it is to hold, spelled as it spells them."""
+    serving, first = args.command in SERVING, getattr(args, "start_with", [])
+    folders = getattr(args, "folders", [])
+    place = locate(args.collection, folders or first, output.notify, serving=serving)
+    if first and not layout.has_had_folders(place):
+        folders = first
+    forgotten = set(map(layout.resolved, getattr(args, "forget", [])))
+    roots = layout.roots_of(place) if (folders or forgotten) and layout.is_collection(place) else []
+    args.folders = [layout.respelled(layout.resolved(folder), roots) for folder in folders]
+    check_folders(args.folders, roots, may_be_empty=serving)
+    if serving and folders:
+        check_shows_only(place, [root for root in roots if root not in forgotten], folders)
+    if forgotten and roots and not getattr(args, "read_only", False):
+        with explained(place):
+            (place / layout.HAD_FOLDERS).touch()
+    return place
 
 
 def _choices(args: Namespace) -> dict[str, Any]:
     return {field.name: value for field in fields(Choices) if (value := getattr(args, field.name, None))}
 
 
-async def _with_collection(args: Namespace) -> None:
-    folders, serving = getattr(args, "folders", []), args.command in SERVING
-    place = layout.locate(args.collection, folders, output.notify, exact=serving)
-    if folders:
-        check_folders(folders, layout.roots_of(place) if layout.is_collection(place) else [], may_be_empty=serving)
+async def _with_collection(place: Path, args: Namespace) -> None:
+    serving = args.command in SERVING
     read_only = getattr(args, "read_only", False)
-    async with open_collection(place, create=serving or bool(folders), read_only=read_only) as collection:
+    async with open_collection(place, create=serving or bool(args.folders), read_only=read_only) as collection:
         if serving:
             return await _serve(collection, args)
         if save := getattr(args, "save", None):
@@ -67,7 +85,8 @@ async def _command(pibe: Pibe, args: Namespace) -> Reply | None:
             choices = _choices(args)
             choices["rebuild"] = args.command == "rebuild" or args.rebuild
             if args.command == "scan" and not (choices.get("folders") or pibe.collection.settings.roots):
-                raise PibeError("This collection has no folders yet. Name one: `pibe scan FOLDER`.")
+                scan = layout.command(pibe.collection.folder, "scan", "FOLDER")
+                raise PibeError(f"This collection has no folders yet. Name one: `{scan}`.")
             reply = await pibe.scan(*choices.pop("folders", ()), scheduler=getattr(args, "scheduler", None), **choices)
             output.notify(f"Collection: {pibe.collection.folder}")
             return reply
@@ -101,7 +120,7 @@ async def _serve(collection: Collection, args: Namespace) -> None:
 
     choices = _choices(args)
     with explained(collection.folder):
-        if set(map(layout.resolved, args.folders)) <= set(collection.settings.roots):
+        if set(args.folders) <= set(collection.settings.roots):
             choices.pop("folders", None)
         choose(collection, Choices(**choices))
     async with kept_current(collection):

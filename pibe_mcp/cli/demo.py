@@ -10,6 +10,7 @@ from pibe_mcp.cli.demo_pictures import draw
 from pibe_mcp.cli.output import Bars
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
+from pibe_mcp.service.folder import command
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.storage import explained
 
@@ -59,4 +60,4 @@ async def demo(named: str | None) -> None:
     async with Pibe.open(folder / "collection", name="the demo") as pibe:
         await step(pibe, "Open the collection again, and undo.", "undo", event=event)
         await step(pibe, "Read the history.", "history")
-    print(f"\nTo go on in a browser: pibe open --collection {folder / 'collection'}")
+    print(f"\nTo go on in a browser: {command((folder / 'collection').resolve(), 'open')}")

@@ -100,6 +100,13 @@ def _scan(parser: Parser) -> None:
 
 def _serving(parser: Parser) -> None:
     _folders(parser)
+    parser.add_argument(
+        "--start-with",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="A folder that the collection gets only if it has never had any",
+    )
     parser.add_argument("--port", type=int, default=0, help="The port on 127.0.0.1 (default: a free one)")
     parser.add_argument("--read-only", action="store_true", help="Offer no way to write")
 
@@ -147,7 +154,7 @@ def _backup(parser: Parser) -> None:
 
 def _config(parser: Parser) -> None:
     parser.add_argument("client", choices=CLIENTS)
-    parser.add_argument("folders", nargs="*", metavar="FOLDER", help="Default: ~/Pictures")
+    parser.add_argument("folders", nargs="*", metavar="FOLDER", help="Default: your pictures folder")
 
 
 def _demo(parser: Parser) -> None:
@@ -202,6 +209,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     args = parser.parse_args(argv)
     if args.command == "replay" and args.to and not args.session:
         parser.error("--to is for a storyboard, and needs --session")
+    if getattr(args, "start_with", None) and args.folders:
+        parser.error("name folders with --start-with or without it, not both ways")
     if getattr(args, "bare", None) and f"tool_{BARE[args.command]}" in args:
         parser.error(f"give the {BARE[args.command]} once, with or without --{BARE[args.command]}")
     return args

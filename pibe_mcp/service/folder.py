@@ -1,10 +1,9 @@
-"""A collection's folder: what is in it, how one is made, and which one a command means."""
+"""A collection's folder: what is in it, how one is made, and where a user's collections are."""
 
 import os
+import platform
 import re
-from collections.abc import Callable, Sequence
-from hashlib import sha256
-from itertools import count
+from collections.abc import Iterable
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -14,90 +13,163 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log import store
 from pibe_mcp.pictures import catalog
 from pibe_mcp.service import settings
-from pibe_mcp.text import quoted
+from pibe_mcp.shell import command_line
 
 MARKER = ".pibe-collection"
 LOG, CATALOG, TRAIL, VECTORS, CACHE = "log.sqlite", "catalog.sqlite", "trail.sqlite", "vectors", "cache"
 EXPORTS = "exports"
+COLLECTIONS = "collections"
+HAD_FOLDERS = ".had-folders"
+# A folder that belongs to a snap, a flatpak or an MSIX package, and goes when that app is removed.
+_APP_FOLDER = re.compile(
+    r"/(?:(?:snap|\.snap/data)/[^/]+/(?:x?[0-9]+|current|common)|\.var/app/[^/]+|Packages/[^/]+/LocalCache)(?=/|$)"
+)
 
 
 def is_collection(folder: Path) -> bool:
-    return (folder / MARKER).exists()
+    """A folder that can't be read is an error, since it may well be one."""
+    with storage.explained(folder):
+        try:
+            os.stat(folder / MARKER)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+    return True
+
+
+def check_free(folder: Path) -> None:
+    """Refuse a place where a collection can't be made."""
+    with storage.explained(folder):
+        names = os.listdir(folder) if os.path.lexists(folder) else []
+    if LOG not in names and any(not name.startswith((".", LOG, CATALOG)) for name in names):
+        raise PibeError(f"{folder} holds other files, and PIBE owns a collection's folder. Name a new or empty one.")
 
 
 def create(folder: Path) -> None:
     """The marker is written last, so a folder without it holds no events yet."""
     from filelock import FileLock
 
+    check_free(folder)
     with storage.explained(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        foreign = [name for name in os.listdir(folder) if not name.startswith((".", LOG, CATALOG))]
-        if foreign and not (folder / LOG).exists():
-            raise PibeError(
-                f"{folder} holds other files, and PIBE owns a collection's folder. Name a new or empty one."
-            )
         with FileLock(folder / ".create.lock"):
             storage.create(folder / LOG, store.SCHEMA)
             storage.create(folder / CATALOG, catalog.SCHEMA)
             (folder / MARKER).touch()
 
 
-def inside(path: str, folder: str) -> bool:
-    return Path(path).is_relative_to(folder)
+def command(collection: Path, *words: str) -> str:
+    """A `pibe` command for a message, which reaches this collection wherever it is typed."""
+    return command_line(["pibe", *words, "--collection", str(collection)])
 
 
 def resolved(path: str | os.PathLike[str]) -> str:
     return os.path.realpath(os.path.expanduser(path))
 
 
-def roots_of(folder: Path) -> list[str]:
-    opened = catalog.Catalog(folder / CATALOG, writable=os.access(folder, os.W_OK))
+def spelled_inside(path: str, folder: str) -> bool:
+    """By their text alone. For loops over many paths that were made from the folder's own."""
+    return Path(path).is_relative_to(folder)
+
+
+def inside(path: str, folder: str) -> bool:
+    """Whether a path is a folder or below it, however either is spelled. It asks the disk; see `below`."""
+    return below(path, folder) is not None
+
+
+def below(path: str, folder: str) -> Path | None:
+    """The way from a folder down to a path, or None if the path is elsewhere. Neither has to exist.
+
+    Case, Unicode forms, links and mounts give one folder many names, so the parts that exist are compared by identity.
+    """
+    if spelled_inside(path, folder):
+        return Path(path).relative_to(folder)
+    if not (os.path.isabs(path) and os.path.isabs(folder)) or "\0" in path:
+        return None
+    target, top = Path(os.path.realpath(path)), Path(os.path.realpath(folder))
+    for existing in (top, *top.parents):
+        if identity := _identity(existing):
+            for ancestor in (target, *target.parents):
+                spelled = ancestor / top.relative_to(existing)
+                if _identity(ancestor) == identity and target.is_relative_to(spelled):
+                    return target.relative_to(spelled)
+            break
+    return target.relative_to(top) if target.is_relative_to(top) else None
+
+
+def respelled(path: str, roots: Iterable[str]) -> str:
+    """A path as the root that holds it is spelled, so that no folder gets into a collection under two names."""
+    roots = list(roots)
+    if not any(spelled_inside(path, root) for root in roots):
+        for root in roots:
+            if (way := below(path, root)) is not None:
+                return str(root / way)
+    return path
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
     try:
-        return settings.load(opened).roots
-    finally:
-        opened.close()
+        status = os.stat(path)
+    except OSError:
+        return None
+    # Some network drives number every file 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else None
+
+
+def roots_of(folder: Path) -> list[str]:
+    with storage.explained(folder / CATALOG):
+        opened = catalog.Catalog(folder / CATALOG, writable=os.access(folder, os.W_OK))
+        try:
+            return settings.load(opened).roots
+        finally:
+            opened.close()
+
+
+def has_had_folders(folder: Path) -> bool:
+    """Whether a collection has folders, or had some that were forgotten since."""
+    if not is_collection(folder):
+        return False
+    # Vectors are written by the first scan that finds a picture, and a backup has them too.
+    return (folder / HAD_FOLDERS).exists() or any((folder / VECTORS).glob("*")) or bool(roots_of(folder))
+
+
+def belongs_to_an_app(path: Path) -> bool:
+    return bool(_APP_FOLDER.search(path.as_posix()))
 
 
 def data_folders() -> list[Path]:
-    """Where this user's collections are. New ones go to the first."""
-    return [user_data_path("pibe", appauthor=False)]
+    """Where this user's collections are. New ones go to the first, which no app's removal takes with it.
 
-
-def locate(named: str | None, folders: Sequence[str], notify: Callable[[str], None], *, exact: bool) -> Path:
-    """`--collection`, else PIBE_COLLECTION, else one in the platform's data folder.
-
-    With `exact`, a collection that merely has the folders inside a root does not count: serving one subfolder must not
-    show its siblings.
+    The others need not exist. They are where PIBE's data goes, or went, in another environment.
     """
-    if named := named or os.environ.get("PIBE_COLLECTION"):
-        return Path(resolved(named))
-    home = data_folders()[0] / "collections"
-    known = {found.parent: _roots_or_none(found.parent) for found in sorted(home.glob(f"*/{MARKER}"))}
-    listing = "".join(f"\n  {path}: {', '.join(map(quoted, roots))}" for path, roots in known.items())
-    if not folders:
-        if len(known) == 1:
-            return next(iter(known))
-        if known:
-            raise PibeError(f"There are several collections. Pick one with --collection DIR:{listing}")
-        raise PibeError("There is no collection yet. Make one with `pibe scan FOLDER`, or try `pibe demo`.")
-    wanted = [resolved(folder) for folder in folders]
-    holding = [path for path, roots in known.items() if set(wanted) <= set(roots)]
-    if not holding and not exact:
-        holding = [path for path, roots in known.items() if all(any(inside(w, r) for r in roots) for w in wanted)]
-    if holding:
-        return min(holding, key=lambda path: len(known[path]))
-    if known:
-        notify(f"Making a new collection. To add to one of these instead, pass --collection DIR:{listing}")
-    # The name follows from the folders, so two servers that start together make one collection.
-    stem = re.sub("[^A-Za-z0-9]+", "_", os.path.basename(wanted[0]))[:40]
-    stem += "-" + sha256(os.fsencode("\0".join(sorted(wanted)))).hexdigest()[:8]
-    paths = (home / (f"{stem}-{number}" if number else stem) for number in count())
-    return next(path for path in paths if not known.get(path))
+    given = user_data_path("pibe", appauthor=False)
+    if platform.system() == "Windows":
+        # Windows sends what a packaged app's children write under AppData to that app's own cache.
+        packaged = sorted(given.parent.glob("Packages/*/LocalCache/Local/pibe"))
+        return [Path.home() / ".pibe", given, *packaged]
+    # A snap may set HOME to a folder of its own in the real one.
+    home = Path(_APP_FOLDER.split(Path.home().as_posix())[0] or "/")
+    default = home / ("Library/Application Support" if platform.system() == "Darwin" else ".local/share") / "pibe"
+    # A flatpak replaces XDG_DATA_HOME, and passes the user's own under this name.
+    outside = Path(os.environ.get("HOST_XDG_DATA_HOME", "")) / "pibe"
+    lasting = [path for path in (given, outside, default) if path.is_absolute() and not belongs_to_an_app(path)]
+    patterns = ("snap/*/current/.local/share/pibe", "snap/*/common/.local/share/pibe", ".var/app/*/data/pibe")
+    packaged = [path for pattern in patterns for path in sorted(home.glob(pattern))]
+    return list(dict.fromkeys([*lasting, *packaged, given]))
 
 
-def _roots_or_none(folder: Path) -> list[str]:
-    """One damaged collection does not keep the others from being found."""
-    try:
-        return roots_of(folder)
-    except PibeError:
-        return []
+def collections() -> list[Path]:
+    """Every collection in the data folders, once. One that can't be read is listed too."""
+    found: dict[object, Path] = {}
+    for home in (folder / COLLECTIONS for folder in data_folders()):
+        with storage.explained(home):
+            try:
+                names = sorted(os.listdir(home))
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+        for path in (home / name for name in names):
+            try:
+                if is_collection(path):
+                    found.setdefault(_identity(path / MARKER) or path, path)
+            except PibeError:
+                found[path] = path
+    return list(found.values())

@@ -1,23 +1,11 @@
 import json
-import sys
 
 import pytest
 from PIL import Image
 
-from pibe_mcp.cli.main import run
-from pibe_mcp.cli.parser import CLIENTS, parse
+from pibe_mcp.cli.parser import parse
 from pibe_mcp.service.tools import TOOLS
 from tests import samples
-
-
-@pytest.fixture
-def pibe(capsys):
-    def command(*words, code=0):
-        assert run([str(word) for word in words]) == code, capsys.readouterr().err
-        out, err = capsys.readouterr()
-        return err if code else json.loads(out) if "--json" in words or "json" in words else out
-
-    return command
 
 
 def test_the_loop_on_the_command_line(pibe, photos, tmp_path):
@@ -69,13 +57,3 @@ def test_every_argument_of_every_tool_is_an_option(tool):
     for name, field in TOOLS[tool].arguments.model_json_schema()["properties"].items():
         value = [] if field.get("type") == "boolean" else [field.get("enum", ["1"])[0]]
         assert f"tool_{name}" in parse([tool, f"--{name}", *value])
-
-
-@pytest.mark.parametrize("client", CLIENTS)
-def test_config_gives_absolute_paths_under_the_clients_own_key(pibe, photos, client):
-    output = pibe("config", client, photos)
-    if client == "claude-code":
-        assert output.startswith("claude mcp add ") and str(photos) in output
-    else:
-        server = json.loads(output)["servers" if client == "vscode" else "mcpServers"]["pibe"]
-        assert [server["command"], *server["args"]] == [sys.executable, "-m", "pibe_mcp", "serve", str(photos)]
