@@ -177,10 +177,11 @@ class Scan:
         chosen = collection.settings
         await collection.timeline.catch_up()
         left_on_color = self.model == COLOR and chosen.descriptor == "semantic"
+        switches = (chosen.rebuild_due or left_on_color) and wanted not in (None, self.model)
         if chosen.rebuild_due == "asked":
             asker = Author.model_validate(chosen.asked_by) if chosen.asked_by else self.author
             await publish(collection, asker, regrow=self.model if wanted is None else wanted, kind="rebuild")
-        elif ((chosen.rebuild_due or left_on_color) and wanted not in (None, self.model)) or (wanted == self.model and self._outgrown()):
+        elif switches or (wanted == self.model and self._outgrown()):
             await publish(collection, self.author, regrow=wanted)
         elif images:
             # The first colour tree was built on previews, which may be stale.
