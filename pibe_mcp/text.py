@@ -6,15 +6,25 @@ import unicodedata
 
 # Controls, line breaks, lone surrogates and the marks that reverse the text around them.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+# Zero-width spaces, soft hyphens and direction marks. Joiners are not among them: they change letters and emoji.
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def printable(text: str) -> str:
     return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def tidied(text: str) -> str:
+    """Without the differences that can't be seen: Unicode form, kinds of space, and spaces at the ends."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _SPACE.sub(" ", _INVISIBLE.sub("", text)))
+    return text.strip()
+
+
 def folded(text: str) -> str:
-    """For comparing names as people do: without regard to case, Unicode form or spaces at the ends."""
-    return unicodedata.normalize("NFC", text).strip().casefold()
+    """For comparing names as people do."""
+    return tidied(text).casefold()
 
 
 def quoted(text: str, most: int = 4_096) -> str:

@@ -22,6 +22,15 @@ works wherever a cluster does, and a mark's wherever an event does. Where images
 of its images, and a sheet for those of its tiles as they were shown. With `top`, a search's sheet stands for its
 ranking down to that rank.
 
+## Arguments
+
+An empty value or an argument's own default means "not given": `null`, blank text, `[]`, `{}` and the number 0. A list
+or an object may come as JSON text. An unknown argument is refused.
+
+In `where`, `false` is a condition: `{"in_album": false}` selects what is in no album. The exception is a `where` that
+has every key, with some of them empty and none `null`, as sent by a model that fills in everything. There, `false` is
+not given either. A `where` without a condition never selects images for an action.
+
 ## Results
 
 A result is a text block and, for a sheet, one JPEG of at most 1,280 × 896 pixels. The text is usable alone. Facts for

@@ -1,29 +1,21 @@
 """Each tool's arguments. The MCP schemas and the command line's options are both made from these."""
 
 import unicodedata
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
-from pydantic_core import from_json
+from pydantic import AfterValidator, Field, model_validator
 
 from pibe_mcp import limits
 from pibe_mcp.log.events import UserDo
+from pibe_mcp.service.lenient import Arguments as Arguments
+from pibe_mcp.service.lenient import is_empty
 from pibe_mcp.text import UNPRINTABLE
 
 
-def _structured(value: Any) -> Any:
-    """Some hosts send a list or an object as JSON text."""
-    return from_json(value) if isinstance(value, str) and value.startswith(('["', "[{", "[]", '{"')) else value
-
-
-def _several(value: Any) -> Any:
-    value = _structured(value)
-    return [value] if isinstance(value, str | dict) else value
-
-
 def _name(text: str) -> str:
-    if UNPRINTABLE.search(text) or not text.strip():
-        raise ValueError("must be one line of text, not empty")
+    if UNPRINTABLE.search(text):
+        raise ValueError("must be one line of text, with no control characters")
     return unicodedata.normalize("NFC", text.strip())
 
 
@@ -34,24 +26,11 @@ def _text(text: str) -> str:
 
 
 Ref = Annotated[str, Field(max_length=4_096), AfterValidator(_text)]
-Refs = Annotated[list[Ref], Field(max_length=limits.REFS, fail_fast=True), BeforeValidator(_several)]
+Refs = Annotated[list[Ref], Field(max_length=limits.REFS, fail_fast=True)]
 Name = Annotated[str, Field(max_length=limits.NAME), AfterValidator(_name)]
 Positive = Annotated[int, Field(ge=1, le=10**9)]
-Numbers = Annotated[list[float], BeforeValidator(lambda value: from_json(value) if isinstance(value, str) else value)]
-
-
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        """Some clients send null for every argument that they leave out."""
-        return (
-            {k: v for k, v in given.items() if v is not None or k not in (*cls.model_fields, "except")}
-            if isinstance(given, dict)
-            else given
-        )
+# A host may send 0 as text, which gets past the check for empty values.
+Rating = Annotated[int, Field(ge=-1, le=5), AfterValidator(lambda stars: stars or None)]
 
 
 class Where(Arguments):
@@ -61,18 +40,22 @@ class Where(Arguments):
     file: Ref | None = Field(None, description="Part of the name, or a glob")
     camera: Ref | None = None
     tag: Ref | None = Field(None, description="Tag or keyword")
-    rating: int | None = Field(None, ge=-1, le=5, description="At least")
-    near: Numbers | None = Field(None, min_length=3, max_length=3, description="[latitude, longitude, km]")
+    rating: Rating | None = Field(None, description="At least")
+    near: list[float] | None = Field(None, min_length=3, max_length=3, description="[latitude, longitude, km]")
     missing: bool | None = None
     in_album: bool | None = None
     added_after: Ref | None = Field(None, description="An event: new photos")
 
-    @property
-    def is_blank(self) -> bool:
-        return all(value is None or not str(value).strip() for _, value in self)
+    @classmethod
+    def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """False is a condition, unless it comes from a client that fills in every key and has no null to do it with."""
+        meant = super().without_blanks(given)
+        if all(given.get(name) is not None for name in cls.model_fields) and len(meant) < len(given):
+            return {name: value for name, value in meant.items() if value is not False or name not in cls.model_fields}
+        return meant
 
 
-Filter = Annotated[Where, BeforeValidator(_structured)]
+Filter = Annotated[Where, AfterValidator(lambda where: where if where.given else None)]
 
 
 class Browse(Arguments):
@@ -83,7 +66,7 @@ class Browse(Arguments):
     sheet: Ref | None = Field(
         None, description="With point or between: a horizontal step. Alone: the tree pruned to its hits"
     )
-    point: Numbers | None = Field(None, min_length=2, max_length=2, description="[x, y] in the sheet's pixels")
+    point: list[float] | None = Field(None, min_length=2, max_length=2, description="[x, y] in the sheet's pixels")
     between: Refs | None = Field(None, description="Refs of tiles")
     where: Filter | None = None
     preview: Ref | None = Field(None, description="See the tree as this preview leaves it")
@@ -118,6 +101,9 @@ class Duplicates(Arguments):
     page: Positive = 1
 
 
+NO_CONDITION = (
+    '`where` has no condition, and would select everything. Give one, without the empty keys, or say images=["c0"]'
+)
 SELECTION = "images? except? where? top?"
 FIELDS = {
     "move_image": f"to {SELECTION} take?",
@@ -137,7 +123,7 @@ FIELDS = {
 class Action(Arguments):
     do: UserDo
     images: Refs = Field([], description="Images, clusters or sheets")
-    except_: Refs = Field([], validation_alias=AliasChoices("except"))
+    except_: Refs = Field([], alias="except")
     where: Filter | None = None
     top: Positive | None = Field(None, description="A search sheet in images stands for its ranking down to here")
     take: bool = Field(False, description="Also take images that are in other albums")
@@ -152,28 +138,34 @@ class Action(Arguments):
     event: Ref = ""
     session: Ref = ""
 
+    @classmethod
+    def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        meant = super().without_blanks(given)
+        where = meant.get("where")
+        # Whoever picks a condition and names no images means to select by it, and would get a heading for an album.
+        picked = isinstance(where, dict) and where.keys() < Where.model_fields.keys() and "images" not in given
+        if picked and all(map(is_empty, meant["where"].values())):
+            raise ValueError(NO_CONDITION)
+        return meant
+
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
-        fields = FIELDS[self.do].split()
-        given = {name.rstrip("_") for name in self.model_fields_set if getattr(self, name) not in (None, "", [])} - {
-            "do"
-        }
+        fields, given = FIELDS[self.do].split(), self.given - {"do"}
         takes = f"{self.do} takes {', '.join(fields)} (? is optional)"
         if extra := sorted(given - {name.rstrip("?") for name in fields}):
             raise ValueError(f"`{extra[0]}` does not belong here: {takes}")
         if lacking := [name for name in fields if "?" not in name and name not in given]:
             raise ValueError(f"`{lacking[0]}` is missing: {takes}")
         if self.do in ("move_image", "tag", "untag") and not given & {"images", "where"}:
-            raise ValueError(f"{self.do} needs `images` or `where`")
-        if self.where and self.where.is_blank and (self.where.model_fields_set or not self.images):
-            raise ValueError('`where` has no condition, and would select everything. Give one, or say images=["c0"]')
+            blank = "where" in self.model_fields_set
+            raise ValueError(NO_CONDITION if blank else f"{self.do} needs `images` or `where`")
         if self.do == "revert" and len(given) != 1:
             raise ValueError("revert takes one of `event`, `session` and `to`")
         return self
 
 
 class Preview(Arguments):
-    actions: Annotated[list[Action], Field(min_length=1, max_length=limits.ACTIONS), BeforeValidator(_several)]
+    actions: list[Action] = Field(min_length=1, max_length=limits.ACTIONS)
     reason: str = Field("", max_length=limits.REASON, description="Why; kept in the history")
 
     @model_validator(mode="after")

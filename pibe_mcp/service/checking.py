@@ -16,8 +16,13 @@ def checked(tool: Tool, given: Mapping[str, Any]) -> arguments.Arguments:
     try:
         return tool.arguments.model_validate(given)
     except ValidationError as invalid:
-        problems = [_problem(tool, error) for error in invalid.errors(include_url=False, include_input=False)[:4]]
+        problems = [_problem(tool, error) for error in invalid.errors(include_url=False)[:4]]
         raise PibeError(f"{' '.join(problems)} Nothing was changed.") from None
+
+
+def stated(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments as they were understood: checked, decoded, and without the empty ones."""
+    return checked(tool, given).model_dump(exclude_unset=True, exclude_none=True, by_alias=True)
 
 
 def _problem(tool: Tool, error: Mapping[str, Any]) -> str:
@@ -37,9 +42,16 @@ def _problem(tool: Tool, error: Mapping[str, Any]) -> str:
             f"Use these: {', '.join(known)}." if known else f"{tool.name} takes none."
         )
     if error["type"] == "missing":
-        return f"`{place}` is missing: add it."
+        return f"`{place}` is missing or empty: give it a value."
     message = error["msg"].removeprefix("Value error, ").replace(" after validation", "")
-    limit = " That is the limit: send less, or use a cluster, a sheet or several calls." * error["type"].endswith(
-        "too_long"
-    )
-    return f"`{place}`: " * bool(place) + f"{message}.{limit}"
+    if error["type"] == "string_type" and type(error["input"]) in (int, float):
+        message = (
+            "this is a number, and text is needed. A ref starts with its letter, as on the tile: "
+            '"i345" for an image, "c12" for a cluster. A name or a date goes in quotes'
+        )
+    elif error["type"] in ("too_short", "too_long") and location[-1] in ("point", "near", "diff"):
+        (wanted,) = (error["ctx"][key] for key in ("min_length", "max_length") if key in error["ctx"])
+        message = f"it takes exactly {wanted} values"
+    elif error["type"].endswith("too_long"):
+        message += ". That is the limit: send less, or use a cluster, a sheet or several calls"
+    return f"`{place}`: {message}." if place else f"{message}."

@@ -125,7 +125,7 @@ async def browse(call: Call, args: Browse) -> Reply:
         )
     if args.point and not args.sheet:
         raise PibeError("`point` is in a sheet's pixels, so it needs `sheet`, such as s7.")
-    sheet, stored = call.shown(args.sheet) if args.sheet else (None, None)
+    sheet, stored = await asyncio.to_thread(call.shown, args.sheet) if args.sheet else (None, None)
     view = await call.view(
         args.at, args.preview or (f"p{sheet.preview}" if sideways and sheet and sheet.preview and not args.at else None)
     )
@@ -149,8 +149,6 @@ async def _item(refs: Refs, ref: str) -> Item:
 async def _around(refs: Refs, args: Browse, sheet: Sheet | None) -> tuple[list[Item], list[float]]:
     """The tiles that a horizontal step draws on, and how far each is from the point."""
     named = list(dict.fromkeys([await _item(refs, ref) for ref in args.between or ()]))
-    if not named and not args.point:
-        raise PibeError('`between` needs the refs of tiles, such as ["c3", "c7"].')
     if sheet is None:
         return named, [0.0] * len(named)
     centres = {}

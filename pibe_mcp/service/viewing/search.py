@@ -12,6 +12,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.ranking import outliers, spread
 from pibe_mcp.service.arguments import Search
 from pibe_mcp.service.call import Call
+from pibe_mcp.service.folder import command
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing import legends, results, tiling
@@ -42,13 +43,16 @@ class Marks:
 async def search(call: Call, args: Search) -> Reply:
     tiling.tiles_allowed(call, args.limit)
     view = await call.view()
-    found = _earlier(call, view.tree, args, args.sheet) if args.sheet else await _find(call, view.tree, args)
+    if args.sheet:
+        found = await asyncio.to_thread(_earlier, call, view.tree, args, args.sheet)
+    else:
+        found = await _find(call, view.tree, args)
     return await asyncio.to_thread(results.show, call, view, args, found)
 
 
 def _earlier(call: Call, tree: Tree, args: Search, ref: str) -> Found:
     sheet, ranking = call.shown(ref)
-    if args.model_fields_set - {"sheet", "start", "skim", "limit"} or sheet.hits is None or ranking is None:
+    if args.given - {"sheet", "start", "skim", "limit"} or sheet.hits is None or ranking is None:
         raise PibeError(
             "`sheet` shows another stretch of an earlier search, and takes `start`, `skim` and `limit` alone. "
             "To search anew, drop it."
@@ -57,10 +61,11 @@ def _earlier(call: Call, tree: Tree, args: Search, ref: str) -> Found:
 
 
 async def _find(call: Call, tree: Tree, args: Search) -> Found:
-    if args.text is not None and not args.text.strip():
-        raise PibeError("`text` is empty. Say what to look for, such as “red boats”, or give examples in `like`.")
     if args.order == "best" and not (args.text or args.like):
-        raise PibeError("Give `text` or `like`. To filter without ranking, use `browse` with `where` and subtree=true.")
+        raise PibeError(
+            "`text` is empty, and so is `like`. Say what to look for, such as “red boats”, or give examples. "
+            "To filter without ranking, use `browse` with `where` and subtree=true."
+        )
     if args.order != "best" and (args.text or args.like or args.unlike):
         raise PibeError(f"order={args.order} takes `within`, `where` and `exclude`, but no `text`, `like` or `unlike`.")
     refs = Refs(call, tree)
@@ -160,7 +165,7 @@ def _embedded_so_far(call: Call) -> tuple[int, Ids]:
     if settings.descriptor != "semantic":
         why = (
             f"this collection uses {settings.descriptor} vectors. "
-            "The user can run `pibe rebuild --descriptor semantic`."
+            f"The user can run `{command(collection.folder, 'rebuild', '--descriptor', 'semantic')}`."
         )
     raise PibeError(f"Search by text needs the semantic model, and {why} Search with `like` and `unlike` works now.")
 
