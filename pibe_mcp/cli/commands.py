@@ -101,8 +101,9 @@ async def _command(pibe: Pibe, args: Namespace) -> Reply | None:
         case "replay":
             return await (pibe.replay(args.log) if args.log else pibe.verify(recompute=args.recompute))
     given = tool_arguments(args)
-    if args.command == "export" and "to" not in given and given.get("format") not in ("copies", "links", "gallery"):
-        await pibe.write(sys.stdout, **given)
+    if args.command == "export" and not given.get("to") and given.get("format") not in ("copies", "links", "gallery"):
+        if remarks := (await pibe.write(sys.stdout, **given)).text:
+            output.notify(remarks)
         return None
     return await pibe.call(args.command, **given)
 

@@ -1,13 +1,11 @@
-"""A new folder to export into, and names inside it that are safe and distinct on every file system."""
+"""Names inside an export that are safe and distinct on every file system."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
-from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures.metadata import plain_text
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
@@ -16,22 +14,6 @@ _WINDOWS_DEVICE = re.compile(r"(?:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(?:COM|LPT)[0
 _LONGEST_STEM = 200
 _LONGEST_FOLDER = 100
 _EXTENSION = re.compile(r"\.[A-Za-z0-9_]{1,10}\Z")
-
-
-@contextmanager
-def new_folder(destination: Path) -> Iterator[None]:
-    """Creates `destination`, and explains a failure to write in it."""
-    try:
-        destination.mkdir(parents=True)
-    except OSError as error:
-        raise PibeError(f"Cannot create {destination}: {error.strerror}. Export to a new folder elsewhere.") from error
-    try:
-        yield
-    except OSError as error:
-        raise PibeError(
-            f"The export stopped: {error.strerror}. Delete the unfinished {destination}, then export again"
-            " to a disk that has room and can be written."
-        ) from error
 
 
 class Names:

@@ -1,14 +1,13 @@
 """Exports a static HTML gallery that can be given away: it holds no coordinates, paths or file names."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
-from pibe_mcp.exchange.destination import new_folder
 from pibe_mcp.exchange.manifest import MISSING, Item, Progress, Written
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.metadata import plain_text
@@ -54,32 +53,32 @@ def write(
     destination: Path,
     *,
     title: str,
-    pictures: Callable[[Sequence[Item], int], Iterable[bytes | None]],
+    jpegs: Iterable[bytes | None],
     progress: Progress,
 ) -> Written:
-    """Creates `destination` with an index.html. `pictures` yields a metadata-free JPEG, or None, for each item."""
+    """Creates `destination` with an index.html. `jpegs` has a picture without metadata, or None, for each item."""
     root, numbers = _Album(title, 0), count(1)
     # Where all items share their first folder, it is the exported cluster, for which the title already stands.
     shared = int(len({item.folders[:1] for item in items}) == 1)
     left_out = []
-    with new_folder(destination):
-        for done, (item, jpeg) in enumerate(zip(items, pictures(items, SIDE), strict=True), 1):
-            if jpeg is None:
-                left_out.append((item.id, MISSING if item.missing else "the picture could not be read"))
-            else:
-                picture = _store(destination, root.total, item, jpeg)
-                chain = [root]
-                for name in item.folders[shared:]:
-                    if name not in chain[-1].children:
-                        chain[-1].children[name] = _Album(name, next(numbers))
-                    chain.append(chain[-1].children[name])
-                chain[-1].pictures.append(picture)
-                for album in chain:
-                    album.cover, album.total = album.cover or picture, album.total + 1
-            progress(done, len(items))
-        for asset in _ASSETS:
-            _create(destination / asset, files(__package__).joinpath(asset).read_bytes())
-        _write_pages(destination, [root])
+    destination.mkdir()
+    for done, (item, jpeg) in enumerate(zip(items, jpegs, strict=True), 1):
+        if jpeg is None:
+            left_out.append((item.id, MISSING if item.missing else "the picture could not be read"))
+        else:
+            picture = _store(destination, root.total, item, jpeg)
+            chain = [root]
+            for name in item.folders[shared:]:
+                if name not in chain[-1].children:
+                    chain[-1].children[name] = _Album(name, next(numbers))
+                chain.append(chain[-1].children[name])
+            chain[-1].pictures.append(picture)
+            for album in chain:
+                album.cover, album.total = album.cover or picture, album.total + 1
+        progress(done, len(items))
+    for asset in _ASSETS:
+        _create(destination / asset, files(__package__).joinpath(asset).read_bytes())
+    _write_pages(destination, [root])
     return Written(root.total, left_out)
 
 

@@ -6,9 +6,20 @@ from dataclasses import dataclass, field
 from pibe_mcp.pictures.metadata import Metadata
 
 Progress = Callable[[int, int], None]
-"""Called with the items done so far and their total."""
+"""Called with the items done so far and their total. It raises to stop the export."""
 
 MISSING = "the file is missing"
+CHANGED = "the file has changed"
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    """A file as it was scanned. `mtime` is in nanoseconds."""
+
+    path: str
+    hash: str
+    size: int
+    mtime: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +27,7 @@ class Item:
     """One image to export. Names and tags are raw user text: each writer makes them safe for its own format."""
 
     id: str
-    paths: tuple[str, ...]  # existing files, best first; may be empty when missing
+    files: tuple[Original, ...]  # copies of the picture, best first; none when it is missing
     folders: tuple[str, ...]  # cluster names from the exported cluster down
     albums: tuple[str, ...]  # named ancestors from the root down
     cluster: str
@@ -26,7 +37,7 @@ class Item:
     metadata: Metadata
     missing: bool
     content_hash: str
-    companions: tuple[str, ...] = ()  # such as the RAW of a JPEG, exported beside it
+    raws: tuple[Original, ...] = ()  # copies of the RAW of a JPEG, which is exported beside it
 
 
 @dataclass(frozen=True, slots=True)

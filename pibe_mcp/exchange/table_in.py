@@ -9,9 +9,11 @@ from itertools import islice
 from pathlib import Path
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.exchange.text_in import read_text
+from pibe_mcp.exchange.text_in import NOT_UTF8, check_utf8, read_text
+from pibe_mcp.text import UNPRINTABLE, folded, printable, quoted, tidied
 
 _SEPARATORS = ",;\t|"
+_SAVE_AS = '"CSV UTF-8"'
 _HEADER_WITHIN = 50  # lines
 
 # The headings of each column, without case, spaces or punctuation. An earlier set wins over a later one.
@@ -48,12 +50,24 @@ class _Header:
     names: list[str]
     columns: dict[str, int]
 
+    @property
+    def exported(self) -> bool:
+        """Whether PIBE wrote the table."""
+        return {"id", "cluster"} <= set(self.names)
+
 
 def read_table(path: Path) -> list[Row]:
     """The rows that name a picture. A path may come on several rows, but with only one album."""
-    text = read_text(path, '"CSV UTF-8"')
+    text = read_text(path)
     try:
         header = _find_header(text)
+        # PIBE writes a file's name with the bytes that it has on the disk.
+        if not (header and header.exported):
+            check_utf8(path, text, _SAVE_AS)
+        if not header:
+            raise _LineError(
+                1, 'no header was found. Start the table with a row of headings: "path", and "album" or "tags" or both.'
+            )
         rows = _rows(text, header)
         if not rows:
             raise _LineError(header.line, "there are no rows under the header. Add one row for each picture.")
@@ -63,7 +77,7 @@ def read_table(path: Path) -> list[Row]:
     return rows
 
 
-def _find_header(text: str) -> _Header:
+def _find_header(text: str) -> _Header | None:
     """The first line that some separator splits into known headings. That settles the separator too."""
     stated = _SEP_LINE.match(text)
     separators = dict.fromkeys((stated[1] if stated else "") + _SEPARATORS)
@@ -78,9 +92,7 @@ def _find_header(text: str) -> _Header:
                         both = f"columns {places[0] + 1} and {places[1] + 1}"
                         raise _LineError(line, f"{both} could each be the {column}. Rename or remove one.")
                 return _Header(line, separator, names, {column: at[0] for column, at in found.items() if at})
-    raise _LineError(
-        1, 'no header was found. Start the table with a row of headings: "path", and "album" or "tags" or both.'
-    )
+    return None
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -114,7 +126,7 @@ def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
 def _rows(text: str, header: _Header) -> list[Row]:
     at = header.columns
     table: list[tuple[int, str, str, str]] = []
-    exported = {"id", "cluster"} <= set(header.names)
+    exported = header.exported
     for line, cells in _records(text, header):
         path, album, tags = (_text(line, cells[at[name]], exported) if name in at else "" for name in _HEADINGS)
         if path.lower()[:1] == header.names[at["path"]][0] and _names(cells) == header.names:
@@ -127,10 +139,11 @@ def _rows(text: str, header: _Header) -> list[Row]:
             raise _LineError(line, "the row has an album or tags but no path. Fill in the path or delete the row.")
     # Where semicolons separate tags, a comma is part of one, as in "Paris, France".
     between = ";\n" if exported or any(";" in row[3] for row in table) else ",\n"
-    return [
-        Row(line, path, _parts(album, "/", exported), tuple(dict.fromkeys(_parts(tags, between, exported))))
-        for line, path, album, tags in table
-    ]
+    rows = []
+    for line, path, album, tags in table:
+        distinct = {folded(tag): tag for tag in _parts(line, tags, between, exported)}
+        rows.append(Row(line, path, _parts(line, album, "/", exported), tuple(distinct.values())))
+    return rows
 
 
 def _text(line: int, cell: str, exported: bool) -> str:
@@ -140,21 +153,31 @@ def _text(line: int, cell: str, exported: bool) -> str:
     return _FORMULA_GUARD.sub("", text)
 
 
-def _parts(cell: str, separators: str, exported: bool) -> tuple[str, ...]:
+def _parts(line: int, cell: str, separators: str, exported: bool) -> tuple[str, ...]:
     """In PIBE's own export, a backslash makes the next character part of a name."""
     if exported:
         parts = [re.sub(r"\\(.)", r"\1", part) for part in re.findall(rf"(?:\\.|[^{separators}])+", cell)]
     else:
-        parts = re.split(f"[{separators}]", cell)
-    return tuple(filter(None, map(str.strip, parts)))
+        parts = list(map(tidied, re.split(f"[{separators}]", cell)))
+    names = tuple(part.strip() for part in parts if tidied(part))
+    for name in names:
+        if NOT_UTF8.search(name):
+            raise _LineError(line, f"this is not UTF-8 text. Save the file as {_SAVE_AS}.")
+        if UNPRINTABLE.search(name):
+            raise _LineError(line, f"the name {quoted(name, 60)} holds a control character. Remove it.")
+    return names
+
+
+def same_album(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    return one == other or list(map(folded, one)) == list(map(folded, other))
 
 
 def _check_one_album_each(rows: list[Row]) -> None:
     first: dict[str, Row] = {}
     for row in rows:
-        if row.album and (earlier := first.setdefault(row.path, row)).album != row.album:
+        if row.album and not same_album((earlier := first.setdefault(row.path, row)).album, row.album):
             raise _LineError(
                 row.line,
-                f"{row.path} is put in {'/'.join(row.album)!r}, but line {earlier.line} puts it in "
+                f"{printable(row.path)} is put in {'/'.join(row.album)!r}, but line {earlier.line} puts it in "
                 f"{'/'.join(earlier.album)!r}. A picture is in one album; use tags for the others.",
             )

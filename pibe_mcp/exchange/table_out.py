@@ -27,7 +27,7 @@ def manifest(items: Iterable[Item], stream: TextIO, *, coordinates: bool) -> Non
         metadata = item.metadata
         return (
             item.id,
-            item.paths[0] if item.paths else None,
+            item.files[0].path if item.files else None,
             _joined(item.albums, "/"),
             item.cluster,
             _joined(item.tags, "; "),

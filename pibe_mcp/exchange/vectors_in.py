@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.exchange.text_in import read_text
+from pibe_mcp.exchange.text_in import check_utf8, read_text
 
 MIN_DIMENSIONS, MAX_DIMENSIONS = 2, 4096
 
@@ -62,7 +62,9 @@ def _open(npy: Path) -> NDArray[Any]:
 
 def _read_paths(paths: Path) -> list[str]:
     lines: dict[str, int] = {}
-    for line, text in enumerate(read_text(paths, "UTF-8, one path a line").rstrip().split("\n"), 1):
+    listing = read_text(paths)
+    check_utf8(paths, listing, "UTF-8, one path a line")
+    for line, text in enumerate(listing.rstrip().split("\n"), 1):
         name = text.strip()
         # Passing over it could pair every later path with the wrong row.
         if not name:

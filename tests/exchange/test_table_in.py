@@ -4,7 +4,7 @@ import pytest
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import text_in
-from pibe_mcp.exchange.manifest import Item
+from pibe_mcp.exchange.manifest import Item, Original
 from pibe_mcp.exchange.table_in import Row, read_table
 from pibe_mcp.exchange.table_out import manifest
 from pibe_mcp.pictures.metadata import Metadata
@@ -59,6 +59,10 @@ def test_commas_are_part_of_tags_where_semicolons_separate_them(read):
         ("path,album\na.jpg,#N/A\n", "line 2: #N/A"),
         ("path,album\na.jpg,Rome\na.jpg,Oslo\n", "line 3: .*'Oslo', but line 2 .*'Rome'"),
         ("path,album\né.jpg,Rome\n".encode("cp1252"), "line 2: .*CSV UTF-8"),
+        ("path,album\na.jpg,Rome\n".encode("utf-16"), "line 1: .*CSV UTF-8"),
+        ("id,path,album,cluster\ni1,a.jpg,Café,c1\n".encode("cp1252"), "line 2: .*CSV UTF-8"),
+        ("path,album\na.jpg,Rome\nb.jpg,Ro\0me\n", r"line 3: .*Ro\\x00me.* control character"),
+        ("path,tags\na.jpg,sun;\x1b[31mred\n", "line 2: .* control character"),
     ],
 )
 def test_bad_or_ambiguous_input_is_refused_by_line(read, content, message):
@@ -73,7 +77,10 @@ def test_an_export_reads_back_as_it_was(read):
         Row(4, "/d.jpg", ("#REF!",), ()),
         Row(5, "/e.jpg", (), ()),
     ]
-    items = [Item("i1", (row.path,), (), row.album, "c1", row.tags, 4, 3, Metadata(), False, "") for row in rows]
+    items = [
+        Item("i1", (Original(row.path, "", 0, 0),), (), row.album, "c1", row.tags, 4, 3, Metadata(), False, "")
+        for row in rows
+    ]
     items.append(Item("i2", (), (), ("Lost",), "c2", (), 4, 3, Metadata(), True, ""))
     manifest(items, stream := io.StringIO(newline=""), coordinates=False)
     assert read(stream.getvalue()) == rows

@@ -1,5 +1,6 @@
 import csv
 import errno
+import hashlib
 import io
 import json
 import os
@@ -15,13 +16,19 @@ from PIL import Image
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import copies, gallery, table_out
-from pibe_mcp.exchange.manifest import Item
+from pibe_mcp.exchange.draft import drafted
+from pibe_mcp.exchange.manifest import Item, Original
+from pibe_mcp.exchange.sources import Sources
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.pictures.xmp import with_sidecar
 from tests.pictures.samples import card, encoded
 
 METADATA = Metadata("2019-07-04T18:02:11", "+02:00", "Acme One", -33.8567, 151.2153, ("sea",), 4)
 BLANK = Item("i1", (), (), (), "c1", (), 96, 64, METADATA, False, "ab12")
+
+
+def original(path):
+    return Original(path, hashlib.sha256(os.fsencode(path)).hexdigest(), 0, 0)
 
 
 @pytest.fixture
@@ -36,7 +43,8 @@ def item(tmp_path):
         for path in paths:
             with open(path, "wb") as file:
                 file.write(os.fsencode(path))
-        made.append(replace(BLANK, id=f"i{len(made)}", paths=paths[:1], companions=paths[1:], **fields))
+        originals = tuple(map(original, paths))
+        made.append(replace(BLANK, id=f"i{len(made)}", files=originals[:1], raws=originals[1:], **fields))
         return made[-1]
 
     return item
@@ -47,8 +55,10 @@ def out(tmp_path):
     return tmp_path / "exports" / "out"
 
 
-def copy(items, out, links=False, sidecars=False):
-    return copies.write(items, out, links=links, sidecars=sidecars, progress=lambda done, total: None)
+def copy(items, out, links=False, sidecars=False, progress=lambda done, total: None):
+    sources = Sources([str(out.parents[1] / "photos")])
+    with drafted(out) as draft:
+        return copies.write(items, draft.path, sources, links=links, sidecars=sidecars, progress=progress)
 
 
 def files(folder):
@@ -57,13 +67,13 @@ def files(folder):
 
 def test_copies_form_a_folder_tree_of_independent_files_with_their_dates(item, out):
     items = [item(folders=("Trips", "Nice")), item("b.png")]
-    os.utime(items[0].paths[0], (10**9, 10**9))
+    os.utime(items[0].files[0].path, (10**9, 10**9))
     steps = []
-    written = copies.write(items, out, links=False, sidecars=False, progress=lambda *step: steps.append(step))
+    written = copy(items, out, progress=lambda *step: steps.append(step))
     assert (written.count, written.left_out, steps) == (2, [], [(1, 2), (2, 2)])
     assert files(out) == ["Trips/Nice/a.jpg", "b.png"]
     made = out / "Trips/Nice/a.jpg"
-    assert made.read_text() == items[0].paths[0]
+    assert made.read_text() == items[0].files[0].path
     assert (made.is_symlink(), made.stat().st_nlink, made.stat().st_mtime) == (False, 1, 10**9)
 
 
@@ -71,13 +81,13 @@ def test_copies_form_a_folder_tree_of_independent_files_with_their_dates(item, o
 def test_links_are_symbolic_and_their_sidecars_stay_in_the_export(item, out, tmp_path):
     linked = item()
     copy([linked], out, links=True, sidecars=True)
-    assert (out / "a.jpg").readlink().samefile(linked.paths[0])
+    assert (out / "a.jpg").readlink().samefile(linked.files[0].path)
     assert (files(out), files(tmp_path / "photos")) == (["a.jpg", "a.jpg.xmp"], ["0/a.jpg"])
 
 
 def test_an_existing_destination_is_refused(item, out):
     copy([item()], out)
-    with pytest.raises(PibeError, match="new folder"):
+    with pytest.raises(PibeError, match="never overwrites"):
         copy([item("b.jpg")], out)
     assert files(out) == ["a.jpg"]
 
@@ -99,26 +109,27 @@ def test_files_of_one_name_are_numbered_with_their_companions(item, out):
     items = [item("a.CR2"), item("a.jpg", "a.cr2"), item("A.JPG"), item("a.jpg"), item("x" * 251 + ".jpg")]
     copy(items, out)
     assert files(out) == ["A (3).JPG", "a (2).cr2", "a (2).jpg", "a (4).jpg", "a.CR2", "x" * 200 + ".jpg"]
-    assert (out / "a (2).cr2").read_text() == items[1].companions[0]
+    assert (out / "a (2).cr2").read_text() == items[1].raws[0].path
 
 
 def test_a_missing_file_is_reported_and_another_copy_is_used_if_there_is_one(item, out):
     twice, pair = item(), item("b.jpg", "b.nef")
-    os.remove(pair.companions[0])
-    written = copy([replace(BLANK, id="i9", missing=True), replace(twice, paths=("gone.jpg", *twice.paths)), pair], out)
+    os.remove(pair.raws[0].path)
+    written = copy(
+        [replace(BLANK, id="i9", missing=True), replace(twice, files=(original("a.jpg"), *twice.files)), pair], out
+    )
     assert (written.count, files(out)) == (2, ["a.jpg", "b.jpg"])
-    assert written.left_out == [("i9", "the file is missing"), ("i1", "its .nef companion: the file is missing")]
+    assert written.left_out == [("i9", "the file is missing"), ("i1", "its .nef file: the file is missing")]
 
 
-def test_a_full_disk_stops_the_export_and_leaves_no_half_file(item, out, monkeypatch):
-    def fill(source, target):
-        target.write(b"half")
+def test_a_full_disk_stops_the_export_and_leaves_nothing(item, out, monkeypatch):
+    def fill(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(shutil, "copyfileobj", fill)
+    monkeypatch.setattr(os, "utime", fill)
     with pytest.raises(PibeError, match="No space left"):
         copy([item()], out)
-    assert files(out) == []
+    assert os.listdir(out.parent) == []
 
 
 def test_sidecars_have_the_names_that_each_program_looks_for_and_can_be_read_back(item, out):
@@ -153,7 +164,9 @@ def test_text_that_would_be_a_formula_is_guarded_and_numbers_are_not():
 def test_the_manifest_has_coordinates_only_on_request(coordinates):
     stream = io.StringIO()
     table_out.manifest(
-        [replace(BLANK, paths=("/a.jpg",), albums=("=A", "B"), tags=("x", "y"))], stream, coordinates=coordinates
+        [replace(BLANK, files=(original("/a.jpg"),), albums=("=A", "B"), tags=("x", "y"))],
+        stream,
+        coordinates=coordinates,
     )
     assert stream.getvalue().splitlines() == [
         "id,path,album,cluster,tags,width,height,taken,camera,rating,missing,sha256"
@@ -164,11 +177,9 @@ def test_the_manifest_has_coordinates_only_on_request(coordinates):
 
 def publish(items, out, title="Summer"):
     jpeg = encoded(card(900, 600))
-
-    def pictures(items, side):
-        return (None if item.missing else jpeg for item in items)
-
-    return gallery.write(items, out, title=title, pictures=pictures, progress=lambda done, total: None)
+    jpegs = [None if item.missing else jpeg for item in items]
+    with drafted(out) as draft:
+        return gallery.write(items, draft.path, title=title, jpegs=jpegs, progress=lambda done, total: None)
 
 
 def test_every_picture_of_a_gallery_is_reached_from_its_index_by_local_links(out, monkeypatch):
@@ -189,7 +200,7 @@ def test_every_picture_of_a_gallery_is_reached_from_its_index_by_local_links(out
 
 def test_a_gallery_keeps_names_as_text_and_holds_no_place_or_path(out):
     markup = '"><script>alert(1)</script>'
-    private = replace(BLANK, paths=("/home/someone/secret.jpg",), folders=(markup,), tags=(markup, "\udce9"))
+    private = replace(BLANK, files=(original("/home/someone/secret.jpg"),), folders=(markup,), tags=(markup, "\udce9"))
     publish([private, BLANK], out, title=markup)
     everything = b"".join((out / name).read_bytes() for name in files(out))
     assert b"&lt;script&gt;alert" in everything

@@ -1,4 +1,6 @@
 import csv
+import os
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -81,6 +83,29 @@ async def test_a_csv_export_imports_back(own, tmp_path):
     await own.call("undo")
     after = await commit(own, await own.import_table(table))
     assert after.albums() == expected.albums() and after.images == expected.images
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+async def test_a_csv_export_with_a_file_name_that_is_not_utf8_imports_back(own, photos, tmp_path):
+    path = samples.save(photos / os.fsdecode(b"caf\xe9.jpg"), samples.picture(900))
+    await own.scan()
+    await own.change(create("Café", [image := (await state(own)).at(path)]))
+    await own.call("export", format="csv", to=str(table := tmp_path / "all.csv"))
+    await own.call("undo")
+    assert (await commit(own, await own.import_table(table))).members("Café") == {image}
+
+
+async def test_names_that_look_alike_are_one_album_or_tag(own, tmp_path):
+    spellings = ["Café 1", "Café\xa01", "Cafe\u0301 1", "Caf\u200bé\u202f1\ufeff"]
+    rows = [f"red/{6 * row:05}.jpg,{name},{name}" for row, name in enumerate(spellings)]
+    rows.append(f"red/00000.jpg,{spellings[1].upper()},")
+    (table := tmp_path / "albums.csv").write_text("\n".join(["path,album,tags", *rows]), encoding="utf-8")
+    after = await commit(own, await own.import_table(table))
+    assert {name: len(images) for name, images in after.albums().items()} == {"Café 1": 4}
+    await own.change({"do": "tag", "tag": spellings[3], "images": after.in_folder("blue")})
+    assert {tag for image in (await state(own)).images.values() for tag in image["tags"]} == {"Café 1"}
+    with pytest.raises(PibeError, match="already exists"):
+        await own.change(create(spellings[1], after.in_folder("blue")))
 
 
 async def test_a_csv_with_an_unknown_path_imports_nothing(own, tmp_path):

@@ -7,12 +7,14 @@ from html import escape
 from pathlib import Path
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.exchange.draft import drafted
+from pibe_mcp.exchange.manifest import Progress
 from pibe_mcp.log.events import Header
 from pibe_mcp.log.trail import Entry
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.exchanging.export import check_destination
+from pibe_mcp.service.exchanging.stopping import in_thread
 from pibe_mcp.service.reply import Reply
-from pibe_mcp.storage import explained
 from pibe_mcp.text import duration, listed, printable, quoted
 
 PAGE = """<!doctype html>
@@ -37,21 +39,27 @@ async def storyboard(call: Call, session: str, destination: Path) -> Reply:
         "SELECT header FROM events WHERE session = ? AND session != '' ORDER BY seq", session
     )
     events = [Header.model_validate_json(header) for (header,) in rows]
-    sessions = collection.trail.sessions()
+    sessions = await asyncio.to_thread(collection.trail.sessions)
     if not entries and not events:
         known = listed([f"{identity} ({quoted(name, 40)})" for identity, name, _ in sessions], 10)
         raise PibeError(f"There is no session {quoted(session, 60)}. The latest are: {known or 'none'}.")
     name = next(
         (name for identity, name, _ in sessions if identity == session), events[0].author.name if events else ""
     )
-    check_destination(call, destination)
-    with explained(destination):
-        totals = await asyncio.to_thread(_write, call, f"Session {session} of {name}", entries, events, destination)
+
+    def write(progress: Progress) -> dict[str, object]:
+        check_destination(call, destination)
+        with drafted(destination) as draft:
+            return _write(call, f"Session {session} of {name}", entries, events, draft.path, progress)
+
+    totals = await in_thread(call, "drawing sheets", write)
     text = f"Wrote {quoted(str(destination))}: " + ", ".join(f"{words} {value}" for words, value in totals.items())
     return Reply(text, {"path": printable(str(destination)), **totals})
 
 
-def _write(call: Call, title: str, entries: list[Entry], events: list[Header], destination: Path) -> dict[str, object]:
+def _write(
+    call: Call, title: str, entries: list[Entry], events: list[Header], destination: Path, progress: Progress
+) -> dict[str, object]:
     sheets = {}
     for entry in entries:
         if entry.sheet and call.collection.trail.sheet(entry.sheet):
@@ -83,7 +91,7 @@ def _write(call: Call, title: str, entries: list[Entry], events: list[Header], d
                     f'src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
                 )
             page.write("</section>\n")
-            call.progress("drawing sheets", number, len(entries))
+            progress(number, len(entries))
         page.write("<h2>In the log</h2><ul>" if events else "<ul>")
         page.writelines(
             f"<li>e{e.seq} <time>{e.time[:19]}</time> {escape(e.summary)} <i>{escape(e.reason)}</i></li>"

@@ -9,14 +9,14 @@ from pathlib import Path, PurePath
 from pibe_mcp import limits
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
-from pibe_mcp.exchange.table_in import read_table
+from pibe_mcp.exchange.table_in import read_table, same_album
 from pibe_mcp.log.events import Step
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.changes import previewed
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.changing.splitting import album_name
 from pibe_mcp.service.exchanging.written_paths import catalogued, images_at
-from pibe_mcp.service.folder import resolved
+from pibe_mcp.service.folder import command, resolved, respelled
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.text import counted, folded, printable, quoted
 from pibe_mcp.tree import actions
@@ -54,15 +54,16 @@ async def _file_into(planner: Planner, albums: Mapping[int, Album], *, take: boo
             await planner.perform(Step(do="move_image", to=existing, images=moving))
 
 
-async def import_folders(call: Call, folders: Sequence[str], *, take: bool) -> Reply:
-    """A named folder becomes an album, with its subfolders inside. For a root, its subfolders become the albums."""
-    roots, paths = call.collection.settings.roots, await asyncio.to_thread(catalogued, call)
+def _albums_of_folders(call: Call, folders: Sequence[str]) -> tuple[dict[int, Album], set[int]]:
+    """Each image's album, and the images that have copies in several."""
+    roots, paths = call.collection.settings.roots, catalogued(call)
     albums: dict[int, Album] = {}
     twice = set()
-    for folder in [*map(resolved, folders)] or roots:
+    for folder in [respelled(resolved(folder), roots) for folder in folders] or roots:
         held = {path: image for path, image in paths.items() if path.startswith(os.path.join(folder, ""))}
         if folders and not held:
-            raise PibeError(f"No scanned picture is in {quoted(folder)}. Run `pibe scan` on it first.")
+            scan = command(call.collection.folder, "scan", folder)
+            raise PibeError(f"No scanned picture is in {quoted(folder)}. Run `{printable(scan)}` first.")
         flat = all(os.path.dirname(path) == folder for path in held)
         base = folder if folder in roots and not flat else os.path.dirname(folder)
         for path, image in held.items():
@@ -70,6 +71,12 @@ async def import_folders(call: Call, folders: Sequence[str], *, take: bool) -> R
             if albums.get(image) not in (None, (), album):
                 twice.add(image)
             albums[image] = albums.get(image) or album
+    return albums, twice
+
+
+async def import_folders(call: Call, folders: Sequence[str], *, take: bool) -> Reply:
+    """A named folder becomes an album, with its subfolders inside. For a root, its subfolders become the albums."""
+    albums, twice = await asyncio.to_thread(_albums_of_folders, call, folders)
 
     async def steps(planner: Planner) -> None:
         await _file_into(planner, albums, take=take)
@@ -93,11 +100,11 @@ async def import_table(call: Call, path: Path) -> Reply:
                 f"{path}, line {row.line}: a name is longer than {limits.NAME} characters. Shorten it. "
                 "Nothing was imported."
             )
-        if row.album and albums.setdefault(image, row.album) != row.album:
+        if row.album and not same_album(albums.setdefault(image, row.album), row.album):
             notes.append(
                 f"Line {row.line} is a copy of an earlier line's picture, which stays in the earlier line's album."
             )
-        for tag in map(printable, row.tags):
+        for tag in row.tags:
             tags.setdefault(folded(tag), (tag, set()))[1].add(image)
 
     async def steps(planner: Planner) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.call import Call
-from pibe_mcp.service.folder import resolved
+from pibe_mcp.service.folder import command, resolved
 from pibe_mcp.text import counted, folded, listed, quoted
 
 
@@ -47,6 +47,7 @@ def images_at(call: Call, source: Path, written: Mapping[str, str]) -> list[int]
     if unknown:
         raise PibeError(
             f"{source} names {counted(len(unknown), 'path')} that this collection does not hold: {listed(unknown, 5)}. "
-            "Nothing was imported. Scan their folder first, or correct or remove them."
+            "Nothing was imported. Correct or remove them, "
+            f"or add their folder with `{command(call.collection.folder, 'scan', 'FOLDER')}`."
         )
     return found

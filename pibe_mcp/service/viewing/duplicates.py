@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import fingerprint, near_duplicates
 from pibe_mcp.pictures.catalog import AMONG, Catalog, Record, as_json
 from pibe_mcp.service.arguments import Duplicates
@@ -26,10 +27,14 @@ KINDS = {"exact": "exact copies", "resized": "resized or recompressed", "burst":
 
 @dataclass(frozen=True)
 class Group:
-    """An exact group is one image with several files: it is listed once for each."""
+    """An exact group is the files with one `content`, and lists their image once for each.
+
+    Copies of a RAW and copies of its JPEG are two groups.
+    """
 
     kind: Literal["exact", "resized", "burst"]
     images: list[int]
+    content: str = ""
 
 
 async def duplicates(call: Call, args: Duplicates) -> Reply:
@@ -41,10 +46,10 @@ async def duplicates(call: Call, args: Duplicates) -> Reply:
 def _groups(catalog: Catalog, images: list[int]) -> list[Group]:
     among = as_json(images)
     copies = (
-        f"SELECT image, count(*) FROM files WHERE image {AMONG} AND NOT missing GROUP BY image, hash HAVING "
-        "count(*) > 1"
+        f"SELECT image, hash, count(*) FROM files WHERE image {AMONG} AND NOT missing "
+        "GROUP BY image, hash HAVING count(*) > 1 ORDER BY image, min(raw), hash"
     )
-    groups = [Group("exact", [image] * count) for image, count in dict(catalog.query(copies, among)).items()]
+    groups = [Group("exact", [image] * count, content) for image, content, count in catalog.query(copies, among)]
     rows = catalog.query(
         "SELECT id, print, 1.0 * width / height, (julianday(taken) - 2440587.5) * 86400, coalesce(camera, '') "
         f"FROM images JOIN prints ON image = id WHERE id {AMONG} AND NOT +missing ORDER BY id",
@@ -71,12 +76,10 @@ def _pages(groups: list[Group]) -> list[list[int | None]]:
 def _ranked(catalog: Catalog, group: Group, records: dict[int, Record]) -> tuple[list[tuple[int, str]], str]:
     """Each member's image and path, the best first, and what makes it the best."""
     if group.kind == "exact":
-        record = records[group.images[0]]
-        plain = [path for path in record.paths if path not in record.raws]
-        paths = sorted(
-            plain if len(plain) > 1 else record.raws, key=lambda path: (len(os.path.basename(path)), len(path))
-        )
-        return [(record.id, path) for path in paths], "the same bytes; it has the plainest name"
+        query = "SELECT path FROM files WHERE image = ? AND hash = ? AND NOT missing"
+        paths = [os.fsdecode(path) for path in catalog.column(query, group.images[0], group.content)]
+        paths.sort(key=lambda path: (len(os.path.basename(path)), len(path), path))
+        return [(group.images[0], path) for path in paths], "the same bytes; it has the plainest name"
     sharpness = dict(catalog.query(f"SELECT image, sharpness FROM prints WHERE image {AMONG}", as_json(group.images)))
 
     def merits(image: int) -> dict[str, float]:
@@ -117,7 +120,9 @@ def _show(call: Call, view: View, within: int, page: int) -> Reply:
     lines, facts, members = [title], [], {}
     for number in numbers:
         kind, (ranked, reason) = groups[number].kind, _ranked(catalog, groups[number], records)
-        members[number] = iter(enumerate(ranked))
+        members[number] = enumerate(groups[number].images if kind == "exact" else [image for image, _ in ranked])
+        if not ranked:
+            raise PibeError("A scan changed these files a moment ago. Call `duplicates` again.")
         words = [
             f"i{i} {records[i].width}×{records[i].height} {quoted(path, 90)}{_album(view.tree, i)}"
             for i, path in ranked
@@ -129,7 +134,7 @@ def _show(call: Call, view: View, within: int, page: int) -> Reply:
         )
 
     def tile(number: int) -> Tile:
-        place, (image, _) = next(members[number])
+        place, image = next(members[number])
         role = "best" if place == 0 else {"exact": "copy", "resized": "lesser", "burst": "burst"}[groups[number].kind]
         return Tile(
             f"i{image}",

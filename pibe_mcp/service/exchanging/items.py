@@ -1,0 +1,87 @@
+"""An export's images as its writers take them, each with the files that should hold it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from pibe_mcp.arrays import Ids
+from pibe_mcp.exchange.manifest import Item, Original
+from pibe_mcp.exchange.sources import Sources, Unusable
+from pibe_mcp.log.perform import album_names
+from pibe_mcp.pictures.catalog import AMONG, as_json
+from pibe_mcp.pictures.originals import render
+from pibe_mcp.pictures.pool import LocalPool
+from pibe_mcp.service.collection import Collection
+from pibe_mcp.service.exchanging.state_json import CHUNK, tags_by_image
+from pibe_mcp.tree.tree import Tree
+
+
+def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> Iterator[Item]:
+    tags, ordered = tags_by_image(tree), np.sort(images).tolist()
+    skip = len(album_names(tree, cluster)) - (cluster in tree.names)
+    for start in range(0, len(ordered), CHUNK):
+        some = ordered[start : start + CHUNK]
+        files = _originals(collection, some)
+        for record in collection.catalog.records(some).values():
+            leaf = tree.leaf_of(record.id)
+            albums = tuple(album_names(tree, leaf))
+            plain, raws = tuple(files[record.id, False]), tuple(files[record.id, True])
+            yield Item(
+                f"i{record.id}",
+                plain or raws,
+                albums[skip:],
+                albums,
+                f"c{leaf}",
+                tuple(tags.get(record.id, ())),
+                record.width,
+                record.height,
+                record.metadata,
+                record.missing,
+                record.hash,
+                raws if plain else (),
+            )
+
+
+def _originals(collection: Collection, images: Sequence[int]) -> dict[tuple[int, bool], list[Original]]:
+    """By image, and by whether they are RAW."""
+    query = f"SELECT image, raw, path, hash, size, mtime FROM files WHERE image {AMONG} AND NOT missing ORDER BY path"
+    files = defaultdict(list)
+    for image, raw, path, content, size, mtime in collection.catalog.query(query, as_json(images)):
+        files[image, bool(raw)].append(Original(os.fsdecode(path), content, size, mtime))
+    return files
+
+
+def with_true_path(item: Item, sources: Sources) -> Item:
+    """For a manifest: no path that now holds another picture. One that is merely away, as on a drive, stays."""
+    changed = len(sources.changed)
+    try:
+        return replace(item, files=(sources.first(item.files, sources.check_if_touched),))
+    except Unusable:
+        others = tuple(file for file in item.files if file.path not in sources.changed[changed:])
+        return replace(item, files=others, missing=not others)
+
+
+def pictures(
+    collection: Collection, sources: Sources, items: Sequence[Item], side: int
+) -> Generator[bytes | None, None, None]:
+    """A JPEG for each item. Its thumbnail stands in where no file holds it any more."""
+
+    def checked(item: Item) -> list[tuple[bytes, int, int]]:
+        with suppress(Unusable, OSError):
+            path = sources.first(item.files + item.raws, sources.check).path
+            status = os.stat(path)
+            return [(os.fsencode(path), status.st_size, status.st_mtime_ns)]
+        return []
+
+    pool = LocalPool(timeout=40, background=False)
+    try:
+        for item, jpeg in zip(items, pool.map(partial(render, side), map(checked, items)), strict=True):
+            image = int(item.id[1:])
+            yield jpeg if isinstance(jpeg, bytes) else collection.pictures.small([image]).get(image)
+    finally:
+        pool.close()
