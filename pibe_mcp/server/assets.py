@@ -51,8 +51,15 @@ def page(token: str = "") -> str:
 
 
 @cache
-def app() -> str:
-    """The modules share one scope here, so they import by name only and their top-level names are all different."""
+def app(*writing: str) -> str:
+    """`writing` names the tools that write.
+
+    The modules share one scope here, so they import by name only and their top-level names are all different.
+    """
     script = "\n".join(IMPORT.sub("", _text(name)) for name in _modules("app.js", set()))
     script = re.sub("^export ", "", script, flags=re.MULTILINE)
-    return _document(f"<style>{''.join(map(_text, STYLES))}</style>", f'<script type="module">{script}</script>')
+    return _document(
+        f'<meta name="writing" content="{" ".join(writing)}">',
+        f"<style>{''.join(map(_text, STYLES))}</style>",
+        f'<script type="module">{script}</script>',
+    )

@@ -3,6 +3,8 @@
 import asyncio
 import base64
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from mcp import MCPError
 from mcp_types import INVALID_PARAMS, BlobResourceContents, Resource, ResourceTemplate, TextResourceContents
@@ -11,7 +13,9 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.service.call import Caller
 from pibe_mcp.service.collection import Collection
-from pibe_mcp.service.dispatch import dispatch
+from pibe_mcp.service.dispatch import begin, dispatch
+from pibe_mcp.storage import explained
+from pibe_mcp.text import printable
 
 SIDES = {"thumbnail": thumbnails.SIDE, "image": 1_280}
 RESOURCES = [
@@ -39,18 +43,27 @@ TEMPLATES = [
 ]
 
 
+@contextmanager
+def refusals(collection: Collection) -> Iterator[None]:
+    """Outside a tool, a refusal is a JSON-RPC error."""
+    try:
+        with explained(collection.folder):
+            yield
+    except PibeError as error:
+        raise MCPError(code=INVALID_PARAMS, message=printable(str(error))) from None
+
+
 async def read(collection: Collection, caller: Caller, uri: str) -> TextResourceContents | BlobResourceContents:
     found = re.fullmatch(r"pibe://(history|status|image|thumbnail)(?:/i([0-9]{1,12}))?", uri)
     kind, image = found.groups() if found else (None, None)
-    try:
+    with refusals(collection):
         if kind in SIDES and image:
+            await begin(collection, caller)
             for jpeg in (await asyncio.to_thread(collection.pictures.fetch, [int(image)], SIDES[kind])).values():
                 return BlobResourceContents(uri=uri, mime_type="image/jpeg", blob=base64.b64encode(jpeg).decode())
         elif kind and kind not in SIDES:
             reply = await dispatch(collection, caller, kind, {"image": f"i{image}"} if image else {})
             return TextResourceContents(uri=uri, mime_type="text/plain", text=reply.text)
-    except PibeError as error:
-        raise MCPError(code=INVALID_PARAMS, message=str(error)) from None
     raise MCPError(
         code=INVALID_PARAMS,
         message="There is no such resource. Take an image's ref from a sheet, as in pibe://image/i345.",

@@ -6,6 +6,7 @@ It is the SDK's low-level server: the high-level one drops unknown arguments, so
 import base64
 import logging
 import uuid
+from contextlib import suppress
 from typing import Any
 
 import mcp_types as types
@@ -19,10 +20,10 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.server import app, prompts, resources, schemas
 from pibe_mcp.service.call import Caller
 from pibe_mcp.service.collection import Collection
-from pibe_mcp.service.dispatch import dispatch
+from pibe_mcp.service.dispatch import begin, dispatch
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.tools import TOOLS
-from pibe_mcp.text import printable
+from pibe_mcp.text import folded, printable
 
 INSTRUCTIONS = """PIBE shows a photo collection as a tree of clusters, one contact sheet at a time. \
 Files are never changed.
@@ -71,18 +72,22 @@ def build(collection: Collection) -> Server[Any]:
         offered = (tool for tool in TOOLS.values() if collection.writable or not (tool.writes or tool.needs_writing))
         tools = list(map(schemas.listed, offered))
         if client_supports_apps(context):
-            tools = [*map(app.with_view, tools), app.tool(writable=collection.writable)]
+            tools = [*map(app.with_view, tools), *app.tools(writable=collection.writable)]
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         caller, given = caller_of(context), params.arguments or {}
         try:
-            if params.name == app.TOOL and client_supports_apps(context):
-                return await app.call(collection, caller.name, caller.key, given)
-            return result_of(await dispatch(collection, caller, params.name, given))
+            if params.name in (app.READ, app.WRITE) and client_supports_apps(context):
+                return await app.call(collection, caller, params.name, given)
+            result = result_of(await dispatch(collection, caller, params.name, given))
+            return app.with_arguments(result, params.name, given) if client_supports_apps(context) else result
         except Exception as error:
-            failure = result_of(Reply(explanation(error), {"head": f"e{collection.timeline.head.seq}"}))
-            return failure.model_copy(update={"is_error": True})
+            failure = Reply(explanation(error))
+            # The collection itself may be what failed.
+            with suppress(Exception):
+                failure.facts = {"head": f"e{(await begin(collection, caller)).head.seq}"}
+            return result_of(failure).model_copy(update={"is_error": True})
 
     async def list_resources(context: Context, __: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(resources=resources.RESOURCES + [app.RESOURCE] * client_supports_apps(context))
@@ -101,9 +106,11 @@ def build(collection: Collection) -> Server[Any]:
     async def get_prompt(_: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         return prompts.filled(params.name, params.arguments or {})
 
-    async def complete(_: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
-        names = (await collection.timeline.catch_up()).tree.names.values() if params.argument.name == "subject" else ()
-        values = sorted({name for name in names if name.casefold().startswith(params.argument.value.casefold())})
+    async def complete(context: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
+        with resources.refusals(collection):
+            call = await begin(collection, caller_of(context))
+        names = call.head.tree.names.values() if params.argument.name == "subject" else ()
+        values = sorted({name for name in names if folded(name).startswith(folded(params.argument.value))})
         return types.CompleteResult(completion=types.Completion(values=values[:100], has_more=len(values) > 100))
 
     server = Server(

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -15,15 +16,20 @@ from pibe_mcp.pictures import thumbnails
 from pibe_mcp.service import outline
 from pibe_mcp.service.arguments import Arguments, Ref
 from pibe_mcp.service.call import Call, Caller
+from pibe_mcp.service.checking import stated
 from pibe_mcp.service.collection import Collection
 from pibe_mcp.service.dispatch import begin, dispatch
+from pibe_mcp.service.folder import command
+from pibe_mcp.service.tools import TOOLS
 from pibe_mcp.sheets.canvas import Canvas
 from pibe_mcp.text import printable
+from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 # Some hosts allow a result one megabyte. Forty thumbnails in base64 stay under it, and so does a sheet with this much.
 BATCH = 40
 SENT_AHEAD = 850_000
+WRITING = [tool.name for tool in TOOLS.values() if tool.writes]
 Model = TypeVar("Model", bound=Arguments)
 
 
@@ -34,7 +40,7 @@ class Request(Arguments):
 
 
 class Pictures(Arguments):
-    images: list[Annotated[str, Field(pattern="^i[0-9]{1,12}$")]] = Field(max_length=BATCH)
+    images: list[Annotated[str, Field(pattern="^i[0-9]{1,12}$")]] = Field([], max_length=BATCH)
     side: Literal[320, 800, 1_280, 2_048] = 320
 
 
@@ -44,18 +50,24 @@ class Outline(Arguments):
     preview: Ref | None = None
 
 
-async def answer(collection: Collection, name: str, key: str, given: object) -> dict[str, Any]:
+async def answer(
+    collection: Collection, name: str, key: str, given: object, *, may_write: bool = True
+) -> dict[str, Any]:
     """`name` is the author in the history, and `key` tells one view from another."""
     request = _checked(Request, given)
     caller = Caller(name, "page", key, request.canvas)
+    if request.ask in WRITING and not may_write:
+        raise PibeError(f"`{request.ask}` writes, and this way in only reads. Reload the view if this came from it.")
     with storage.explained(collection.folder):
         match request.ask:
             case "pictures":
                 wanted = _checked(Pictures, request.arguments)
+                await begin(collection, caller)
                 return {"pictures": await asyncio.to_thread(_pictures, collection, wanted.images, wanted.side)}
             case "pulse":
-                scan = await asyncio.to_thread(collection.scanner.progress)
-                return {"head": f"e{(await collection.timeline.catch_up()).seq}", "scan": scan}
+                # Under the view's own key, polling would leave no pause to end its session.
+                call = await begin(collection, replace(caller, key=f"{key} pulse"))
+                return {"head": f"e{call.head.seq}", "scan": await asyncio.to_thread(collection.scanner.progress)}
             case "outline":
                 args, call = _checked(Outline, request.arguments), await begin(collection, caller)
                 tree, opened = (await call.view(args.at, args.preview)).tree, {int(ref[1:]) for ref in args.open}
@@ -91,7 +103,7 @@ def _first_screen(collection: Collection, tiles: Sequence[Mapping[str, Any]], he
 
 
 async def _sheet(collection: Collection, caller: Caller, request: Request) -> dict[str, Any]:
-    given = dict(request.arguments)
+    given = stated(TOOLS[request.ask], request.arguments)
     if request.ask == "search" or given.get("subtree"):
         given.setdefault("limit", request.canvas.page_size())
     elif not (given.get("point") or given.get("between")):
@@ -100,15 +112,18 @@ async def _sheet(collection: Collection, caller: Caller, request: Request) -> di
     if "tiles" not in reply.facts:
         return {**reply.facts, "text": reply.text}
     call = await begin(collection, caller)
-    sheet, _ = call.shown(reply.facts["sheet"])
+    sheet, _ = await asyncio.to_thread(call.shown, reply.facts["sheet"])
     tree = (await call.view_of(sheet.head, sheet.preview)).tree
     # A further page is asked for before it comes into view.
-    height = 0 if given.keys() & {"page", "start"} else request.canvas.height
+    height = 0 if given.get("page", given.get("start", 1)) > 1 else request.canvas.height
 
     def complete() -> dict[str, Any]:
         tiles = _detailed(call, tree, reply.facts["tiles"])
         pictures = _first_screen(collection, tiles, height)
-        return {**reply.facts, "tiles": tiles, "limit": given.get("limit"), "pictures": pictures}
+        facts = {**reply.facts, "tiles": tiles, "limit": given.get("limit"), "pictures": pictures}
+        if not tree[ROOT].count:
+            facts["scan_command"] = printable(command(collection.folder, "scan", "FOLDER"))
+        return facts
 
     return await asyncio.to_thread(complete)
 

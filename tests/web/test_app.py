@@ -60,8 +60,8 @@ def test_only_a_client_that_shows_apps_hears_of_the_app(server, mode):
     plain, refused, sheet = server.over_mcp(look, mode=mode)
     tools, answered, same_sheet = server.over_mcp(look, mode=mode, extensions=APPS)
     assert not any(plain.values())
-    assert tools.keys() - plain.keys() == {"page"}
-    assert tools["page"]["ui"]["visibility"] == ["app"]
+    assert tools.keys() - plain.keys() == {"page", "page_write"}
+    assert tools["page"]["ui"]["visibility"] == tools["page_write"]["ui"]["visibility"] == ["app"]
     assert (refused.is_error, answered.is_error) == (True, False)
     for result in (sheet, same_sheet):
         assert [block.type for block in result.content] == ["text", "image"]
@@ -70,7 +70,7 @@ def test_only_a_client_that_shows_apps_hears_of_the_app(server, mode):
 
 def test_the_app_opens_on_the_assistants_view_and_reports_the_selection(chat, server):
     cluster = server.ask("browse")["tiles"][0]["ref"]
-    page, app = chat("browse", cluster=cluster, subtree=True)
+    page, app = chat("browse", cluster=cluster, subtree=True, point=[], limit=0, page=0, where={"tag": ""})
     images = app.locator("#sheet .image")
     expect(app.locator("#crumbs")).to_contain_text(f"Cluster {cluster[1:]}")
     expect(images.first.locator("img")).to_have_js_property("naturalWidth", 96)

@@ -8,13 +8,16 @@ import { emit, on, state, version } from "./state.js";
 import { showAddress } from "./views.js";
 
 const INLINE_HEIGHT = 620;
+// A host may ask the person before each call of a tool that writes, so only these go through that one.
+const WRITING = document.querySelector("meta[name=writing]").content.split(" ");
 const visited = { addresses: [], place: -1 };
 const context = {};
 const written = [];
 
 const chat = {
   async ask(given) {
-    const { content, isError } = await request("tools/call", { name: "page", arguments: given });
+    const name = WRITING.includes(given.ask) ? "page_write" : "page";
+    const { content, isError } = await request("tools/call", { name, arguments: given });
     if (isError) throw new Error(content[0].text);
     return JSON.parse(content[0].text);
   },
@@ -50,11 +53,9 @@ function tellAssistant() {
   request("ui/update-model-context", { content: [{ type: "text", text: lines.filter(Boolean).join("\n") }] });
 }
 
-const input = Promise.withResolvers();
 const outcome = Promise.withResolvers();
-handlers["ui/notifications/tool-input"] = (params) => input.resolve(params.arguments ?? {});
 handlers["ui/notifications/tool-result"] = outcome.resolve;
-handlers["ui/notifications/tool-cancelled"] = () => (input.resolve({}), outcome.resolve({ isError: true }));
+handlers["ui/notifications/tool-cancelled"] = () => outcome.resolve({ isError: true });
 handlers["ui/notifications/host-context-changed"] = adopt;
 
 const { hostContext, hostCapabilities } = await request("ui/initialize", {
@@ -72,7 +73,9 @@ $("expand").onclick = async () => {
 };
 await start(chat);
 
-const [given, result] = await Promise.all([input.promise, outcome.promise]);
+const result = await outcome.promise;
+// As the server understood them. What the assistant sent may be padded with empty values.
+const given = result._meta?.["pibe/arguments"] ?? {};
 const facts = result._meta?.pibe ?? {};
 if (facts.summary && facts.head === state.status?.head) {
   // A banner and not a dialog, which would take the focus. It goes when anything is committed, most likely this.

@@ -15,7 +15,7 @@ on("settings", () => (localStorage.settings = JSON.stringify(state.settings)));
 async function post(request) {
   const headers = { Authorization: `Bearer ${localStorage.token}`, "Content-Type": "application/json" };
   const response = await fetch("/api", { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
-    throw new Error("PIBE does not answer. Start it again with: pibe open");
+    throw new Error("PIBE does not answer. Start it again with the same command, and open the address that it prints.");
   });
   if (response.headers.get("Content-Type") !== "application/json") throw new Error(await response.text());
   const answer = await response.json();

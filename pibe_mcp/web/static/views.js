@@ -18,7 +18,7 @@ function emptyNotice(view) {
   if (view.total === 0 && view.path?.[0].count === 0) {
     return state.status?.scanning
       ? notice("Reading your pictures", "They will appear here in a moment.")
-      : notice("No pictures yet", "Add a folder with: pibe scan FOLDER");
+      : notice("No pictures yet", `Add a folder with: ${view.scan_command}`);
   }
   if (state.route.view === "search" || state.route.args.where) return notice("Nothing found", "No image matches.");
   return notice("Nothing here yet", "Drag images or clusters onto this album's name in the outline.");
