@@ -98,9 +98,22 @@ async def test_the_tool_reference_is_current(tmp_path):
     assert reference.PAGE.read_text(encoding="utf-8") == await reference.render(tmp_path / "collection")
 
 
-def test_the_limits_page_states_each_limit():
-    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
-    assert all(re.search(rf"[|;] {value:,}\b", page) for name, value in vars(limits).items() if name.isupper())
+LIMIT_ROWS = {
+    "ACTIONS": "| Actions in a preview | {:,} |",
+    "REFS": "| Refs in a preview, or in one argument of another tool | {:,};",
+    "NAME": "| An album's or tag's name | {:,} characters",
+    "REASON": "| A reason | {:,} characters |",
+    "DEPTH": "| Depth of albums and pinned clusters | {:,} |",
+    "PARTS": "| Parts of a split | {:,} |",
+    "TILES": "| Tiles on a sheet | {:,} |",
+    "PAGE_TILES": "| Tiles on a sheet of the page | {:,} |",
+    "LOOK": "| Images in a `look` | {:,} |",
+}
+
+
+@pytest.mark.parametrize("name", [name for name in vars(limits) if name.isupper()])
+def test_the_limits_page_states_each_limit_in_its_own_row(name):
+    assert LIMIT_ROWS[name].format(getattr(limits, name)) in (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
