@@ -1,7 +1,7 @@
 """Events, as the log stores them. docs/storage.md describes the format."""
 
 from hashlib import sha256
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
@@ -12,6 +12,10 @@ Kind = Literal["change", "scan", "rebuild", "undo", "redo", "mark"]
 UserDo = Literal[
     "move_image", "move_cluster", "create", "nest", "split", "rename", "dissolve", "set_cover", "tag", "untag", "revert"
 ]
+BY_USERS: tuple[Kind, ...] = ("change", "undo", "redo")
+BY_SCANS: tuple[Kind, ...] = ("scan", "rebuild")
+GOING_BACK = ("revert", "return")
+USER_STEPS = {*get_args(UserDo), "return"}
 PATCH = TypeAdapter(Patch)
 
 
@@ -43,9 +47,15 @@ class Step(Frozen):
     parts: int = 0
     groups: list[tuple[str | None, list[int]]] = []
     events: list[int] = []
+    # The vector space that a `rebuild` or a `return` ends in.
     space: int = 0
     # On a `rebuild`: a person or their assistant asked for it.
     asked: bool = False
+    # On a `revert` or `return`. Those that the first release stored lack it, and run again by its rules.
+    exact: bool = False
+    # The albums that the step removed, each with the album that takes its excluded images. A `revert` has one such map
+    # for each of its events, the latest first.
+    heirs: list[dict[int, int]] = []
     anchors: dict[int, Anchor] = {}
 
 
@@ -55,8 +65,10 @@ class Intent(Frozen):
     base: int = 0
     first_id: int = 0
     seed: int = 0
-    # The images that the user moved, as opposed to those that re-clustering did.
+    # The images that the user moved, to another album or cluster, as opposed to those that re-clustering did.
     moved: list[int] = []
+    # The hash of the event in another collection that this one replays.
+    source: str = ""
 
 
 class Author(Frozen):

@@ -1,18 +1,20 @@
 """Running a step on a draft. Previews, scans, undo and both replays all come through here."""
 
 import asyncio
-from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from pibe_mcp.arrays import as_ids
-from pibe_mcp.log.events import Anchor, Intent, Proposal, Step
+from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.log import first_release
+from pibe_mcp.log.events import GOING_BACK, USER_STEPS, Anchor, Intent, Proposal, Step
+from pibe_mcp.log.going_back import GoingBack
+from pibe_mcp.log.past import Past, ever_excluded
 from pibe_mcp.log.timeline import Timeline
 from pibe_mcp.text import listed
-from pibe_mcp.tree import actions, compensate
+from pibe_mcp.tree import actions
+from pibe_mcp.tree.albums import album_path, refiled
 from pibe_mcp.tree.descent import place
 from pibe_mcp.tree.draft import Draft
-from pibe_mcp.tree.membership import file_into
 from pibe_mcp.tree.patch import ROOT, Patch
 from pibe_mcp.tree.recluster import Contents, rebuild
 from pibe_mcp.tree.tree import Tree
@@ -33,12 +35,15 @@ class Run:
 
     async def perform(self, step: Step) -> Step:
         """Returns the step as it is recorded: for `create`, with the new cluster's id."""
-        if step.do == "revert":
-            await self._revert(step.events)
-        elif step.do == "return":
-            await self._return(*step.events)
-        else:
+        if step.do not in GOING_BACK:
             step = await asyncio.to_thread(self._act, step)
+        elif step.exact:
+            going = GoingBack(self.timeline, self.base, self.draft, self.steps)
+            step = await going.perform(step)
+            self.moved |= going.moved
+            self.left = (self.left - going.moved) | going.left
+        else:
+            await first_release.go_back(self.timeline, self.base, self.draft, step)
         self.steps.append(step)
         return step
 
@@ -49,7 +54,7 @@ class Run:
             anchors[step.cluster] = anchor(
                 draft.tree, step.cluster, whole=step.do in ("move_cluster", "nest", "rename")
             )
-        step = step.model_copy(update={"anchors": anchors})
+        step = step.model_copy(update={"anchors": anchors, "heirs": _heirs(draft.tree, step)})
         match step.do:
             case "move_image":
                 self.moved.update(step.images)
@@ -86,56 +91,45 @@ class Run:
                 rebuild(draft, ROOT)
         return step
 
-    async def _revert(self, events: Sequence[int]) -> None:
-        later = await self._moved_since(min(events), events)
-        for event in sorted(events, reverse=True):
-            row, after = await self.timeline.store.row(event), await self.timeline.tree_at(event)
-            before = await self.timeline.tree_at(event - 1)
-            change = compensate.Change(before, after, row.parsed_inverse(), row.parsed_intent().moved)
-            moved, left = await asyncio.to_thread(compensate.take_back, self.draft, change, later)
-            self.moved.update(moved)
-            self.left.update(left)
-        self.moved -= self.left
-
-    async def _return(self, event: int) -> None:
-        draft, store = self.draft, self.timeline.store
-        earlier, patch = await self.timeline.tree_at(event), await self.timeline.between(self.base, event)
-        await asyncio.to_thread(compensate.restore, draft, earlier, {*patch.clusters, *draft.touched})
-        self.moved.update(await self._moved_since(event, ()))
-        # Scans are not undone, and those that lifted an exclusion gave images their albums and tags back.
-        for _, step in [
-            *await store.scan_steps("add", event, self.base),
-            *await store.scan_steps("tag", event, self.base),
-        ]:
-            images = [image for image in step.images if draft.tree.holds(image) and not earlier.holds(image)]
-            if step.do == "tag":
-                actions.tag(draft, images, step.name, present=True)
-            elif step.to != ROOT:
-                await asyncio.to_thread(file_into, draft, as_ids(images), np.full(len(images), step.to))
-
-    async def _moved_since(self, event: int, but: Collection[int]) -> set[int]:
-        intents = await self.timeline.store.intents_in_effect(event, self.base)
-        return {image for seq, intent in intents.items() if seq not in but for image in intent.moved}
+    async def moves_excluded(self) -> bool:
+        """Whether going back changes where an excluded image belongs, which the draft does not show."""
+        steps = [step for step in self.steps if step.do in GOING_BACK]
+        if not steps or not (excluded := await ever_excluded(self.timeline.store, self.base)):
+            return False
+        past = await Past.of(self.timeline, 1, self.base, excluded)
+        await past.follow(self.base + 1, steps)
+        return past.moved_excluded(self.base + 1)
 
     def remarks(self) -> list[str]:
         left = listed([f"i{image}" for image in sorted(self.left)], 40)
         return [*self.draft.notes, *([f"Left where a later change put them: {left}."] if left else [])]
 
+    def _moved(self) -> Ids:
+        """The images that changed album, and those that a step moved and that did end up in another leaf."""
+        before, after = self.draft.base, self.draft.tree
+        # A scan moves nothing on purpose, and its patch may be the whole tree.
+        if any(step.do not in USER_STEPS for step in self.steps):
+            return as_ids(())
+        chosen = as_ids(self.moved)
+        chosen = chosen[before.leaves_of(chosen) != after.leaves_of(chosen)]
+        return np.union1d(chosen, refiled(before, after, self.draft.touched).images)
+
     def proposal(self, summary: str, reason: str = "") -> Proposal:
         draft = self.draft
-        moved = sorted(filter(draft.tree.holds, self.moved))
         intent = Intent(
             steps=self.steps,
             base=self.base,
             first_id=draft.first_id,
             seed=draft.seed,
-            moved=moved,
+            moved=self._moved().tolist(),
         )
         return Proposal(intent=intent, outcome=draft.patch(), read=sorted(draft.read), summary=summary, reason=reason)
 
 
-def album_path(tree: Tree, cluster: int) -> list[int]:
-    return [above for above in tree.path(cluster) if above in tree.names]
+def _heirs(tree: Tree, step: Step) -> list[dict[int, int]]:
+    if step.do not in ("dissolve", "move_cluster") or step.cluster not in tree.names:
+        return []
+    return [{step.cluster: tree.album_of(tree[step.cluster].shape.parent if step.do == "dissolve" else step.to)}]
 
 
 def album_names(tree: Tree, cluster: int) -> list[str]:

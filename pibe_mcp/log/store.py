@@ -1,16 +1,18 @@
 """The log's SQLite file: events, open previews, and the counter of cluster ids."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import aiosqlite
 
 from pibe_mcp import storage
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import Header, Intent, Proposal, Row, Step
+from pibe_mcp.log.events import BY_SCANS, Header, Intent, Kind, Proposal, Row, Step
+from pibe_mcp.log.mentions import WIDE
 
 T = TypeVar("T")
 
@@ -47,6 +49,8 @@ class Store:
         self._reader, self._writer = reader, writer
         self._lock = asyncio.Lock()
         self._writes: set[asyncio.Task[Any]] = set()
+        self._exclusions: dict[int, list[int]] = {}
+        self._exclusions_seen = 0
 
     @staticmethod
     @asynccontextmanager
@@ -100,22 +104,56 @@ class Store:
     async def header(self, seq: int) -> Header:
         return (await self.row(seq)).parsed_header()
 
-    async def intents_in_effect(self, after: int, last: int) -> dict[int, Intent]:
-        """What users did in a stretch of the log, in order. A change and its undo cancel out."""
-        query = (
-            "SELECT max(seq), intent FROM events WHERE seq > ? AND seq <= ? AND +kind IN ('change', 'undo', 'redo') "
-            "GROUP BY coalesce(target, seq) HAVING count(*) % 2 ORDER BY 1"
-        )
-        rows = await self.query(query, after, last)
+    async def intents(self, events: Iterable[int]) -> dict[int, Intent]:
+        query = "SELECT seq, intent FROM events WHERE seq IN (SELECT value FROM json_each(?))"
+        rows = await self.query(query, json.dumps(list(events)))
         return await asyncio.to_thread(lambda: {seq: Intent.model_validate_json(intent) for seq, intent in rows})
 
-    async def scan_steps(self, do: str, after: int, last: int) -> list[tuple[int, Step]]:
-        """The steps of one kind that scans took in a stretch of the log, in order, each with its event."""
+    async def kinds(self, after: int, last: int) -> dict[int, Kind]:
+        """The kind of each event in a stretch of the log, in order."""
+        # Naming every kind lets SQLite answer from the index, without reading the events.
         query = (
-            "SELECT seq, value FROM events, json_each(intent, '$.steps') WHERE kind IN ('scan', 'rebuild') "
-            "AND seq > ? AND seq <= ? AND json_extract(value, '$.do') = ? ORDER BY seq, key"
+            "SELECT seq, kind FROM events INDEXED BY events_by_kind "
+            "WHERE kind IN (SELECT value FROM json_each(?)) AND seq > ? AND seq <= ?"
         )
-        return [(seq, Step.model_validate_json(step)) for seq, step in await self.query(query, after, last, do)]
+        return dict(sorted(await self.query(query, json.dumps(get_args(Kind)), after, last)))
+
+    async def steps(self, kinds: Sequence[Kind], verbs: Sequence[str], after: int, last: int) -> list[tuple[int, Step]]:
+        """Some steps of some kinds of event in a stretch of the log, in order, without their hashes and anchors."""
+        query = (
+            "SELECT seq, json_remove(step.value, '$.hashes', '$.anchors') "
+            "FROM events, json_each(intent, '$.steps') AS step "
+            "WHERE kind IN (SELECT value FROM json_each(?)) AND seq > ? AND seq <= ? "
+            "AND json_extract(step.value, '$.do') IN (SELECT value FROM json_each(?)) ORDER BY seq, step.key"
+        )
+        rows = await self.query(query, json.dumps(kinds), after, last, json.dumps(verbs))
+        return await asyncio.to_thread(lambda: [(seq, Step.model_validate_json(step)) for seq, step in rows])
+
+    async def exclusions(self, last: int) -> dict[int, list[int]]:
+        """The images that each event up to `last` took out of the tree. Each scan is read for this only once."""
+        if (seen := self._exclusions_seen) < last:
+            found: dict[int, list[int]] = {}
+            for seq, step in await self.steps(BY_SCANS, ["forget"], seen, last):
+                found.setdefault(seq, []).extend(step.images)
+            self._exclusions |= found
+            self._exclusions_seen = max(self._exclusions_seen, last)
+        return {seq: images for seq, images in sorted(self._exclusions.items()) if seq <= last}
+
+    async def patching(self, cluster: int, last: int) -> list[tuple[int, bool]]:
+        """The events up to `last` that list a cluster in their outcome, latest first, and whether each deleted it."""
+        query = (
+            "SELECT seq, json_type(outcome, ?1) = 'null' FROM events "
+            "WHERE seq IN (SELECT seq FROM mentions WHERE ref IN (?2, ?3) AND seq <= ?4) "
+            "AND json_type(outcome, ?1) IS NOT NULL ORDER BY seq DESC"
+        )
+        rows = await self.query(query, f'$.clusters."{cluster}"', f"c{cluster}", WIDE, last)
+        return [(seq, bool(deleted)) for seq, deleted in rows]
+
+    async def spaces_around(self, seq: int) -> tuple[int, int] | None:
+        """The vector spaces before and after an event, if it changed the space."""
+        query = "SELECT json_extract(inverse, '$.space'), json_extract(outcome, '$.space') FROM events WHERE seq = ?"
+        ((before, after),) = await self.query(query, seq)
+        return None if after is None else (before, after)
 
     async def write(self, work: Callable[[], Awaitable[T]]) -> T:
         """Run `work` in one transaction. Once asked for, it runs to its end even if the caller is cancelled."""

@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 from pibe_mcp.log.events import Author, Header, Kind, Proposal, Row
 from pibe_mcp.log.mentions import mentions
+from pibe_mcp.log.sessions import LiveSessions
 from pibe_mcp.log.snapshots import Snapshots
 from pibe_mcp.log.store import Damaged, Store
+from pibe_mcp.tree.compensate import Change
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.patch import Patch, compose
 from pibe_mcp.tree.tree import Misfit, Tree
 
 RECENT = 8
+# Loading a snapshot takes about as long as folding this many events.
+FILE_EVENTS = 8
 # A snapshot is due after this many events, or this much stored outcome.
 SNAPSHOT_EVENTS = 128
 SNAPSHOT_BYTES = 200_000
@@ -28,6 +32,7 @@ class Head(NamedTuple):
 class Timeline:
     def __init__(self, store: Store, snapshots: Snapshots) -> None:
         self.store, self.snapshots = store, snapshots
+        self.sessions = LiveSessions(snapshots.folder.with_name("sessions"))
         self.origin = Tree.empty(snapshots.spaces)
         self.head = Head(0, "", self.origin)
         self._recent: OrderedDict[int, Tree] = OrderedDict()
@@ -54,10 +59,11 @@ class Timeline:
         if start == seq:
             return known[seq]
         tree = known[start]
-        saved = await asyncio.to_thread(self.snapshots.listed)
+        # From a tree in memory, a few events cost less than a file. From nothing, they may be whole scans.
+        file_cost = FILE_EVENTS if start else 0
+        saved = await asyncio.to_thread(self.snapshots.listed) if abs(start - seq) > file_cost else []
         for other in sorted(saved, key=lambda other: abs(other - seq)):
-            # From a tree in memory, a few events cost less than a file. From nothing, they may be whole scans.
-            if abs(other - seq) + (8 if start else 0) >= abs(start - seq):
+            if abs(other - seq) + file_cost >= abs(start - seq):
                 break
             event_hash = await self.store.value("SELECT hash FROM events WHERE seq = ?", other)
             if loaded := await asyncio.to_thread(self.snapshots.load, other, event_hash):
@@ -67,6 +73,10 @@ class Timeline:
         tree = await self._fold(tree, start, seq)
         self._remember(seq, tree)
         return tree
+
+    async def change(self, seq: int) -> Change:
+        row, after, before = await self.store.row(seq), await self.tree_at(seq), await self.tree_at(seq - 1)
+        return await asyncio.to_thread(lambda: Change(before, after, row.parsed_inverse(), row.parsed_intent().moved))
 
     async def between(self, start: int, end: int) -> Patch:
         """The patch that leads from one event to another, in either direction."""
@@ -152,3 +162,4 @@ class Timeline:
             await asyncio.gather(self._saving, return_exceptions=True)
             self._saving = None
             self._snapshot_if_due()
+        await asyncio.to_thread(self.sessions.close)

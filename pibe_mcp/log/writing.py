@@ -1,24 +1,29 @@
 """Getting a change into the log while other tasks and processes do the same."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import Author, Header, Kind, Proposal
+from pibe_mcp.log.events import BY_USERS, GOING_BACK, Author, Header, Kind, Proposal
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.timeline import Head, Timeline
-from pibe_mcp.tree.conflicts import conflicts
+from pibe_mcp.tree.albums import refiled
+from pibe_mcp.tree.conflicts import conflicts, surprises
+from pibe_mcp.tree.draft import difference
+from pibe_mcp.tree.tree import Misfit
 
 Plan = Callable[[Run], Awaitable[Proposal]]
 Appended = tuple[Header, Head | None]
 
 
 class Stale(PibeError):
-    def __init__(self, base: int, clusters: list[int]) -> None:
+    """`refs` are the clusters and images that have changed since event `base`, if it is down to some."""
+
+    def __init__(self, base: int, refs: Sequence[str] = ()) -> None:
         super().__init__("The tree changed while this was being worked out. Try again.")
-        self.base, self.clusters = base, clusters
+        self.base, self.refs = base, refs
 
 
 async def propose(timeline: Timeline, plan: Plan, *, locked: bool = False) -> Proposal:
@@ -55,9 +60,50 @@ async def transact(timeline: Timeline, work: Callable[[], Awaitable[Appended]]) 
 
 
 async def check_fresh(timeline: Timeline, proposal: Proposal) -> None:
-    then, now = await timeline.tree_at(proposal.intent.base), timeline.head.tree
+    """Raise `Stale` unless the proposal would do at the head just what it did where it was worked out."""
+    base = proposal.intent.base
+    if base == timeline.head.seq:
+        return
+    then, now = await timeline.tree_at(base), timeline.head.tree
     if clusters := await asyncio.to_thread(conflicts, then, now, proposal.outcome, proposal.read):
-        raise Stale(proposal.intent.base, clusters)
+        raise Stale(base, [f"c{cluster}" for cluster in clusters])
+    images, albums = await asyncio.to_thread(surprises, then, now, proposal.outcome)
+    if images or albums:
+        raise Stale(base, [*(f"c{album}" for album in albums), *(f"i{image}" for image in images)])
+    if await _overtaken(timeline, proposal):
+        raise Stale(base)
+
+
+async def _overtaken(timeline: Timeline, proposal: Proposal) -> bool:
+    """Whether something happened since that matters to its steps, though their clusters are as they were."""
+    store, head, intent = timeline.store, timeline.head.seq, proposal.intent
+    verbs = {step.do for step in intent.steps}
+    if "return" in verbs:
+        return any(kind != "mark" for kind in (await store.kinds(intent.base, head)).values())
+    if "revert" in verbs:
+        return not await _reverts_alike(timeline, proposal)
+    # Going back can change where an excluded image belongs, which a scan that lets it in again has looked up.
+    if verbs & {"add", "rebuild"} and await store.steps(BY_USERS, GOING_BACK, intent.base, head):
+        return bool(await store.exclusions(head))
+    return False
+
+
+async def _reverts_alike(timeline: Timeline, proposal: Proposal) -> bool:
+    """What a revert takes back depends on all that came later, so it is run again and its albums and tags compared."""
+    head, steps = timeline.head, proposal.intent.steps
+    run = Run(timeline, head.seq, head.tree, await timeline.store.value("SELECT next_id FROM counter"))
+    try:
+        for step in steps:
+            await run.perform(step)
+    except (PibeError, Misfit):
+        return False
+
+    def alike() -> bool:
+        previewed, again = head.tree.apply(proposal.outcome), run.draft.tree
+        images, albums = refiled(previewed, again, {*proposal.outcome.clusters, *run.draft.touched})
+        return not (len(images) or albums or difference(previewed, again, ()))
+
+    return [step.heirs for step in run.steps] == [step.heirs for step in steps] and await asyncio.to_thread(alike)
 
 
 async def record(timeline: Timeline, kind: Kind, author: Author, plan: Plan) -> Header:
@@ -68,7 +114,7 @@ async def record(timeline: Timeline, kind: Kind, author: Author, plan: Plan) -> 
         await check_fresh(timeline, proposal)
         # New photos were given vectors in the space that they were planned in, and in no other.
         if (await timeline.tree_at(proposal.intent.base)).space_id != timeline.head.tree.space_id:
-            raise Stale(proposal.intent.base, [])
+            raise Stale(proposal.intent.base)
         return await timeline.append(kind, author, proposal)
 
     for _ in range(2):

@@ -42,7 +42,7 @@ class Collection:
     meaning: Meaning
     scanner: Scanner
     jobs: Jobs = field(default_factory=Jobs)
-    stacks: Stacks = field(default_factory=Stacks)
+    stacks: Stacks = field(init=False)
 
     @property
     def store(self) -> Store:
@@ -94,6 +94,7 @@ async def open_collection(
         pictures = Pictures(catalog, Thumbnails(folder / layout.CACHE / "thumbnails.sqlite", writable=writable))
         painter, meaning, scanner = Painter(pictures), Meaning(catalog, spaces), Scanner(folder)
         collection = Collection(folder, writable, catalog, spaces, timeline, trail, pictures, painter, meaning, scanner)
+        collection.stacks = Stacks(lambda space: spaces.model_name(spaces.recipe(space).model))
         for part in (trail, pictures, painter):
             stack.callback(part.close)
         for closing in (timeline.close, store.drain, collection.jobs.close, scanner.close):

@@ -11,7 +11,6 @@ import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.mentions import WIDE
 from pibe_mcp.log.perform import album_names
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.text import folded, listed, quoted
@@ -102,7 +101,7 @@ class Refs:
         return selection
 
     async def _sheet(self, ref: str, top: int | None, selection: Selection) -> Ids:
-        sheet, stored = self.call.shown(ref)
+        sheet, stored = await asyncio.to_thread(self.call.shown, ref)
         if top and sheet.hits is not None and stored is not None:
             if top > len(stored) and sheet.deeper:
                 raise PibeError(
@@ -120,26 +119,23 @@ class Refs:
 
     async def _fate(self, cluster: int) -> str:
         collection = self.call.collection
-        query = "SELECT seq FROM mentions WHERE ref IN (?, ?) AND seq <= ? ORDER BY seq DESC"
-        for (event,) in await collection.store.query(query, f"c{cluster}", WIDE, self.call.head.seq):
-            row = await collection.store.row(event)
-            if f'"{cluster}":' not in row.outcome:
-                continue
-            if f'"{cluster}":null' not in row.outcome:
-                return (
-                    f"c{cluster} is not in this version of the tree: "
-                    "it is newer, or an earlier action here removed it. Browse this version for its refs."
-                )
-            before, header = await collection.tree_at(event - 1), row.parsed_header()
-            images = before.sample(cluster, 200).tolist() if before.find(cluster) else []
-            went = self._whereabouts(images)
+        events = await collection.store.patching(cluster, self.call.head.seq)
+        if not events:
             return (
-                f"c{cluster} was removed by e{event} ({header.summary}). "
-                f"{went} To see it as it was, browse with at=e{event - 1}."
+                f"There is no cluster c{cluster}. `browse` shows the current refs; "
+                "a preview's new clusters need its `preview` ref until commit."
             )
+        event, deleted = events[0]
+        if not deleted:
+            return (
+                f"c{cluster} is not in this version of the tree: "
+                "it is newer, or an earlier action here removed it. Browse this version for its refs."
+            )
+        before, header = await collection.tree_at(event - 1), await collection.store.header(event)
+        images = before.sample(cluster, 200).tolist() if before.find(cluster) else []
         return (
-            f"There is no cluster c{cluster}. `browse` shows the current refs; "
-            "a preview's new clusters need its `preview` ref until commit."
+            f"c{cluster} was removed by e{event} ({header.summary}). "
+            f"{self._whereabouts(images)} To see it as it was, browse with at=e{event - 1}."
         )
 
     def _whereabouts(self, images: list[int]) -> str:

@@ -1,4 +1,7 @@
-"""Going back: taking one change out of a tree that has moved on, or returning to an earlier tree."""
+"""Putting clusters back: one change's in a tree that has moved on, or all those of an earlier tree.
+
+This restores the arrangement, pins and covers as far as it can. `membership` has the last word on albums.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -7,13 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pibe_mcp.tree import actions
-from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.conflicts import conflicts
 from pibe_mcp.tree.descent import place
 from pibe_mcp.tree.draft import Draft, difference
-from pibe_mcp.tree.membership import settle
 from pibe_mcp.tree.patch import ROOT, Patch, Shape
-from pibe_mcp.tree.recluster import Contents
+from pibe_mcp.tree.recluster import Contents, rebuild
 from pibe_mcp.tree.tree import Tree
 
 
@@ -27,42 +28,38 @@ class Change:
     moved: Collection[int]
 
 
-def restore(draft: Draft, earlier: Tree, differing: Iterable[int]) -> None:
-    """Return to an earlier tree, with today's images: newer ones descend it, and those since excluded leave it."""
+def restore(draft: Draft, earlier: Tree, differing: Iterable[int], space: int) -> None:
+    """Return to an earlier tree, with today's images: newer ones descend it, and those since excluded leave it.
+
+    In another space than its own, its unnamed clusters would mean nothing, so it is rebuilt around what was pinned.
+    """
     now = draft.tree
+    patch = difference(now, earlier, differing)
+    then, today = patch.leaves().keys(), difference(earlier, now, patch.clusters).leaves().keys()
     draft.read.add(ROOT)
-    draft.apply(difference(now, earlier, differing))
-    actions.forget(draft, np.setdiff1d(earlier.members(), now.members()).tolist())
-    place(draft, dict.fromkeys(np.setdiff1d(now.members(), earlier.members()).tolist(), 0), ROOT)
-
-
-def take_back(draft: Draft, change: Change, moved_later: Collection[int]) -> tuple[list[int], list[int]]:
-    """Take back one change and keep later work. Returns the images that moved, and those that must stay."""
-    today, before, after = draft.tree, change.before, change.after
-    present = {tag: [i for i in images if today.holds(i)] for tag, images in change.inverse.tagged.items()}
-    inverse = replace(change.inverse, tagged=present, space=None)
-    dropped = [cluster for cluster in inverse.clusters if cluster in after.names and cluster not in before.names]
-    left = []
-    if conflicts(after, today, inverse, dropped):
-        draft.apply(Patch(tagged=inverse.tagged, untagged=inverse.untagged))
-        left = _piece_by_piece(draft, change, moved_later)
+    draft.apply(replace(patch, space=space))
+    actions.forget(draft, sorted(then - today))
+    newer = sorted(today - then)
+    if space == earlier.space_id:
+        place(draft, dict.fromkeys(newer, 0), ROOT)
     else:
-        draft.apply(inverse)
-    if today.digest == after.digest:
-        return list(change.moved), []
-    rehomed = [cluster for cluster in inverse.clusters if _standing(before, cluster) != _standing(after, cluster)]
-    moved, stayed = settle(draft, (before, after, today), rehomed, moved_later)
-    return [*change.moved, *moved], sorted({*left, *stayed})
+        actions.pile(draft, newer)
+        rebuild(draft, ROOT)
 
 
-def _standing(tree: Tree, cluster: int) -> tuple[int, bool] | None:
-    """What decides the album of a kept cluster's images: its parent, and whether it is one itself."""
-    shape = tree.shape(cluster)
-    return (shape.parent, shape.name is not None) if shape and shape.kept else None
+def take_back(draft: Draft, change: Change, moved_later: Collection[int]) -> list[int]:
+    """Put one change's clusters back, and keep later work. Returns the images that it moved and that must stay."""
+    before, after = change.before, change.after
+    inverse = Patch(change.inverse.clusters)
+    unnamed = [cluster for cluster in inverse.clusters if cluster in after.names and cluster not in before.names]
+    if conflicts(after, draft.tree, inverse, unnamed):
+        return _piece_by_piece(draft, change, moved_later)
+    draft.apply(inverse)
+    return []
 
 
 def _piece_by_piece(draft: Draft, change: Change, moved_later: Collection[int]) -> list[int]:
-    """For an inverse that no longer fits. Returns the images that must stay; other remarks go to the notes."""
+    """For an inverse that no longer fits. Returns the images that must stay."""
     inverse = change.inverse
     back, left = [], []
     for image in change.moved:
@@ -79,7 +76,7 @@ def _piece_by_piece(draft: Draft, change: Change, moved_later: Collection[int]) 
     left += _put_back(draft, change, back)
     created = (c for c in kept if not change.before.find(c))
     for cluster in sorted(created, key=lambda c: -len(change.after.path(c))):
-        _remove_created(draft, change, cluster)
+        _remove_created(draft, cluster)
     if (root := inverse.clusters.get(ROOT)) and draft.tree[ROOT].shape.cover == change.after[ROOT].shape.cover:
         draft.set({ROOT: draft.tree[ROOT].shape._replace(cover=root.cover)})
     draft.prune(list(draft.touched))
@@ -99,20 +96,16 @@ def _site(draft: Draft, change: Change, cluster: int) -> int:
 
 
 def _restore_cluster(draft: Draft, change: Change, cluster: int) -> None:
+    """Give a cluster its earlier name, pin, cover and parent, each unless a later change has altered it again."""
     before, after = change.before[cluster].shape, change.after.shape(cluster)
     if after is None:
         _site(draft, change, cluster)
         return
     now = draft.tree.shape(cluster)
     if now is None:
-        draft.notes.append(f"{label(change.after, cluster)} was removed by a later change and stays removed.")
         return
     if before.name != after.name:
-        if now.name != after.name:
-            draft.notes.append(f"{label(draft.tree, cluster)} keeps the name that a later change gave it.")
-        elif before.name is None and _added(change.after, draft.tree, cluster):
-            draft.notes.append(f"{label(draft.tree, cluster)} keeps its name: a later change added to it.")
-        else:
+        if now.name == after.name and (before.name or not _added(change.after, draft.tree, cluster)):
             now = now._replace(name=before.name, pinned=before.pinned)
     elif now.name is None and now.pinned == after.pinned:
         now = now._replace(pinned=before.pinned)
@@ -124,8 +117,6 @@ def _restore_cluster(draft: Draft, change: Change, cluster: int) -> None:
         parent = _site(draft, change, before.parent)
         if cluster not in draft.tree.path(parent):
             draft.attach(cluster, draft.tree[cluster].shape._replace(parent=parent))
-            return
-    draft.notes.append(f"{label(draft.tree, cluster)} stays where a later change put it.")
 
 
 def _added(then: Tree, now: Tree, cluster: int) -> bool:
@@ -155,14 +146,12 @@ def _put_back(draft: Draft, change: Change, images: list[int]) -> list[int]:
     return homeless
 
 
-def _remove_created(draft: Draft, change: Change, cluster: int) -> None:
+def _remove_created(draft: Draft, cluster: int) -> None:
     node = draft.tree.find(cluster)
     if node is None:
         return
     if node.shape.name is None:
         draft.set({cluster: Shape(node.shape.parent).holding(node.shape.held())})
-    elif node.count or Contents.of(draft.tree, cluster).kept:
-        draft.notes.append(f"{label(draft.tree, cluster)} stays, with what later changes put in it.")
-    else:
+    elif not node.count and not Contents.of(draft.tree, cluster).kept:
         draft.set(dict.fromkeys(below.id for below in draft.tree.walk(cluster)))
         draft.prune([node.shape.parent])

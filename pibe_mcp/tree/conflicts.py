@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from pibe_mcp import limits
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.text import folded
 from pibe_mcp.tree.actions import namesake
+from pibe_mcp.tree.albums import refiled, tag_spellings
 from pibe_mcp.tree.draft import is_husk
-from pibe_mcp.tree.patch import NOWHERE, ROOT, Patch
+from pibe_mcp.tree.patch import NOWHERE, Patch
 from pibe_mcp.tree.tree import Misfit, Tree
 
 
 def conflicts(then: Tree, now: Tree, patch: Patch, read: Iterable[int] = ()) -> list[int]:
-    """The clusters that stand in the way. With none, the patch can be applied to `now` as it is."""
+    """The clusters that stand in the way. With none, the patch's clusters can be applied to `now` as they are."""
     if then.digest == now.digest:
         return []
     parents = {shape.parent for shape in patch.clusters.values() if shape} - {NOWHERE}
@@ -19,10 +23,6 @@ def conflicts(then: Tree, now: Tree, patch: Patch, read: Iterable[int] = ()) -> 
     found = {c for c in patch.clusters if then.shape(c) != now.shape(c)}
     found |= {c for c in whole if _digest(then, c) != _digest(now, c)}
     found |= {c for c in {*patch.clusters, *parents, *whole} if _lineage(then, c) != _lineage(now, c)}
-    found |= {then.leaf_of(image) for images in patch.tagged.values() for image in images if not now.holds(image)}
-    spellings = {folded(tag): tag for tag in now.tags}
-    if any(tag not in now.tags and folded(tag) in spellings for tag in patch.tagged):
-        found.add(ROOT)
     if found:
         return sorted(found)
     try:
@@ -35,6 +35,29 @@ def conflicts(then: Tree, now: Tree, patch: Patch, read: Iterable[int] = ()) -> 
         if shape and shape.name and (other := namesake(result, shape.name, shape.parent, cluster)) is not None:
             found |= {other} if then.names.get(other) != now.names.get(other) else set()
     return sorted(found.union(too_deep(result, patch)))
+
+
+def surprises(then: Tree, now: Tree, patch: Patch) -> tuple[list[int], list[int]]:
+    """The images and the albums to which a patch that fits both trees would do something else in `now`."""
+    if then.digest == now.digest:
+        return [], []
+    foreseen, result = then.apply(patch), now.apply(patch)
+    planned, actual = refiled(then, foreseen, patch.clusters), refiled(now, result, patch.clusters)
+    found = [np.setxor1d(planned.images, actual.images)]
+    for tag, images in patch.untagged.items():
+        found.append(np.setdiff1d(as_ids(images), now.tagged(tag)))
+    spellings = tag_spellings(now)
+    for tag, images in patch.tagged.items():
+        gaining = as_ids(images)
+        spelling = spellings.get(folded(tag), tag)
+        if spelling != tag and spelling in result.tags:
+            found.append(now.tagged(spelling))
+        found.append(gaining[np.isin(gaining, now.tagged(tag)) | ~result.present(gaining)])
+    # An image that leaves the tree must leave every tag, also one that it was given meanwhile.
+    listed = as_ids(image for shape in map(now.shape, patch.clusters) if shape for image in shape.images)
+    if len(leaving := listed[~result.present(listed)]):
+        found += [np.intersect1d(leaving, tag.images) for tag in result.tags.values()]
+    return np.unique(np.concatenate(found)).tolist(), sorted({*planned.albums} ^ {*actual.albums})
 
 
 def too_deep(tree: Tree, patch: Patch) -> list[int]:

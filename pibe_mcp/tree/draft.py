@@ -1,7 +1,8 @@
 """A change in the making: a tree that is edited step by step, and the patch that the steps add up to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -32,6 +33,16 @@ class Draft:
 
     def patch(self) -> Patch:
         return difference(self.base, self.tree, self.touched)
+
+    @contextmanager
+    def stage(self) -> Iterator[None]:
+        """Inside this, `touched` holds only what is touched inside it."""
+        earlier, self.touched = self.touched, set()
+        try:
+            yield
+        finally:
+            earlier |= self.touched
+            self.touched = earlier
 
     def attach(self, cluster: int, shape: Shape) -> None:
         """Put a new or existing cluster under `shape.parent`. A leaf that gains a child hands its images to another."""
@@ -78,6 +89,7 @@ class Draft:
 
 
 def is_husk(tree: Tree, cluster: int) -> bool:
+    """Whether a cluster is unnamed and holds nothing. No finished change leaves one behind."""
     node = tree.find(cluster)
     return bool(node and cluster != ROOT and not (node.children or node.count or node.shape.name))
 

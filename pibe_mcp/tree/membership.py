@@ -1,46 +1,149 @@
-"""After a change is taken back, each image must be in the album that it is meant to be in.
+"""Which albums there are after a change is taken back, and what each holds.
 
-Clusters carry their images with them. One that gets a name back, or returns to its old parent, would also carry images
-that arrived later, and one that a rebuild has emptied would carry none.
+Putting clusters back is not enough. A cluster that returns to an album carries along the photos that were scanned into
+it meanwhile, and one that a rebuild has removed carries nothing. So the result is first worked out album by album and
+image by image, as a `Plan`, and the tree is then made to match it.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.tree.actions import label
+from pibe_mcp.tree.albums import Album, album_at, album_path, refiled
 from pibe_mcp.tree.descent import place
 from pibe_mcp.tree.draft import Draft
-from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.patch import ROOT, Shape
+from pibe_mcp.tree.recluster import Contents
 from pibe_mcp.tree.tree import Tree
 
 
-def file_into(draft: Draft, images: Ids, albums: Ids) -> list[int]:
-    """Move each image to its album, unless it is there or that album is gone. Returns those that moved."""
-    astray, moved = draft.tree.albums_of(images) != albums, []
-    for album in np.unique(albums[astray]).tolist():
-        if album == ROOT or album in draft.tree.names:
-            moved += (some := images[astray & (albums == album)].tolist())
-            place(draft, dict.fromkeys(draft.take(some), 0), album)
-    return moved
+@dataclass
+class Plan:
+    """How the albums are to differ from today's. An album that is to go is None."""
+
+    today: Tree
+    albums: dict[int, Album | None] = field(default_factory=dict)
+    images: dict[int, int] = field(default_factory=dict)
+    # For each album that goes, the nearest album above it that stays.
+    heirs: dict[int, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def album(self, cluster: int) -> Album | None:
+        return self.albums[cluster] if cluster in self.albums else album_at(self.today, cluster)
+
+    def has(self, cluster: int) -> bool:
+        return cluster == ROOT or self.album(cluster) is not None
+
+    def upwards(self, cluster: int) -> list[int]:
+        """An album and its headings."""
+        path = []
+        while album := self.album(cluster):
+            path.append(cluster)
+            cluster = album.heading
+        return path
+
+    def nearest_above(self, tree: Tree, cluster: int) -> int:
+        """Of an album's headings in some tree, the nearest that the plan has."""
+        return next(filter(self.has, reversed(album_path(tree, cluster)[:-1])), ROOT)
 
 
-def settle(
-    draft: Draft, trees: tuple[Tree, Tree, Tree], clusters: Iterable[int], moved_later: Collection[int]
-) -> tuple[list[int], list[int]]:
-    """`trees` are those before the change, after it, and just before it was taken back.
+def plan_taking_back(
+    before: Tree, after: Tree, today: Tree, albums: Iterable[int], moves: Mapping[int, tuple[int, int]]
+) -> Plan:
+    """Whatever is still as a change left it goes back to how it was before. All else stays as it is today.
 
-    An image of these clusters that is where the change left it returns to its earlier album; any other keeps today's.
-    Returns the images that this moved, and those that the change put in an album and must stay elsewhere.
+    `albums` are those that the change altered. `moves` gives images' albums before and after it.
     """
-    before, after, today = trees
-    parts = [tree.members(cluster) for cluster in clusters for tree in trees if tree.find(cluster)]
-    images = np.unique(np.concatenate([as_ids(()), *parts]))
-    images = images[today.present(images)]
-    wanted, knew = today.albums_of(images), before.present(images) & after.present(images)
-    known = images[knew]
-    was, became = before.albums_of(known), after.albums_of(known)
-    chosen_since = np.isin(known, as_ids(moved_later)) & (today.leaves_of(known) != after.leaves_of(known))
-    wanted[knew] = np.where((wanted[knew] == became) & ~chosen_since, was, wanted[knew])
-    moved = file_into(draft, images, wanted)
-    return moved, known[(was != became) & (draft.tree.albums_of(known) != was)].tolist()
+    plan, altered = Plan(today), sorted(albums)
+    older = [album for album in altered if album in before.names]
+    for album in sorted(older, key=lambda album: len(album_path(before, album))):
+        _restore_album(plan, before, after, album)
+    images = as_ids(moves)
+    for image, now in zip(images.tolist(), today.albums_of(images).tolist(), strict=True):
+        was, became = moves[image]
+        if now == became and plan.has(was):
+            plan.images[image] = was
+    made = [album for album in altered if album not in before.names and album in today.names]
+    for album in sorted(made, key=lambda album: -len(today.path(album))):
+        _remove_if_empty(plan, album)
+    plan.heirs = {album: plan.nearest_above(today, album) for album in made if not plan.has(album)}
+    return plan
+
+
+def _restore_album(plan: Plan, before: Tree, after: Tree, album: int) -> None:
+    was, became, now = album_at(before, album), album_at(after, album), plan.album(album)
+    assert was is not None
+    earlier_heading = plan.nearest_above(before, album)
+    if became is None:
+        plan.albums[album] = now or Album(was.name, earlier_heading)
+        return
+    if now is None:
+        plan.notes.append(f"{label(after, album)} was removed by a later change and stays removed.")
+        return
+    name, heading = now
+    if name == became.name:
+        name = was.name
+    elif was.name not in (became.name, name):
+        plan.notes.append(f"{label(plan.today, album)} keeps the name that a later change gave it.")
+    if was.heading not in (became.heading, heading):
+        if heading == became.heading and album not in plan.upwards(earlier_heading):
+            heading = earlier_heading
+        else:
+            plan.notes.append(f"{label(plan.today, album)} stays where a later change put it.")
+    plan.albums[album] = Album(name, heading)
+
+
+def _remove_if_empty(plan: Plan, album: int) -> None:
+    contents = Contents.outside_albums(plan.today, album)
+    keeps_albums = any(album in plan.upwards(inner) for inner in contents.kept)
+    if keeps_albums or contents.loose.keys() - plan.images.keys():
+        plan.notes.append(f"{label(plan.today, album)} stays, with what can't go back or was put in it later.")
+    else:
+        plan.albums[album] = None
+
+
+def settle(draft: Draft, plan: Plan, before: Tree) -> None:
+    """Make the draft's albums those of the plan. The draft differs from today only in the clusters that it has touched.
+
+    An album that has to be made again takes its cover from today's tree, or else from `before`.
+    """
+    today = plan.today
+
+    def astray() -> list[int]:
+        """Albums that may not be as planned, each after its headings."""
+        albums = {*plan.albums, *refiled(today, draft.tree, draft.touched).albums}
+        return sorted(albums, key=lambda album: (len(plan.upwards(album)), album))
+
+    for cluster in astray():
+        if album := plan.album(cluster):
+            if (shape := draft.tree.shape(cluster)) is None:
+                cover = (today if cluster in today.names else before)[cluster].shape.cover
+                draft.attach(cluster, Shape(album.heading, name=album.name, cover=cover))
+            elif shape.name != album.name:
+                draft.set({cluster: shape._replace(name=album.name, pinned=False)})
+    # A cluster that was just named has become the heading of the albums in it, so they are looked for again.
+    albums = astray()
+    for cluster in albums:
+        if (album := plan.album(cluster)) and album != album_at(draft.tree, cluster):
+            draft.attach(cluster, draft.tree[cluster].shape._replace(parent=album.heading))
+    swept = refiled(today, draft.tree, draft.touched).images
+    homes = dict(zip(swept.tolist(), today.albums_of(swept).tolist(), strict=True)) | plan.images
+    images = sorted(homes)
+    file_into(draft, as_ids(images), as_ids(homes[image] for image in images))
+    for cluster in albums:
+        if cluster in draft.tree.names and not plan.has(cluster):
+            parent = draft.tree[cluster].shape.parent
+            draft.set(dict.fromkeys(below.id for below in draft.tree.walk(cluster)))
+            draft.prune([parent])
+
+
+def file_into(draft: Draft, images: Ids, albums: Ids) -> None:
+    """Move each image to its album, unless it is there or that album is gone."""
+    astray = draft.tree.albums_of(images) != albums
+    images, albums = images[astray], albums[astray]
+    for album in np.unique(albums).tolist():
+        if album == ROOT or album in draft.tree.names:
+            place(draft, dict.fromkeys(draft.take(images[albums == album].tolist()), 0), album)

@@ -16,7 +16,12 @@ from pibe_mcp.tree.tree import Tree
 
 @dataclass
 class Contents:
-    """What lies under a cluster: loose images with their bonds, the clusters that hold them, and kept clusters."""
+    """What lies under a cluster, as re-clustering sees it.
+
+    `kept` are the outermost clusters that must stay whole: albums, and unnamed clusters that the user pinned by moving,
+    splitting or giving them a cover. `loose` are the images outside those, each with its bond (see `Shape`).
+    `scaffold` are the other clusters, which PIBE made and may replace.
+    """
 
     loose: dict[int, int] = field(default_factory=dict)
     scaffold: list[int] = field(default_factory=list)

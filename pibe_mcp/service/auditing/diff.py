@@ -11,8 +11,11 @@ from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing.comparison import Comparison
 from pibe_mcp.text import counted, joined, listed, quoted
 from pibe_mcp.tree.actions import label
+from pibe_mcp.tree.albums import album_at, refiled
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.tree import Tree
+
+ALBUMS = 30
 
 
 async def diff(call: Call, first: str, second: str) -> Reply:
@@ -30,7 +33,7 @@ def _album_changes(before: Tree, after: Tree) -> dict[int, str]:
             changes[album] = f"{label(after, album)} is new, with {counted(after[album].count, 'image')}"
         elif not new or not new.shape.name:
             changes[album] = f"{label(before, album)} is gone"
-        elif old.digest != new.digest or old.shape.parent != new.shape.parent:
+        elif old.digest != new.digest or album_at(before, album) != album_at(after, album):
             gained = len(np.setdiff1d(after.members(album), before.members(album)))
             heading = after.album_of(new.shape.parent)
             words = [
@@ -50,29 +53,26 @@ def _show(call: Call, first: View, second: View, touched: list[int]) -> Reply:
     patch = difference(before, after, touched)
     leaves = relocated(patch, difference(after, before, touched))
     added = sorted(image for image, (old, _) in leaves.items() if old is None)
-    stayed = as_ids(sorted(image for image, both in leaves.items() if None not in both))
-    refiled = stayed[before.albums_of(stayed) != after.albums_of(stayed)]
+    removed = sum(new is None for _, new in leaves.values())
+    rehomed = refiled(before, after, touched).images
+    # An image can change album with its whole leaf.
+    moved = np.union1d(rehomed, as_ids(image for image, both in leaves.items() if None not in both))
     albums = _album_changes(before, after)
     title = f"From e{first.event} to e{second.event}"
-    facts = {
-        "added": len(added),
-        "removed": len(leaves) - len(added) - len(stayed),
-        "moved": len(stayed),
-        "changed_album": len(refiled),
-    }
+    facts = {"added": len(added), "removed": removed, "moved": len(moved), "changed_album": len(rehomed)}
     lines = [
-        f"{title}: {counted(len(added), 'image')} added, {facts['removed']:,} removed, {len(stayed):,} in "
-        "another leaf, "
-        f"{len(refiled):,} of them in another album; {counted(len(patch.clusters), 'cluster')} differ."
+        f"{title}: {counted(len(added), 'image')} added, {removed:,} removed, {len(moved):,} in another place, "
+        f"{len(rehomed):,} of them in another album; {counted(len(patch.clusters), 'cluster')} differ."
     ]
-    lines += [
-        f"Albums: {'; '.join(list(albums.values())[:30])}" + f"; and {len(albums) - 30} more" * (len(albums) > 30)
-    ] * bool(albums)
+    if albums:
+        more = f"; and {len(albums) - ALBUMS} more" if len(albums) > ALBUMS else ""
+        lines.append(f"Albums: {'; '.join(list(albums.values())[:ALBUMS])}{more}")
     for words, tags in (("Tags added", patch.tagged), ("Tags removed", patch.untagged)):
-        lines += [
-            f"{words}: {listed([f'{quoted(tag)} on {len(images):,}' for tag, images in tags.items()], 20)}"
-        ] * bool(tags)
-    telling = (refiled, "Moved"), (as_ids(added), "Added"), (stayed, "Regrouped")
+        if tags:
+            lines.append(
+                f"{words}: {listed([f'{quoted(tag)} on {len(images):,}' for tag, images in tags.items()], 20)}"
+            )
+    telling = (rehomed, "Moved"), (as_ids(added), "Added"), (moved, "Regrouped")
     marked, verb = next((pair for pair in telling if len(pair[0])), telling[0])
     sheet, sections = Comparison(call, before, after, marked, list(albums), verb).show(title)
     next_steps = (

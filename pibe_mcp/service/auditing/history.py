@@ -8,12 +8,12 @@ from typing import Any
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Header
-from pibe_mcp.log.mentions import WIDE
 from pibe_mcp.pictures.catalog import AMONG
 from pibe_mcp.service.arguments import History
 from pibe_mcp.service.auditing import provenance
 from pibe_mcp.service.auditing.diff import diff
 from pibe_mcp.service.call import Call, number_of
+from pibe_mcp.service.changing.authors import who
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing import legends, tiling
@@ -21,10 +21,6 @@ from pibe_mcp.service.where import moment
 from pibe_mcp.text import counted, joined, quoted
 
 PAGE = 20
-
-
-def who(header: Header) -> str:
-    return f"{quoted(header.author.name)} over MCP" if header.author.via == "mcp" else header.author.name
 
 
 def event_facts(header: Header) -> dict[str, Any]:
@@ -69,7 +65,7 @@ async def history(call: Call, args: History) -> Reply:
         parts = [
             f"e{header.seq}",
             f"{header.time[:19].replace('T', ' ')} UTC",
-            who(header) + f", session {header.author.session}" * bool(header.author.session),
+            joined(who(header), header.author.session and f"session {header.author.session}", by=", "),
             header.summary,
             header.reason and f"why: {quoted(header.reason, 300)}",
             effects.get(header.seq),
@@ -78,12 +74,12 @@ async def history(call: Call, args: History) -> Reply:
         ]
         lines.append(joined(*parts))
         facts.append({**event_facts(header), "undone": undone, "names": names, "effect": effects.get(header.seq)})
-    count = f"{counted(len(events), 'event')}, newest first" + f" · page {args.page} of {pages}" * (pages > 1)
+    count = joined(f"{counted(len(events), 'event')}, newest first", pages > 1 and f"page {args.page} of {pages}")
     next_steps = (
         'Next: diff=[EVENT, EVENT] compares; browse at=EVENT shows the past; preview {"do": "revert", "event": '
         "EVENT} takes one back."
     )
-    text = "\n".join([*lead, count, *lines, *[next_steps] * bool(lines)])
+    text = joined(*lead, count, *lines, bool(lines) and next_steps, by="\n")
     return Reply(text, {"events": facts, "total": len(events), "page": args.page, "pages": pages})
 
 
@@ -105,11 +101,10 @@ async def _filtered(call: Call, args: History) -> list[int]:
             "SELECT next_id FROM counter"
         ):
             cluster = await Refs(call, call.head.tree).cluster(args.cluster)
-        wide = (
-            f"SELECT seq FROM mentions JOIN events USING (seq) WHERE ref = '{WIDE}' AND instr(outcome, "
-            f"'\"{cluster}\":')"
-        )
-        conditions[f"seq IN (SELECT seq FROM mentions WHERE ref = ? UNION {wide})"] = f"c{cluster}"
+        store = call.collection.store
+        events = {seq for (seq,) in await store.query("SELECT seq FROM mentions WHERE ref = ?", f"c{cluster}")}
+        events.update(seq for seq, _ in await store.patching(cluster, call.head.seq))
+        conditions[f"seq {AMONG}"] = json.dumps(sorted(events))
     query = f"SELECT seq FROM events WHERE {' AND '.join(conditions)} ORDER BY seq DESC"
     return [seq for (seq,) in await call.collection.store.query(query, *conditions.values())]
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 
+from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import Row
 from pibe_mcp.log.mentions import WIDE
 from pibe_mcp.pictures.catalog import AMONG
@@ -17,20 +18,19 @@ async def story(call: Call, image: int) -> tuple[dict[int, str], str]:
     above = [cluster for cluster in tree.path(tree.leaf_of(image)) if tree[cluster].shape.kept]
     refs = json.dumps([WIDE, f"i{image}", *(f"c{cluster}" for cluster in above)])
     query = f"SELECT DISTINCT seq FROM mentions WHERE ref {AMONG} AND seq <= ? ORDER BY seq"
-    stacks = await call.collection.stacks.caught_up(store, call.head.seq)
-    effects, why = (
-        {},
-        f"{'It is in no album. ' * (not tree.album_of(tree.leaf_of(image)))}Nobody chose that: "
-        "PIBE placed it automatically, by likeness.",
-    )
+    in_effect = (await Effects.of(store, 1, call.head.seq)).in_effect
+    effects = {}
+    why = "Nobody chose that: PIBE placed it automatically, by likeness."
+    if not tree.album_of(tree.leaf_of(image)):
+        why = f"It is in no album. {why}"
     for (event,) in await store.query(query, refs, call.head.seq):
         row = await store.row(event)
         effect, chosen = await asyncio.to_thread(_effect, row, image, above)
         header = row.parsed_header()
         if effect:
             effects[event] = effect
-        if chosen and header.kind == "change" and event not in stacks.undone:
-            reason = f", because {quoted(header.reason, 300)}" * bool(header.reason)
+        if chosen and header.kind == "change" and event in in_effect:
+            reason = f", because {quoted(header.reason, 300)}" if header.reason else ""
             why = f"The last choice that placed it was e{event}, by {header.author.name}{reason}."
     return effects, why
 
@@ -45,7 +45,7 @@ def _effect(row: Row, image: int, above: list[int]) -> tuple[str, bool]:
     before, after = _leaf(inverse, image), _leaf(outcome, image)
     effects, chosen = [], image in intent.moved
     if chosen:
-        effects.append("moved on purpose" + f", from c{before} to c{after}" * (before != after))
+        effects.append("moved on purpose" if before == after else f"moved on purpose, from c{before} to c{after}")
     elif before != after:
         if before is None or after is None:
             effects.append("excluded" if after is None else f"scanned in, and placed automatically in c{after}")

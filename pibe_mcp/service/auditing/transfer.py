@@ -1,19 +1,23 @@
 """Replaying an exported history onto another collection. Images are matched by content, and intents run again."""
 
+import asyncio
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
-from pibe_mcp.log.events import Proposal
+from pibe_mcp.log.events import BY_USERS, Proposal
 from pibe_mcp.log.perform import Run
+from pibe_mcp.log.store import Store
 from pibe_mcp.service.arguments import Mark, Undo
-from pibe_mcp.service.auditing.translation import Line, Translator
+from pibe_mcp.service.auditing.translation import Counterparts, Line, Translator
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing import undo
 from pibe_mcp.service.changing.planning import Planner
+from pibe_mcp.service.changing.returns import follow_method
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.storage import FORMAT, explained
 from pibe_mcp.text import counted
@@ -25,7 +29,8 @@ def read_lines(path: Path) -> list[Line]:
     with explained(path), open(path, encoding="utf-8-sig", errors="replace") as file:
         for number, text in enumerate(file, 1):
             try:
-                lines += [Line.model_validate_json(text)] if text.strip() else []
+                if text.strip():
+                    lines.append(Line.model_validate_json(text))
             except ValidationError as error:
                 problem = error.errors()[0]
                 raise PibeError(
@@ -43,58 +48,87 @@ def read_lines(path: Path) -> list[Line]:
 async def transfer(call: Call, path: Path) -> Reply:
     collection, timeline = call.collection, call.collection.timeline
     collection.check_writable()
-    lines = read_lines(path)
+    lines = await asyncio.to_thread(read_lines, path)
     if not call.head.tree[ROOT].count:
         raise PibeError("This collection has no images to replay onto. Run `pibe scan FOLDER` first.")
-    # For each event there: the event that it became, and the event here after which the tree corresponds to it.
-    became: dict[int, int] = {}
-    points: dict[int, int] = {}
-    albums: dict[int, int] = {}
+    known = Counterparts()
+    done = await _replayed_before(call, lines, known)
     report: list[str] = []
-    earlier = await _replayed_before(call)
-    resume = max((place for place, line in enumerate(lines, 1) if line.hash[:12] in earlier), default=0)
-    for place, line in enumerate(lines, 1):
-        there, target = number_of(line.event, "e") or 0, number_of(line.target or "", "e") or 0
-        if place <= resume:
-            if line.hash[:12] in earlier:
-                became[there] = earlier[line.hash[:12]]
-            points[there] = max(became.values(), default=min(earlier.values()) - 1)
-            continue
+    for place, line in enumerate(lines[done:], done + 1):
         call.head = await timeline.catch_up()
         notes: list[str] = []
         try:
-            if line.kind == "change":
-                events = points if any(step.do == "return" for step in line.intent.steps) else became
-
-                async def plan(
-                    run: Run, line: Line = line, events: dict[int, int] = events, notes: list[str] = notes
-                ) -> Proposal:
-                    notes.clear()
-                    return await Translator(Planner(call, run), line, events, albums, notes).perform()
-
-                became[there] = (await writing.record(timeline, "change", call.author, plan)).seq
-            elif line.kind == "mark" and line.name:
-                await undo.mark(call, Mark(name=line.name, event=f"e{points.get(target, call.head.seq)}"))
-            elif line.kind in ("undo", "redo") and target in became:
-                turn = undo.undo if line.kind == "undo" else undo.redo
-                became[there] = int((await turn(call, Undo(event=f"e{became[target]}"))).facts["event"][1:])
+            await _carry(call, line, known, notes)
         except PibeError as error:
             notes.append(f"not carried over: {error}")
-        points[there] = timeline.head.seq
+        known.points[_number(line.event)] = timeline.head.seq
         report += [f"{line.event}: {note}" for note in notes]
         call.progress("replaying", place, len(lines))
-    total = sum(line.kind in ("change", "undo", "redo") for line in lines)
+    total = sum(line.kind in BY_USERS for line in lines)
     text = (
-        f"Carried over {len(became):,} of {counted(total, 'change')}, undo and redo included. "
+        f"Carried over {len(known.events):,} of {counted(total, 'change')}, undo and redo included. "
         "Scans and rebuilds are each collection's own."
     )
-    report += [f"Up to {lines[resume - 1].event}, this history had been replayed here before."] if resume else []
-    return Reply("\n".join([text, *report]), {"carried": len(became), "changes": total, "report": report})
+    if done:
+        report.append(f"Up to {lines[done - 1].event}, this history had been replayed here before.")
+    return Reply("\n".join([text, *report]), {"carried": len(known.events), "changes": total, "report": report})
 
 
-async def _replayed_before(call: Call) -> dict[str, int]:
-    """By the start of their hash there, the changes that an earlier replay made. A replay resumes after the last."""
-    rows = await call.collection.store.query(
-        "SELECT json_extract(header, '$.reason'), seq FROM events WHERE kind = 'change'"
+def _number(event: str | None) -> int:
+    return number_of(event or "", "e") or 0
+
+
+async def _carry(call: Call, line: Line, known: Counterparts, notes: list[str]) -> None:
+    there, target = _number(line.event), _number(line.target)
+
+    async def plan(run: Run) -> Proposal:
+        notes.clear()
+        return await Translator(Planner(call, run), line, known, notes).perform()
+
+    if line.kind == "change":
+        header = await writing.record(call.collection.timeline, "change", call.author, plan)
+        await follow_method(call.collection, header, call.head.tree.space_id)
+        known.events[there] = header.seq
+    elif line.kind == "mark" and line.name:
+        await undo.mark(call, Mark(name=line.name, event=f"e{known.points.get(target, call.head.seq)}"))
+    elif line.kind in ("undo", "redo") and target in known.events:
+        turn = undo.undo if line.kind == "undo" else undo.redo
+        known.events[there] = _number((await turn(call, Undo(event=f"e{known.events[target]}"))).facts["event"])
+
+
+async def _replayed_before(call: Call, lines: list[Line], known: Counterparts) -> int:
+    """Fill `known` with what earlier replays of these lines did, and return how many lines they got through.
+
+    A change names its source. An undo or a redo is known by its kind and target, after the event before it.
+    """
+    store = call.collection.store
+    changes = await _sources(store)
+    turns: dict[tuple[str, int | None], list[int]] = defaultdict(list)
+    for seq, kind, target in await store.query("SELECT seq, kind, target FROM events WHERE kind IN ('undo', 'redo')"):
+        turns[kind, target].append(seq)
+    done = last = 0
+    for place, line in enumerate(lines, 1):
+        later = [seq for seq in turns[line.kind, known.events.get(_number(line.target))] if seq > last]
+        if here := changes.get(line.hash) or changes.get(line.hash[:12]) or min(later, default=0):
+            known.events[_number(line.event)] = last = here
+            done = place
+    point = min(known.events.values(), default=1) - 1
+    for line in lines[:done]:
+        known.points[_number(line.event)] = point = known.events.get(_number(line.event), point)
+    return done
+
+
+async def _sources(store: Store) -> dict[str, int]:
+    """The changes that replays made here, by the hash of their source."""
+    query = (
+        "SELECT seq, json_extract(intent, '$.source'), json_extract(header, '$.reason') FROM events "
+        "WHERE kind = 'change'"
     )
-    return {found[1]: seq for reason, seq in rows if (found := re.match(r"Replay of e\d+ \[(\w{12})\]", reason))}
+    sources = {}
+    for seq, source, reason in await store.query(query):
+        if source:
+            sources[source] = seq
+        # The first release recorded only the start of the hash, and only in the reason.
+        elif found := re.match(r"Replay of e\d+ \[(\w{12})\]", reason):
+            sources[found[1]] = seq
+    return sources

@@ -1,25 +1,23 @@
 """An exported event's steps in another collection's terms: images by content hash, clusters by anchor."""
 
+import asyncio
 import json
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import get_args
 
 from pydantic import BaseModel
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import Anchor, Intent, Kind, Proposal, Step, UserDo
+from pibe_mcp.log.events import GOING_BACK, USER_STEPS, Anchor, Intent, Kind, Proposal, Step
 from pibe_mcp.log.perform import album_names
 from pibe_mcp.pictures.catalog import AMONG
 from pibe_mcp.service.arguments import Name
 from pibe_mcp.service.changing.planning import Planner
-from pibe_mcp.text import counted, printable, quoted
+from pibe_mcp.text import counted, joined, printable, quoted
 from pibe_mcp.tree import actions
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.recluster import Contents
 from pibe_mcp.tree.tree import Tree
-
-USER_STEPS = {*get_args(UserDo), "return"}
 
 
 class Line(BaseModel):
@@ -40,14 +38,23 @@ def _anchor(step: Step, cluster: int) -> Anchor:
 
 
 @dataclass
+class Counterparts:
+    """What the events and albums of the other collection are in this one, from their ids there to those here."""
+
+    # The event that a change, undo or redo became.
+    events: dict[int, int] = field(default_factory=dict)
+    # For any event, the last event here once the replay had got that far. A return and a mark refer to such a point.
+    points: dict[int, int] = field(default_factory=dict)
+    albums: dict[int, int] = field(default_factory=dict)
+
+
+@dataclass
 class Translator:
     """One event's steps, in this collection's ids."""
 
     planner: Planner
     line: Line
-    events: dict[int, int]
-    # Albums that this replay has met: their ids there and here.
-    albums: dict[int, int]
+    known: Counterparts
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -74,7 +81,8 @@ class Translator:
             return ROOT
         anchor = _anchor(step, cluster)
         if anchor.named:
-            return self.albums[cluster] if self.albums.get(cluster) in self.tree.names else self.album(anchor.names)
+            known = self.known.albums.get(cluster, ROOT)
+            return known if known in self.tree.names else self.album(anchor.names)
         album, images = self.album(anchor.names), self.images(anchor.images, report=False)
         held = Counter(c for image in images for c in self.tree.path(self.tree.leaf_of(image)))
         overlap = {
@@ -94,8 +102,9 @@ class Translator:
             name != printable(name) for name in (step.name, *(name or "" for name, _ in step.groups))
         ):
             raise PibeError("it is not an action that a user can take")
-        if step.do in ("revert", "return"):
-            if not (events := [self.events[event] for event in step.events if event in self.events]):
+        if step.do in GOING_BACK:
+            known = self.known.points if step.do == "return" else self.known.events
+            if not (events := [known[event] for event in step.events if event in known]):
                 raise PibeError("what it takes back was not carried over")
             return Step(do=step.do, events=events)
         to, images = self.cluster(step, step.to), self.images(step.images)
@@ -133,13 +142,13 @@ class Translator:
     async def perform(self) -> Proposal:
         for step in self.line.intent.steps:
             try:
-                done = await self.planner.perform(self.step(step))
+                done = await self.planner.perform(await asyncio.to_thread(self.step, step))
             except PibeError as error:
                 self.notes.append(f"{step.do} was skipped: {error}")
                 continue
             if done.cluster in self.tree.names:
-                self.albums[step.cluster] = done.cluster
+                self.known.albums[step.cluster] = done.cluster
         line = self.line
-        return self.planner.proposal(
-            f"Replay of {line.event} [{line.hash[:12]}] by {line.who}" + f": {line.reason}" * bool(line.reason)
-        )
+        reason = joined(f"Replay of {line.event} [{line.hash[:12]}] by {line.who}", line.reason, by=": ")
+        proposal = await self.planner.proposal(reason)
+        return proposal.model_copy(update={"intent": proposal.intent.model_copy(update={"source": line.hash})})

@@ -13,10 +13,15 @@ from pibe_mcp.log.perform import Run
 from pibe_mcp.pictures.catalog import AMONG
 from pibe_mcp.service.arguments import Commit, Preview
 from pibe_mcp.service.call import Call, View, preview_number
+from pibe_mcp.service.changing import wording
+from pibe_mcp.service.changing.authors import sign_in
 from pibe_mcp.service.changing.planning import Planner
+from pibe_mcp.service.changing.returns import follow_method
+from pibe_mcp.service.changing.standing import contrary_event
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing.comparison import Comparison
 from pibe_mcp.text import counted, listed
+from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.patch import ROOT
 
@@ -32,7 +37,7 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
     async def plan(run: Run) -> Proposal:
         planners.append(planner := Planner(call, run))
         await steps(planner)
-        return await asyncio.to_thread(planner.proposal, reason)
+        return await planner.proposal(reason)
 
     store = call.collection.store
     proposal = await writing.propose(call.collection.timeline, plan)
@@ -42,7 +47,7 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
 
 def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Reply:
     before, after, outcome, steps = planner.run.draft.base, planner.tree, proposal.outcome, proposal.intent.steps
-    moved = proposal.intent.moved
+    moved, changed_album = proposal.intent.moved, len(refiled(before, after, outcome.clusters).images)
     tagged = sorted({image for images in (*outcome.tagged.values(), *outcome.untagged.values()) for image in images})
     shuffled = relocated(outcome, difference(after, before, outcome.clusters)).keys() - moved
     focus = [c for step in steps for c in (step.to, step.cluster) if c != ROOT]
@@ -71,7 +76,8 @@ def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Repl
         "summary": proposal.summary,
         "notes": notes,
         "digest": after.digest,
-        "moved": len(moved),
+        **wording.counts(proposal),
+        "changed_album": changed_album,
         "clusters_touched": len(outcome.clusters),
         "created": [f"c{step.cluster}" for step in steps if step.do == "create"],
         "left": [f"i{image}" for image in sorted(planner.run.left)],
@@ -82,24 +88,32 @@ def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Repl
 
 
 async def commit(call: Call, args: Commit) -> Reply:
-    call.collection.check_writable()
-    number, timeline = preview_number(args.preview), call.collection.timeline
-    repeated = False
+    collection, timeline = call.collection, call.collection.timeline
+    collection.check_writable()
+    number = preview_number(args.preview)
+    await sign_in(call)
+    # None if the preview had been committed before.
+    space_before: int | None = None
 
     async def append() -> writing.Appended:
-        nonlocal repeated
+        nonlocal space_before
         if event := await call.committed(number):
-            repeated = True
+            if contrary := await contrary_event(call, event, in_effect=True):
+                raise PibeError(f"p{number} was committed as e{event}, but is no longer in effect: {contrary}")
             return await timeline.store.header(event), None
         proposal = await call.proposal(number)
         await writing.check_fresh(timeline, proposal)
+        space_before = timeline.head.tree.space_id
         return await timeline.append("change", call.author, proposal, preview=number)
 
     try:
         header = await writing.transact(timeline, append)
     except writing.Stale as stale:
         raise PibeError(await _staleness(call, number, stale)) from None
-    lead = f"p{number} was already committed as" if repeated else f"Committed p{number} as"
+    lead = f"p{number} was already committed as"
+    if space_before is not None:
+        lead = f"Committed p{number} as"
+        await follow_method(collection, header, space_before)
     return written(
         header,
         f"{lead} e{header.seq}: {header.summary}. To take it back: undo event=e{header.seq}.",
@@ -112,13 +126,14 @@ def written(header: Header, text: str, **facts: object) -> Reply:
 
 
 async def _staleness(call: Call, number: int, stale: writing.Stale) -> str:
-    store, refs = call.collection.store, [f"c{cluster}" for cluster in stale.clusters]
+    store = call.collection.store
     query = f"SELECT DISTINCT seq FROM mentions WHERE ref {AMONG} AND seq > ? ORDER BY seq DESC LIMIT 3"
-    events = [
-        await store.header(seq) for (seq,) in await store.query(query, json.dumps([WIDE, *refs[:200]]), stale.base)
-    ]
-    causes = "; ".join(f"e{event.seq} by {event.author.name} ({event.summary})" for event in events) or "a later event"
+    rows = await store.query(query, json.dumps([WIDE, *stale.refs[:200]]), stale.base) if stale.refs else []
+    rows = rows or await store.query("SELECT seq FROM events WHERE seq > ? ORDER BY seq DESC LIMIT 3", stale.base)
+    events = [await store.header(seq) for (seq,) in rows]
+    causes = "; ".join(f"e{event.seq} by {event.author.name} ({event.summary})" for event in events)
+    what = listed(list(stale.refs), 5) or "the collection"
     return (
-        f"p{number} is stale, and nothing was changed: since it was made, {listed(refs, 5)} changed in {causes}. "
+        f"p{number} is stale, and nothing was changed: since it was made, {what} changed in {causes}. "
         "Call `preview` again."
     )

@@ -10,45 +10,24 @@ import numpy as np
 from pibe_mcp import limits
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import Proposal, Step
+from pibe_mcp.log.events import BY_USERS, GOING_BACK, Proposal, Step
 from pibe_mcp.log.perform import Run
 from pibe_mcp.service.arguments import Action
 from pibe_mcp.service.call import Call
-from pibe_mcp.service.changing import splitting
+from pibe_mcp.service.changing import splitting, wording
+from pibe_mcp.service.changing.returns import return_step
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.viewing.comparison import Cut
 from pibe_mcp.service.where import matching
 from pibe_mcp.text import counted, folded, listed, quoted
 from pibe_mcp.tree import actions
 from pibe_mcp.tree.actions import label
+from pibe_mcp.tree.albums import refiled, tag_spellings
 from pibe_mcp.tree.conflicts import too_deep
-from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.recluster import Contents
 from pibe_mcp.tree.tree import Tree
 
 SENTENCES = 8
-
-
-def sentence(step: Step, before: Tree, after: Tree) -> str:
-    images = counted(len(step.images), "image")
-    source = label(after if step.do == "create" else before, step.cluster)
-    target = label(before, step.to)
-    size = counted(before[step.cluster].count, "image") if before.find(step.cluster) else ""
-    return {
-        "move_image": f"Moved {images} to {target}",
-        "move_cluster": f"Merged {source}, {size}, into {target}",
-        "create": (f"Created {source} with {images}" if step.images else f"Created the heading {source}")
-        + f" under {target}" * (step.to != ROOT),
-        "nest": f"Nested {source}, {size}, under {target}",
-        "split": f"Split {source} into {len(step.groups) or step.parts} parts",
-        "rename": f"Renamed {source} to {quoted(step.name)}",
-        "dissolve": f"Dissolved {source}, {size}",
-        "set_cover": f"Set the cover of {source}",
-        "tag": f"Tagged {images} {quoted(step.name)}",
-        "untag": f"Removed the tag {quoted(step.name)} from {images}",
-        "revert": f"Reverted {listed([f'e{event}' for event in step.events])}",
-        "return": f"Returned to {listed([f'e{event}' for event in step.events])}",
-    }[step.do]
 
 
 @dataclass
@@ -71,13 +50,46 @@ class Planner:
             raise PibeError(
                 f"{quoted(step.name)} would read as a ref. Pick a name that is more than a letter and a number."
             )
-        await give_points(self.call, step)
         before = self.tree
+        if step.do == "return":
+            step = await return_step(self.call.collection, self.run, step.events[0])
+        elif step.do == "revert":
+            step = step.model_copy(update={"exact": True})
         step = await self.run.perform(step)
-        self.sentences.append(sentence(step, before, self.tree))
-        if step.do == "revert" and len(step.events) == 1:
-            self.sentences[-1] += f" ({(await self.call.collection.store.header(step.events[0])).summary[:200]})"
+        self.sentences.append(wording.sentence(step, before, self.tree))
+        if step.do in ("tag", "untag"):
+            self._note_untouched(step, before)
+        elif step.do == "revert":
+            await asyncio.to_thread(self._check_namesakes, before)
+            await self._explain_revert(step.events)
         return step
+
+    def _note_untouched(self, step: Step, before: Tree) -> None:
+        if untouched := len(step.images) - wording.tags_changed(step, before, self.tree):
+            how = "already tagged" if step.do == "tag" else "not tagged"
+            self.notes.append(f"{counted(untouched, 'image')} of the selection: {how} {quoted(step.name)}.")
+
+    def _check_namesakes(self, before: Tree) -> None:
+        tree = self.tree
+        for album in refiled(before, tree, self.run.draft.touched).albums:
+            if album in tree.names and (
+                other := actions.namesake(tree, tree.names[album], tree[album].shape.parent, album)
+            ):
+                in_the_way = other if other in before.names else album
+                raise PibeError(
+                    f"That would put {label(tree, album)} beside {label(tree, other)}. "
+                    f"First rename {label(before, in_the_way)}."
+                )
+
+    async def _explain_revert(self, events: Sequence[int]) -> None:
+        store = self.call.collection.store
+        if len(events) == 1:
+            self.sentences[-1] += f" ({(await store.header(events[0])).summary[:200]})"
+        if rebuilt := [f"e{event}" for event in events if await store.spaces_around(event)]:
+            self.notes.append(
+                f"{listed(rebuilt)} also rebuilt the tree, and a revert takes back only albums and tags. "
+                "For all of it, use revert with `to`."
+            )
 
     async def act(self, batch: Sequence[Action]) -> None:
         for number, action in enumerate(batch, 1):
@@ -89,17 +101,23 @@ class Planner:
             except PibeError as error:
                 raise PibeError(f"Action {number} ({action.do}): {error}" if len(batch) > 1 else str(error)) from error
 
-    def proposal(self, reason: str) -> Proposal:
-        more = len(self.sentences) - SENTENCES
-        proposal = self.run.proposal(
-            "; ".join(self.sentences[:SENTENCES]) + f"; and {more:,} more" * (more > 0), reason
-        )
+    async def proposal(self, reason: str) -> Proposal:
+        proposal = await asyncio.to_thread(self._proposal, reason)
+        if not proposal.outcome and not await self.run.moves_excluded():
+            raise PibeError(" ".join(["That would change nothing.", *self.run.remarks()]))
+        return proposal
+
+    def _proposal(self, reason: str) -> Proposal:
+        sentences, more = self.sentences[:SENTENCES], len(self.sentences) - SENTENCES
+        if more > 0:
+            sentences.append(f"and {more:,} more")
+        proposal = self.run.proposal("; ".join(sentences), reason)
         if too_deep(self.tree, proposal.outcome):
             raise PibeError(
                 f"That would nest clusters more than {limits.DEPTH} deep, which is the limit. Put them nearer the root."
             )
-        if not proposal.outcome:
-            raise PibeError(" ".join(["That would change nothing.", *self.run.remarks()]))
+        if any(step.do in GOING_BACK for step in self.run.steps):
+            return wording.with_effect(proposal)
         return proposal
 
     async def _step(self, action: Action) -> Step:
@@ -110,7 +128,7 @@ class Planner:
         step = Step(do=action.do, cluster=cluster, to=to, name=action.name or action.tag)
         match action.do:
             case "move_image" | "create" | "tag" | "untag":
-                spelling = next((tag for tag in self.tree.tags if folded(tag) == folded(action.tag)), step.name)
+                spelling = tag_spellings(self.tree).get(folded(action.tag), step.name)
                 return step.model_copy(update={"images": await self._images(refs, action, to), "name": spelling})
             case "set_cover":
                 return step.model_copy(update={"images": [refs.image(action.image)]})
@@ -130,7 +148,7 @@ class Planner:
     async def _images(self, refs: Refs, action: Action, target: int) -> list[int]:
         if not (action.images or action.where or action.top or action.except_):
             return []
-        selection = await refs.images(action.images or ["c0"] * bool(action.where), action.top)
+        selection = await refs.images(action.images or (["c0"] if action.where else []), action.top)
         images = np.setdiff1d(selection.images, (await refs.images(action.except_)).images, assume_unique=True)
         if action.where:
             images = await matching(self.call, self.tree, action.where, images)
@@ -185,24 +203,9 @@ class Planner:
                 )
             return Step(do="revert", events=events)
         event = await self.call.event(action.event)
-        row = await store.row(event) if event else None
-        if (
-            row is None
-            or row.parsed_header().kind not in ("change", "undo", "redo")
-            or row.parsed_outcome().space is not None
-        ):
+        if not event or (await store.header(event)).kind not in BY_USERS:
             raise PibeError(
                 f"e{event} is a scan, a mark or a rebuild, and can't be reverted by itself. "
                 "Use revert with `to` to return to an earlier point."
             )
         return Step(do="revert", events=[event])
-
-
-async def give_points(call: Call, step: Step) -> None:
-    """Before a return to a tree of another space: photos that arrived since need their points in it."""
-    if step.do == "return":
-        if step.events == [0]:
-            raise PibeError("e0 is the empty collection, and scans are not undone. Return to a later event.")
-        earlier, now = await call.collection.timeline.tree_at(step.events[0]), call.collection.timeline.head.tree
-        newer = await asyncio.to_thread(np.setdiff1d, now.members(), earlier.members())
-        await asyncio.to_thread(call.collection.spaces.extend, earlier.space_id, newer)

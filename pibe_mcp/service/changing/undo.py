@@ -1,21 +1,30 @@
 """`undo`, `redo` and `mark`. Each is one more event, and repeating the call does not repeat it."""
 
+import asyncio
 from typing import Literal
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
-from pibe_mcp.log.events import Intent, Proposal, Step
+from pibe_mcp.log.effects import Effects
+from pibe_mcp.log.events import BY_USERS, Header, Intent, Proposal, Step
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.stacks import Stacks
+from pibe_mcp.pictures.catalog import AMONG, as_json
 from pibe_mcp.service.arguments import Mark, Undo
 from pibe_mcp.service.call import Call, number_of
+from pibe_mcp.service.changing import wording
+from pibe_mcp.service.changing.authors import is_own, other_author, sign_in
 from pibe_mcp.service.changing.changes import written
-from pibe_mcp.service.changing.planning import give_points
+from pibe_mcp.service.changing.returns import follow_method, return_step
+from pibe_mcp.service.changing.standing import contrary_event, revert_call
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.text import folded, quoted
 from pibe_mcp.tree.patch import Patch
 
 Direction = Literal["undo", "redo"]
+PAST = {"undo": "Undid", "redo": "Redid"}
+# How far down the stack a refusal looks for the caller's own change.
+SEARCHED = 200
 
 
 async def undo(call: Call, args: Undo) -> Reply:
@@ -27,44 +36,94 @@ async def redo(call: Call, args: Undo) -> Reply:
 
 
 async def _turn(call: Call, direction: Direction, ref: str | None) -> Reply:
-    collection, timeline = call.collection, call.collection.timeline
+    collection, timeline, store = call.collection, call.collection.timeline, call.collection.store
     collection.check_writable()
     named = await call.event(ref) if ref else None
+    await sign_in(call)
     notes: list[str] = []
+    facts: dict[str, int] = {}
+    # None if this call finds that it has been done already.
+    space_before: int | None = None
 
     async def append() -> writing.Appended:
-        stacks = await collection.stacks.caught_up(timeline.store, timeline.head.seq)
-        change = _change(stacks, direction, named)
-        last = await timeline.store.row(stacks.latest[change])
-        header = last.parsed_header()
-        if header.kind == direction:
-            notes.append(
-                f"That was done already, as e{last.seq}, and nothing changed now. "
-                "If a later event took it back, preview a revert of that one."
-            )
-            return header, None
-        # What re-arranged the whole tree is taken back by returning to the tree before it.
-        whole = any(step.do in ("rebuild", "return") for step in last.parsed_intent().steps)
-        step = Step(do="return", events=[last.seq - 1]) if whole else Step(do="revert", events=[last.seq])
-        await give_points(call, step)
-        summary = (
-            f"{'Undid' if direction == 'undo' else 'Redid'} e{change} ({(await timeline.store.header(change)).summary})"
-        )
-
-        async def plan(run: Run) -> Proposal:
-            await run.perform(step)
-            notes[:] = run.remarks()
-            return run.proposal(summary)
-
-        return await timeline.append(
-            direction, call.author, await writing.propose(timeline, plan, locked=True), target=change
-        )
+        nonlocal space_before
+        stacks = await collection.stacks.caught_up(store, timeline.head.seq)
+        change = await store.header(_change(stacks, direction, named))
+        last = await store.header(stacks.latest[change.seq])
+        if last.kind == direction:
+            if contrary := await contrary_event(call, change.seq, in_effect=direction == "redo"):
+                raise PibeError(f"e{last.seq} {PAST[direction].lower()} e{change.seq}, but then {contrary}")
+            notes.append(f"That was done already, as e{last.seq}, and nothing changed now.")
+            return last, None
+        if named is None and call.caller.via == "mcp":
+            await _check_own(call, direction, stacks, change, last)
+        proposal, remarks = await _proposal(call, f"{PAST[direction]} e{change.seq} ({change.summary})", last.seq)
+        if not await is_own(call, change):
+            notes.append(f"e{change.seq} was made by {other_author(call, change)}.")
+        notes.extend(remarks)
+        facts.update(wording.counts(proposal))
+        space_before = timeline.head.tree.space_id
+        return await timeline.append(direction, call.author, proposal, target=change.seq)
 
     header = await writing.transact(timeline, append)
-    back = f"To bring it back: redo event=e{header.target}." if direction == "undo" else ""
-    return written(
-        header, " ".join([f"e{header.seq}: {header.summary}.", *notes, back]).strip(), target=f"e{header.target}"
+    if space_before is not None:
+        await follow_method(collection, header, space_before)
+    if direction == "undo":
+        notes.append(f"To bring it back: redo event=e{header.target}.")
+    text = " ".join([f"e{header.seq}: {header.summary}.", *notes])
+    return written(header, text, target=f"e{header.target}", **facts)
+
+
+async def _proposal(call: Call, summary: str, event: int) -> tuple[Proposal, list[str]]:
+    """Take back an event after which nothing else is in effect, but for scans. Also returns the remarks on that."""
+    collection = call.collection
+    # What re-arranged the whole tree is taken back by returning to the tree before it.
+    whole = await collection.store.steps([*BY_USERS, "rebuild"], ["rebuild", "return"], event - 1, event)
+    remarks: list[str] = []
+
+    async def plan(run: Run) -> Proposal:
+        if whole:
+            await run.perform(await return_step(collection, run, event - 1))
+        else:
+            await run.perform(Step(do="revert", events=[event], exact=True))
+        remarks[:] = run.remarks()
+        return wording.with_effect(await asyncio.to_thread(run.proposal, summary))
+
+    return await writing.propose(collection.timeline, plan, locked=True), remarks
+
+
+async def _check_own(call: Call, direction: Direction, stacks: Stacks, change: Header, last: Header) -> None:
+    """An assistant that says just `undo` means its own latest change, and may not know that someone else has acted."""
+    if not await is_own(call, change):
+        whose = f"by {other_author(call, change)}"
+    elif not await is_own(call, last):
+        whose = f"which is yours, but was {'redone' if direction == 'undo' else 'undone'} by {other_author(call, last)}"
+    else:
+        return
+    refusal = (
+        f"Nothing was changed: the next to {direction} is e{change.seq} ({change.summary}), {whose}. "
+        f"To {direction} it on purpose, call {direction} event=e{change.seq}."
     )
+    if direction == "undo" and (own := await _latest_own(call, stacks.undoable[:-1])):
+        refusal += (
+            f" Your own latest change before it is e{own.seq} ({own.summary}). "
+            f"To take back only that, {revert_call(own.seq)}."
+        )
+    raise PibeError(refusal)
+
+
+async def _latest_own(call: Call, changes: list[int]) -> Header | None:
+    store = call.collection.store
+    query = (
+        f"SELECT header FROM events WHERE seq {AMONG} AND json_extract(header, '$.author.name') = ? ORDER BY seq DESC"
+    )
+    recent = changes[-SEARCHED:]
+    effects = await Effects.of(store, min(recent, default=call.head.seq), call.collection.timeline.head.seq)
+    for (text,) in await store.query(query, as_json(effects.in_effect.intersection(recent)), call.caller.name):
+        header = Header.model_validate_json(text)
+        if header.kind == "change" and await is_own(call, header):
+            return header
+    return None
 
 
 def _change(stacks: Stacks, direction: Direction, named: int | None) -> int:
@@ -81,7 +140,7 @@ def _change(stacks: Stacks, direction: Direction, named: int | None) -> int:
             raise PibeError(f"{following} {why} `history` lists the events.")
         return stack[-1]
     if named not in stacks.origin:
-        raise PibeError(f"e{named} is a scan or a mark, and those are not undone or redone. {following}")
+        raise PibeError(f"e{named} is a mark or part of a scan, and those are not undone or redone. {following}")
     change = stacks.origin[named]
     undone, last = change in stacks.undone, stacks.latest[change]
     if direction == "undo" and undone and named != change and named not in stacks.redos:
@@ -91,8 +150,8 @@ def _change(stacks: Stacks, direction: Direction, named: int | None) -> int:
     if direction == "redo" and not undone:
         raise PibeError(f"e{change} has not been undone. {following}")
     raise PibeError(
-        f"e{change} is not next in line. {following} To {direction} e{change} alone and keep later work, preview "
-        f'{{"do": "revert", "event": "e{last}"}}.'
+        f"e{change} is not next in line. {following} To {direction} e{change} alone and keep later work, "
+        f"{revert_call(last)}."
     )
 
 

@@ -12,18 +12,24 @@ from pibe_mcp.service.collection import Collection
 from pibe_mcp.storage import FORMAT
 
 COLUMNS = ("event", "time", "kind", "who", "via", "session", "summary", "reason", "target", "name", "digest", "hash")
+# The fields of a step that each collection works out for itself.
+LOCAL = {"space", "exact", "heirs"}
 
 
 async def write_history(collection: Collection, last: int, stream: TextIO, *, as_csv: bool) -> int:
-    excluded, table = set(collection.catalog.excluded()), []
+    excluded, table = set(await asyncio.to_thread(collection.catalog.excluded)), []
+
+    def write_line(row: Row, facts: dict[str, Any]) -> None:
+        if facts["kind"] == "change":
+            facts |= _portable(collection.catalog, row, excluded)
+        stream.write(json.dumps({"format": FORMAT, **facts}) + "\n")
+
     async for row in collection.store.rows(1, last):
         facts = {**event_facts(row.parsed_header()), "hash": row.hash}
         if as_csv:
             table.append([facts[column] for column in COLUMNS])
-            continue
-        if facts["kind"] == "change":
-            facts |= _portable(collection.catalog, row, excluded)
-        stream.write(json.dumps({"format": FORMAT, **facts}) + "\n")
+        else:
+            await asyncio.to_thread(write_line, row, facts)
     if as_csv:
         await asyncio.to_thread(write_csv, table, COLUMNS, stream)
     return last
@@ -31,7 +37,9 @@ async def write_history(collection: Collection, last: int, stream: TextIO, *, as
 
 def _portable(catalog: Catalog, row: Row, excluded: set[int]) -> dict[str, Any]:
     """The intent, with the content hash of each image that it speaks of."""
-    intent = row.parsed_intent().model_dump(include={"steps"}, exclude_defaults=True)
+    intent = row.parsed_intent().model_dump(
+        include={"steps"}, exclude={"steps": {"__all__": LOCAL}}, exclude_defaults=True
+    )
     lists = [
         holder.get("images", []) for step in intent["steps"] for holder in (step, *step.get("anchors", {}).values())
     ]

@@ -56,11 +56,11 @@ class Comparison:
         shown = [c for c in dict.fromkeys([*self.focus, *homes]) if c != ROOT or not self.focus]
         earlier = [c for c in shown if before.find(c)][:CLUSTERS]
         later = [c for c in shown if after.find(c) and (c in earlier or not before.find(c))]
-        more = f", {CLUSTERS} of {len(later):,} clusters" * (len(later) > CLUSTERS)
+        more = f", {CLUSTERS} of {len(later):,} clusters" if len(later) > CLUSTERS else ""
         sections = [
             Section([self._before(cluster) for cluster in earlier], "Before", scale=1.5),
             Section([self._after(cluster) for cluster in later[:CLUSTERS]], f"After{more}", scale=1.5),
-            self._moved(IMAGES - 2 * EDGE * bool(cuts)),
+            self._moved(IMAGES - 2 * EDGE if cuts else IMAGES),
         ]
         edges = [section for cut in cuts[:CUTS] for section in self._edges(cut, alone=len(cuts) == 1)]
         lines = [self._line(section) for section in (*sections, *edges) if section.tiles]

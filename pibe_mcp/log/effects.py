@@ -1,0 +1,70 @@
+"""Which changes and rebuilds are in effect: made, and not since undone, reverted or returned over."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from pibe_mcp.log.events import BY_USERS, GOING_BACK, Kind, Step
+from pibe_mcp.log.store import Store
+
+
+@dataclass
+class Effects:
+    """It is told of events in order, and knows only the changes that it was told of."""
+
+    in_effect: set[int] = field(default_factory=set)
+    rebuilds: set[int] = field(default_factory=set)
+    # For each change, the last event that put it in or out of effect.
+    turned_by: dict[int, int] = field(default_factory=dict)
+    # For each event, the changes that it put in or out of effect, and whether each was in effect before.
+    _earlier: dict[int, dict[int, bool]] = field(default_factory=dict)
+
+    @staticmethod
+    async def of(store: Store, first: int, last: int) -> "Effects":
+        """How the changes from event `first` on stand after event `last`."""
+        effects, steps = Effects(), defaultdict(list)
+        for seq, step in await store.steps(BY_USERS, GOING_BACK, first - 1, last):
+            steps[seq].append(step)
+        for seq, kind in (await store.kinds(first - 1, last)).items():
+            for step in steps[seq]:
+                effects.go_back(seq, step)
+            effects.add(seq, kind)
+        return effects
+
+    def add(self, seq: int, kind: Kind) -> None:
+        if kind == "rebuild":
+            self.rebuilds.add(seq)
+        if kind in ("change", "rebuild"):
+            self._turn(seq, seq, True)
+
+    def go_back(self, seq: int, step: Step) -> None:
+        if step.do == "return":
+            for change in self.turned_since(step.events[0]):
+                self._turn(seq, change, change not in self.in_effect)
+        elif step.do == "revert":
+            for event in sorted(step.events, reverse=True):
+                self.revert(seq, event)
+
+    def revert(self, seq: int, event: int) -> None:
+        for change, earlier in self._earlier.get(event, {}).items():
+            # Only a return changes the vector space.
+            if change not in self.rebuilds:
+                self._turn(seq, change, earlier)
+
+    def turned_since(self, point: int) -> set[int]:
+        """The changes that are in effect now and were not after that event, or the other way round."""
+        turned: set[int] = set()
+        for seq in reversed(self._earlier):
+            if seq <= point:
+                break
+            turned.symmetric_difference_update(self._earlier[seq])
+        return turned
+
+    def _turn(self, seq: int, change: int, on: bool) -> None:
+        if (change in self.in_effect) == on:
+            return
+        self.in_effect ^= {change}
+        self.turned_by[change] = seq
+        earlier = self._earlier.setdefault(seq, {})
+        # An event that turns a change twice has not turned it.
+        if earlier.pop(change, None) is None:
+            earlier[change] = not on

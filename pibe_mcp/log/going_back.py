@@ -1,0 +1,113 @@
+"""The steps `revert` and `return`, of which undo and redo are made too. docs/audit.md says what each promises."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from pibe_mcp.arrays import as_ids
+from pibe_mcp.log.events import Step
+from pibe_mcp.log.past import Past, lifted_since
+from pibe_mcp.log.places import Moves, Place
+from pibe_mcp.log.timeline import Timeline
+from pibe_mcp.text import folded
+from pibe_mcp.tree import actions, compensate
+from pibe_mcp.tree.albums import refiled, tag_spellings
+from pibe_mcp.tree.compensate import Change
+from pibe_mcp.tree.draft import Draft
+from pibe_mcp.tree.membership import file_into, plan_taking_back, settle
+from pibe_mcp.tree.patch import Patch
+
+
+@dataclass
+class GoingBack:
+    """One step, on a draft of the tree after event `base` that `earlier_steps` have worked on."""
+
+    timeline: Timeline
+    base: int
+    draft: Draft
+    earlier_steps: Sequence[Step]
+    # The images that it takes back, and those that it has to leave where a later change put them.
+    moved: set[int] = field(default_factory=set)
+    left: set[int] = field(default_factory=set)
+
+    async def perform(self, step: Step) -> Step:
+        """Returns the step as it is recorded."""
+        first = min(step.events)
+        lifted = await lifted_since(self.timeline.store, first, self.base)
+        lifted = set(filter(self.draft.tree.holds, lifted))
+        # A return also brings back the changes from before its point that have been undone since.
+        past = await Past.of(self.timeline, 1 if step.do == "return" else first, self.base, lifted)
+        if step.do == "return":
+            await self._return(past, step, lifted)
+            return step
+        for earlier in self.earlier_steps:
+            past.effects.go_back(self.base + 1, earlier)
+        heirs = []
+        for event in sorted(step.events, reverse=True):
+            heirs.append(await self._revert(past, event))
+            past.effects.revert(self.base + 1, event)
+        return step.model_copy(update={"heirs": heirs if any(heirs) else []})
+
+    async def _return(self, past: Past, step: Step, lifted: set[int]) -> None:
+        timeline, (event,) = self.timeline, step.events
+        earlier, patch = await timeline.tree_at(event), await timeline.between(self.base, event)
+        differing = {*patch.clusters, *self.draft.touched}
+        await asyncio.to_thread(compensate.restore, self.draft, earlier, differing, step.space)
+        places = await past.places_at(event, [image for image in sorted(lifted) if not earlier.holds(image)])
+        await asyncio.to_thread(self._put, places, past.spellings)
+        turned = past.effects.turned_since(event) - past.effects.rebuilds
+        for intent in (await timeline.store.intents(turned)).values():
+            self.moved.update(filter(self.draft.tree.holds, intent.moved))
+
+    def _put(self, places: Mapping[int, Place], spellings: Mapping[str, str]) -> None:
+        """Give images that are in no album, and have no tags, their places."""
+        file_into(self.draft, as_ids(places), as_ids(place.album for place in places.values()))
+        tagged = defaultdict(list)
+        spellings = {**spellings, **tag_spellings(self.draft.tree)}
+        for image, place in places.items():
+            for tag in place.tags:
+                tagged[spellings[tag]].append(image)
+        self.draft.apply(Patch(tagged=dict(tagged)))
+
+    async def _revert(self, past: Past, event: int) -> dict[int, int]:
+        """Returns the albums that it removed, with their heirs."""
+        change = await self.timeline.change(event)
+        moves = await past.moves(event, change)
+        images = as_ids(moves.images())
+        moves = moves.only(set(images[self.draft.tree.present(images)].tolist()))
+        due = await past.unless_chosen_since(event, moves)
+        moved_later = set[int]().union(*(choices.moved for choices in (await past.choices_since(event)).values()))
+        await asyncio.to_thread(self._retag, change, due, past.spellings)
+        return await asyncio.to_thread(self._refile, change, moves, due, moved_later)
+
+    def _refile(self, change: Change, moves: Moves, due: Moves, moved_later: set[int]) -> dict[int, int]:
+        draft, before, after = self.draft, change.before, change.after
+        albums = refiled(before, after, change.inverse.clusters).albums
+        plan = plan_taking_back(before, after, draft.tree, albums, due.albums)
+        # Images that changed album with their whole leaf are not put back one by one.
+        moved = as_ids(change.moved)
+        moved = moved[draft.tree.present(moved) & (before.leaves_of(moved) != after.leaves_of(moved))]
+        with draft.stage():
+            if before.space_id == after.space_id:
+                left = set(compensate.take_back(draft, replace(change, moved=moved.tolist()), moved_later))
+                self.moved |= set(moved.tolist()) - left - moves.albums.keys()
+                self.left |= left - moves.albums.keys()
+            settle(draft, plan, before)
+        images = as_ids(moves.albums)
+        is_back = draft.tree.albums_of(images) == as_ids(was for was, _ in moves.albums.values())
+        self.left = (self.left | set(images[~is_back].tolist())) - plan.images.keys()
+        draft.notes += plan.notes
+        return plan.heirs
+
+    def _retag(self, change: Change, due: Moves, spellings: Mapping[str, str]) -> None:
+        draft = self.draft
+        before, after, today = map(tag_spellings, (change.before, change.after, draft.tree))
+        for tag in sorted({*due.tags, *map(folded, change.inverse.tagged)}):
+            name = today.get(tag) or before.get(tag) or spellings.get(tag, tag)
+            changed = due.tags.get(tag, {})
+            actions.tag(draft, [image for image, had in changed.items() if had], name, present=True)
+            actions.tag(draft, [image for image, had in changed.items() if not had], name, present=False)
+            if name == after.get(tag) and before.get(tag, name) != name:
+                images = draft.tree.tagged(name).tolist()
+                draft.apply(Patch(tagged={before[tag]: images}, untagged={name: images}))

@@ -1,0 +1,224 @@
+"""What earlier events did to images' albums and tags, whether or not the images were in the tree at the time.
+
+An excluded image is in no tree, but it still has a place, which is where it comes back to. It starts with the place
+that it had. If its album is dissolved or merged, it goes along with the rest, and an undo, redo, revert or return does
+to it what it does to any image. All this follows from the log, so nothing is stored about it.
+"""
+
+import asyncio
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from pibe_mcp.log.effects import Effects
+from pibe_mcp.log.events import BY_SCANS, BY_USERS, GOING_BACK, Step
+from pibe_mcp.log.places import Moves, Place, places_in
+from pibe_mcp.log.store import Store
+from pibe_mcp.log.timeline import Timeline
+from pibe_mcp.text import folded
+from pibe_mcp.tree.albums import album_path, tag_spellings
+from pibe_mcp.tree.compensate import Change
+from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.tree import Tree
+
+ARRIVING = ("add", "rebuild")
+
+
+async def ever_excluded(store: Store, last: int) -> set[int]:
+    return set[int]().union(*(await store.exclusions(last)).values())
+
+
+async def lifted_since(store: Store, event: int, last: int) -> set[int]:
+    """The images that came back from an exclusion after an event."""
+    scanned = any(kind in BY_SCANS for kind in (await store.kinds(event, last)).values())
+    if not scanned or not (excluded := await ever_excluded(store, last)):
+        return set()
+    arrivals = await store.steps(BY_SCANS, ARRIVING, event, last)
+    return excluded.intersection(image for _, step in arrivals for image in step.images)
+
+
+class Choices:
+    """The images that one change moved, tagged or untagged by an action of its own, and not by going back."""
+
+    def __init__(self, steps: Sequence[Step], moved: Sequence[int]) -> None:
+        self.any = any(step.do not in GOING_BACK for step in steps)
+        self.moved = set(moved) if self.any else set()
+        self.tags: dict[str, set[int]] = defaultdict(set)
+        for step in steps:
+            if step.do in ("tag", "untag"):
+                self.tags[folded(step.name)].update(step.images)
+
+
+class Past:
+    def __init__(self, timeline: Timeline, effects: Effects) -> None:
+        self.timeline, self.effects = timeline, effects
+        # The places of the followed images that are excluded now, and how their tags were last spelt.
+        self.excluded: dict[int, Place] = {}
+        self.spellings: dict[str, str] = {}
+        self._by_album: dict[int, set[int]] = defaultdict(set)
+        # For each followed image, its place from some events on. None stands for wherever the tree has it.
+        self._history: dict[int, list[tuple[int, Place | None]]] = defaultdict(list)
+        # For each event, the places before and after it of the excluded images that it moved.
+        self._unseen: dict[int, dict[int, tuple[Place, Place]]] = defaultdict(dict)
+        self._choices: dict[int, Choices] = {}
+        # The last events that excluded a followed image, and that added to the history of one.
+        self._last_exclusion = self._last_change = 0
+
+    @staticmethod
+    async def of(timeline: Timeline, first: int, last: int, following: set[int]) -> "Past":
+        """The past from event `first` to `last`. The images to follow through their exclusions take the whole log."""
+        store = timeline.store
+        if not following:
+            return Past(timeline, await Effects.of(store, first, last))
+        past, steps = Past(timeline, Effects()), defaultdict(list)
+        start = min(seq for seq, images in (await store.exclusions(last)).items() if not following.isdisjoint(images))
+        for seq, step in [
+            *await store.steps(BY_USERS, [*GOING_BACK, "dissolve", "move_cluster", "rename"], 0, last),
+            *await store.steps(BY_SCANS, ["forget", *ARRIVING], start - 1, last),
+        ]:
+            steps[seq].append(step)
+        for seq, kind in (await store.kinds(0, last)).items():
+            if kind in BY_SCANS:
+                await past._scan(seq, steps[seq], following)
+            else:
+                await past.follow(seq, steps[seq])
+            past.effects.add(seq, kind)
+        return past
+
+    async def places_at(self, event: int, images: Collection[int]) -> dict[int, Place]:
+        """The places of followed images after an event."""
+        tree = await self.timeline.tree_at(event)
+        self.spellings |= tag_spellings(tree)
+        places = dict.fromkeys(images, Place()) | await asyncio.to_thread(places_in, tree, images)
+        for image in images:
+            history = self._history.get(image, [])
+            count = bisect_right(history, event, key=lambda entry: entry[0])
+            if count and (place := history[count - 1][1]) is not None:
+                places[image] = place
+        return places
+
+    async def moves(self, event: int, change: Change) -> Moves:
+        """What an event did to the images in its tree, and to the followed ones that were excluded then."""
+        moves = await asyncio.to_thread(Moves.of, change)
+        moves.add(self._unseen.get(event, {}))
+        return moves
+
+    async def choices_since(self, event: int) -> dict[int, Choices]:
+        """Those of the later changes that are still in effect."""
+        later = sorted(seq for seq in self.effects.in_effect - self.effects.rebuilds if seq > event)
+        if unread := [seq for seq in later if seq not in self._choices]:
+            for seq, intent in (await self.timeline.store.intents(unread)).items():
+                self._choices[seq] = Choices(intent.steps, intent.moved)
+        return {seq: self._choices[seq] for seq in later if self._choices[seq].any}
+
+    async def unless_chosen_since(self, event: int, moves: Moves) -> Moves:
+        """An event's moves, less those of images whose album or tag a later change in effect has chosen anew."""
+        albums, tags = dict(moves.albums), {tag: dict(changed) for tag, changed in moves.tags.items()}
+        for seq, choices in (await self.choices_since(event)).items():
+            for tag in tags.keys() & choices.tags.keys():
+                for image in tags[tag].keys() & choices.tags[tag]:
+                    del tags[tag][image]
+            if albums.keys() & choices.moved or albums.keys() & self._unseen.get(seq, {}).keys():
+                for image in albums.keys() & (await self.moves(seq, await self.timeline.change(seq))).albums.keys():
+                    del albums[image]
+        return Moves(albums, tags)
+
+    async def follow(self, seq: int, steps: Sequence[Step]) -> None:
+        """Take in the steps of the next event by a user."""
+        if not self.excluded or not any(map(self._may_move_excluded, steps)):
+            for step in steps:
+                self.effects.go_back(seq, step)
+            return
+        before = await self.timeline.tree_at(seq - 1)
+        albums = {ROOT, *before.names}
+        for step in steps:
+            if step.do == "return":
+                albums = {ROOT, *(await self.timeline.tree_at(step.events[0])).names}
+                self._move(seq, await self.places_at(step.events[0], list(self.excluded)))
+                self.effects.go_back(seq, step)
+            elif step.do == "revert":
+                for number, event in enumerate(sorted(step.events, reverse=True)):
+                    await self._revert(seq, event, albums)
+                    self._hand_on(seq, step.heirs[number] if step.heirs else {}, albums)
+                    self.effects.revert(seq, event)
+            elif step.do == "rename":
+                albums.add(step.cluster)
+            elif step.heirs:
+                self._hand_on(seq, step.heirs[0], albums)
+        if any(not step.heirs and not step.exact for step in steps):
+            self._hand_on(seq, _unrecorded_heirs(before, await self.timeline.tree_at(seq), steps), albums)
+
+    def moved_excluded(self, seq: int) -> bool:
+        return bool(self._unseen.get(seq))
+
+    def _may_move_excluded(self, step: Step) -> bool:
+        """Most events can't, and are passed over without reading a tree."""
+        if step.do == "return":
+            return step.events[0] < self._last_change
+        if any(event < self._last_exclusion or self._unseen.get(event) for event in step.events):
+            return True
+        if step.do == "revert" and not step.exact:
+            return True
+        removed = {step.cluster}.union(*step.heirs) - {ROOT}
+        return any(self._by_album.get(album) for album in removed)
+
+    async def _scan(self, seq: int, steps: Sequence[Step], following: set[int]) -> None:
+        for step in steps:
+            images = following.intersection(step.images)
+            if step.do != "forget":
+                for image in images & self.excluded.keys():
+                    self._put(seq, image, None)
+            elif images:
+                self._last_exclusion = seq
+                for image, place in (await self.places_at(seq - 1, images)).items():
+                    self._put(seq, image, place)
+
+    async def _revert(self, seq: int, event: int, albums: set[int]) -> None:
+        change = await self.timeline.change(event)
+        albums |= change.before.names.keys() - change.after.names.keys()
+        self.spellings = tag_spellings(change.before) | self.spellings
+        moves = (await self.moves(event, change)).only(self.excluded)
+        if not moves.images():
+            return
+        moves = await self.unless_chosen_since(event, moves)
+        for image, (was, became) in moves.albums.items():
+            if self.excluded[image].album == became and was in albums:
+                self._move(seq, {image: self.excluded[image]._replace(album=was)})
+        for tag, changed in moves.tags.items():
+            for image, had in changed.items():
+                place = self.excluded[image]
+                self._move(seq, {image: place._replace(tags=place.tags | {tag} if had else place.tags - {tag})})
+
+    def _hand_on(self, seq: int, heirs: Mapping[int, int], albums: set[int]) -> None:
+        for album, heir in heirs.items():
+            albums.discard(album)
+            self._move(seq, {image: self.excluded[image]._replace(album=heir) for image in self._by_album[album]})
+
+    def _move(self, seq: int, places: Mapping[int, Place]) -> None:
+        unseen = self._unseen[seq]
+        for image, place in places.items():
+            if place != (now := self.excluded[image]):
+                before, _ = unseen.pop(image, (now, now))
+                if before != place:
+                    unseen[image] = before, place
+                self._put(seq, image, place)
+
+    def _put(self, seq: int, image: int, place: Place | None) -> None:
+        if (old := self.excluded.pop(image, None)) is not None:
+            self._by_album[old.album].discard(image)
+        if place is not None:
+            self.excluded[image] = place
+            self._by_album[place.album].add(image)
+        self._history[image].append((seq, place))
+        self._last_change = seq
+
+
+def _unrecorded_heirs(before: Tree, after: Tree, steps: Sequence[Step]) -> dict[int, int]:
+    """The first release recorded no heirs. Take a merge's target, or else the nearest heading that is left."""
+    targets = {step.cluster: step.to for step in steps if step.do == "move_cluster" and after.find(step.to)}
+    return {
+        album: after.album_of(targets[album])
+        if album in targets
+        else next((above for above in reversed(album_path(before, album)) if above in after.names), ROOT)
+        for album in before.names.keys() - after.names.keys()
+    }
