@@ -1,0 +1,118 @@
+"""What albums and tags should be, as plain dictionaries. It imports nothing of PIBE.
+
+Excluded images stay in the dictionaries, and are treated as any other, except that they keep no album from going.
+"""
+
+from dataclasses import dataclass, field
+
+NO_ALBUM = 0
+
+
+@dataclass
+class State:
+    names: dict = field(default_factory=dict)
+    headings: dict = field(default_factory=dict)
+    album_of: dict = field(default_factory=dict)
+    # Pairs of a tag in lower case and an image.
+    tags: set = field(default_factory=set)
+    # The events of the changes and rebuilds that are in effect.
+    in_effect: set = field(default_factory=set)
+
+    def copy(self):
+        return State(*(value.copy() for value in vars(self).values()))
+
+    def album(self, image):
+        return self.album_of.get(image, NO_ALBUM)
+
+    def has(self, album):
+        return album == NO_ALBUM or album in self.names
+
+    def upwards(self, album):
+        return [] if album == NO_ALBUM else [album, *self.upwards(self.headings[album])]
+
+    def images_in(self, album):
+        return {image for image, own in self.album_of.items() if own == album}
+
+    def albums_in(self, album):
+        return {inner for inner, heading in self.headings.items() if heading == album}
+
+    def has_namesakes(self):
+        return len({(self.headings[album], name.lower()) for album, name in self.names.items()}) < len(self.names)
+
+    def file(self, images, album):
+        self.album_of.update(dict.fromkeys(images, album))
+
+    def nest(self, albums, heading):
+        self.headings.update(dict.fromkeys(albums, heading))
+
+    def name(self, album, name):
+        self.names[album] = name
+
+    def remove(self, album, heir=None):
+        heir = self.headings[album] if heir is None else heir
+        self.file(self.images_in(album), heir)
+        self.nest(self.albums_in(album), heir)
+        del self.names[album], self.headings[album]
+
+    def tag(self, pairs):
+        self.tags |= pairs
+
+    def untag(self, pairs):
+        self.tags -= pairs
+
+
+@dataclass
+class Model:
+    """`states` has the state after each event."""
+
+    states: list = field(default_factory=lambda: [State()])
+    present: set = field(default_factory=set)
+    rebuilds: set = field(default_factory=set)
+    # For each change with an action other than going back: the pairs of tag and image that it asked for or against.
+    choices: dict = field(default_factory=dict)
+
+    @property
+    def now(self):
+        return self.states[-1]
+
+    def after(self, edits):
+        """The state after some edits. Each is the name of a method of `State`, or of going back, and its arguments."""
+        state = self.now.copy()
+        for verb, *arguments in edits:
+            if verb == "return":
+                state = self.states[arguments[0]].copy()
+            elif verb == "revert":
+                self._revert(state, arguments[0])
+            else:
+                getattr(state, verb)(*arguments)
+        return state
+
+    def _revert(self, state, event):
+        before, after = self.states[event - 1], self.states[event]
+        later = [seq for seq in state.in_effect if seq > event and seq in self.choices]
+        for album in sorted(before.names, key=lambda album: (len(before.upwards(album)), album)):
+            heading = next(filter(state.has, [*before.upwards(album)[1:], NO_ALBUM]))
+            if album not in after.names:
+                if album not in state.names:
+                    state.names[album], state.headings[album] = before.names[album], heading
+            elif album in state.names:
+                if state.names[album] == after.names[album]:
+                    state.names[album] = before.names[album]
+                nested = before.headings[album] != after.headings[album] == state.headings[album]
+                if nested and album not in state.upwards(heading):
+                    state.headings[album] = heading
+        for image in {*before.album_of, *after.album_of}:
+            was = before.album(image)
+            if was != after.album(image) == state.album(image) and state.has(was):
+                chosen = any(self.states[seq - 1].album(image) != self.states[seq].album(image) for seq in later)
+                if not chosen:
+                    state.album_of[image] = was
+        made = (after.names.keys() - before.names.keys()) & state.names.keys()
+        for album in sorted(made, key=lambda album: -len(state.upwards(album))):
+            if not state.albums_in(album) and not state.images_in(album) & self.present:
+                state.remove(album)
+        chosen = set().union(*(self.choices[seq] for seq in later))
+        state.tags -= after.tags - before.tags - chosen
+        state.tags |= before.tags - after.tags - chosen
+        state.in_effect -= after.in_effect - before.in_effect - self.rebuilds
+        state.in_effect |= before.in_effect - after.in_effect - self.rebuilds
