@@ -77,7 +77,7 @@ class GoingBack:
         images = as_ids(moves.images())
         moves = moves.only(set(images[self.draft.tree.present(images)].tolist()))
         due = await past.unless_chosen_since(event, moves)
-        moved_later = set[int]().union(*(choices.moved for choices in (await past.choices_since(event)).values()))
+        moved_later = set[int]().union(*(decisions.moved for decisions in (await past.decisions_since(event)).values()))
         await asyncio.to_thread(self._retag, change, due, past.spellings)
         return await asyncio.to_thread(self._refile, change, moves, due, moved_later)
 
@@ -89,6 +89,7 @@ class GoingBack:
         moved = as_ids(change.moved)
         moved = moved[draft.tree.present(moved) & (before.leaves_of(moved) != after.leaves_of(moved))]
         with draft.stage():
+            # The clusters from before a change of space would mean nothing on today's vectors.
             if before.space_id == after.space_id:
                 left = set(compensate.take_back(draft, replace(change, moved=moved.tolist()), moved_later))
                 self.moved |= set(moved.tolist()) - left - moves.albums.keys()
@@ -108,6 +109,7 @@ class GoingBack:
             changed = due.tags.get(tag, {})
             actions.tag(draft, [image for image, had in changed.items() if had], name, present=True)
             actions.tag(draft, [image for image, had in changed.items() if not had], name, present=False)
+            # The change also gave the tag another spelling.
             if name == after.get(tag) and before.get(tag, name) != name:
                 images = draft.tree.tagged(name).tolist()
                 draft.apply(Patch(tagged={before[tag]: images}, untagged={name: images}))

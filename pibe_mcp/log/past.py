@@ -37,8 +37,8 @@ async def lifted_since(store: Store, event: int, last: int) -> set[int]:
     return excluded.intersection(image for _, step in arrivals for image in step.images)
 
 
-class Choices:
-    """The images that one change moved, tagged or untagged by an action of its own, and not by going back."""
+class Decisions:
+    """The images that one change moved, tagged or untagged. One that only goes back decides nothing."""
 
     def __init__(self, steps: Sequence[Step], moved: Sequence[int]) -> None:
         self.any = any(step.do not in GOING_BACK for step in steps)
@@ -50,6 +50,8 @@ class Choices:
 
 
 class Past:
+    """The log up to some event. It follows only the excluded images that it is asked about."""
+
     def __init__(self, timeline: Timeline, effects: Effects) -> None:
         self.timeline, self.effects = timeline, effects
         # The places of the followed images that are excluded now, and how their tags were last spelt.
@@ -60,13 +62,13 @@ class Past:
         self._history: dict[int, list[tuple[int, Place | None]]] = defaultdict(list)
         # For each event, the places before and after it of the excluded images that it moved.
         self._unseen: dict[int, dict[int, tuple[Place, Place]]] = defaultdict(dict)
-        self._choices: dict[int, Choices] = {}
+        self._decisions: dict[int, Decisions] = {}
         # The last events that excluded a followed image, and that added to the history of one.
         self._last_exclusion = self._last_change = 0
 
     @staticmethod
     async def of(timeline: Timeline, first: int, last: int, following: set[int]) -> "Past":
-        """The past from event `first` to `last`. The images to follow through their exclusions take the whole log."""
+        """The past from event `first` to `last`, or from the start if there are excluded images to follow."""
         store = timeline.store
         if not following:
             return Past(timeline, await Effects.of(store, first, last))
@@ -103,22 +105,22 @@ class Past:
         moves.add(self._unseen.get(event, {}))
         return moves
 
-    async def choices_since(self, event: int) -> dict[int, Choices]:
+    async def decisions_since(self, event: int) -> dict[int, Decisions]:
         """Those of the later changes that are still in effect."""
         later = sorted(seq for seq in self.effects.in_effect - self.effects.rebuilds if seq > event)
-        if unread := [seq for seq in later if seq not in self._choices]:
+        if unread := [seq for seq in later if seq not in self._decisions]:
             for seq, intent in (await self.timeline.store.intents(unread)).items():
-                self._choices[seq] = Choices(intent.steps, intent.moved)
-        return {seq: self._choices[seq] for seq in later if self._choices[seq].any}
+                self._decisions[seq] = Decisions(intent.steps, intent.moved)
+        return {seq: self._decisions[seq] for seq in later if self._decisions[seq].any}
 
     async def unless_chosen_since(self, event: int, moves: Moves) -> Moves:
         """An event's moves, less those of images whose album or tag a later change in effect has chosen anew."""
         albums, tags = dict(moves.albums), {tag: dict(changed) for tag, changed in moves.tags.items()}
-        for seq, choices in (await self.choices_since(event)).items():
-            for tag in tags.keys() & choices.tags.keys():
-                for image in tags[tag].keys() & choices.tags[tag]:
+        for seq, decisions in (await self.decisions_since(event)).items():
+            for tag in tags.keys() & decisions.tags.keys():
+                for image in tags[tag].keys() & decisions.tags[tag]:
                     del tags[tag][image]
-            if albums.keys() & choices.moved or albums.keys() & self._unseen.get(seq, {}).keys():
+            if albums.keys() & decisions.moved or albums.keys() & self._unseen.get(seq, {}).keys():
                 for image in albums.keys() & (await self.moves(seq, await self.timeline.change(seq))).albums.keys():
                     del albums[image]
         return Moves(albums, tags)
@@ -130,6 +132,7 @@ class Past:
                 self.effects.go_back(seq, step)
             return
         before = await self.timeline.tree_at(seq - 1)
+        # The albums that there are, step by step: an image goes back only to one that exists.
         albums = {ROOT, *before.names}
         for step in steps:
             if step.do == "return":
@@ -158,6 +161,7 @@ class Past:
         if any(event < self._last_exclusion or self._unseen.get(event) for event in step.events):
             return True
         if step.do == "revert" and not step.exact:
+            # It does not say which albums it removed.
             return True
         removed = {step.cluster}.union(*step.heirs) - {ROOT}
         return any(self._by_album.get(album) for album in removed)

@@ -24,7 +24,7 @@ class Stacks:
     origin: dict[int, int] = field(default_factory=dict)
     undone: set[int] = field(default_factory=set)
     redos: set[int] = field(default_factory=set)
-    # The first release wrote a scan's switch of model as a rebuild, which could be undone and redone. These are they.
+    # Switches of model that the first release wrote as rebuilds. They, their undos and their redos are on no stack.
     switches: set[int] = field(default_factory=set)
     seen: int = 0
     _catching_up: asyncio.Lock = field(default_factory=asyncio.Lock)

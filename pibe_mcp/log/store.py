@@ -111,7 +111,7 @@ class Store:
 
     async def kinds(self, after: int, last: int) -> dict[int, Kind]:
         """The kind of each event in a stretch of the log, in order."""
-        # Naming every kind lets SQLite answer from the index, without reading the events.
+        # By the index, SQLite need not parse each event's header.
         query = (
             "SELECT seq, kind FROM events INDEXED BY events_by_kind "
             "WHERE kind IN (SELECT value FROM json_each(?)) AND seq > ? AND seq <= ?"

@@ -48,6 +48,7 @@ def move_cluster(draft: Draft, source: int, target: int) -> None:
     recluster(draft, target)
     _check_namesakes(draft.tree, albums)
     _hold(draft, images, target, anchor)
+    draft.prune([target])
 
 
 def _hold(draft: Draft, images: Sequence[int], target: int, anchor: int) -> None:

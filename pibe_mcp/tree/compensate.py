@@ -105,7 +105,7 @@ def _restore_cluster(draft: Draft, change: Change, cluster: int) -> None:
     if now is None:
         return
     if before.name != after.name:
-        if now.name == after.name and (before.name or not _added(change.after, draft.tree, cluster)):
+        if now.name == after.name and (before.name or not _has_gained_images(change.after, draft.tree, cluster)):
             now = now._replace(name=before.name, pinned=before.pinned)
     elif now.name is None and now.pinned == after.pinned:
         now = now._replace(pinned=before.pinned)
@@ -119,7 +119,7 @@ def _restore_cluster(draft: Draft, change: Change, cluster: int) -> None:
             draft.attach(cluster, draft.tree[cluster].shape._replace(parent=parent))
 
 
-def _added(then: Tree, now: Tree, cluster: int) -> bool:
+def _has_gained_images(then: Tree, now: Tree, cluster: int) -> bool:
     return bool(np.setdiff1d(now.members(cluster), then.members(cluster)).size)
 
 

@@ -2,7 +2,7 @@
 
 Putting clusters back is not enough. A cluster that returns to an album carries along the photos that were scanned into
 it meanwhile, and one that a rebuild has removed carries nothing. So the result is first worked out album by album and
-image by image, as a `Plan`, and the tree is then made to match it.
+image by image, as an `AlbumPlan`, and the tree is then made to match it.
 """
 
 from collections.abc import Iterable, Mapping
@@ -21,7 +21,7 @@ from pibe_mcp.tree.tree import Tree
 
 
 @dataclass
-class Plan:
+class AlbumPlan:
     """How the albums are to differ from today's. An album that is to go is None."""
 
     today: Tree
@@ -52,12 +52,12 @@ class Plan:
 
 def plan_taking_back(
     before: Tree, after: Tree, today: Tree, albums: Iterable[int], moves: Mapping[int, tuple[int, int]]
-) -> Plan:
+) -> AlbumPlan:
     """Whatever is still as a change left it goes back to how it was before. All else stays as it is today.
 
     `albums` are those that the change altered. `moves` gives images' albums before and after it.
     """
-    plan, altered = Plan(today), sorted(albums)
+    plan, altered = AlbumPlan(today), sorted(albums)
     older = [album for album in altered if album in before.names]
     for album in sorted(older, key=lambda album: len(album_path(before, album))):
         _restore_album(plan, before, after, album)
@@ -73,7 +73,7 @@ def plan_taking_back(
     return plan
 
 
-def _restore_album(plan: Plan, before: Tree, after: Tree, album: int) -> None:
+def _restore_album(plan: AlbumPlan, before: Tree, after: Tree, album: int) -> None:
     was, became, now = album_at(before, album), album_at(after, album), plan.album(album)
     assert was is not None
     earlier_heading = plan.nearest_above(before, album)
@@ -96,7 +96,7 @@ def _restore_album(plan: Plan, before: Tree, after: Tree, album: int) -> None:
     plan.albums[album] = Album(name, heading)
 
 
-def _remove_if_empty(plan: Plan, album: int) -> None:
+def _remove_if_empty(plan: AlbumPlan, album: int) -> None:
     contents = Contents.outside_albums(plan.today, album)
     keeps_albums = any(album in plan.upwards(inner) for inner in contents.kept)
     if keeps_albums or contents.loose.keys() - plan.images.keys():
@@ -105,7 +105,7 @@ def _remove_if_empty(plan: Plan, album: int) -> None:
         plan.albums[album] = None
 
 
-def settle(draft: Draft, plan: Plan, before: Tree) -> None:
+def settle(draft: Draft, plan: AlbumPlan, before: Tree) -> None:
     """Make the draft's albums those of the plan. The draft differs from today only in the clusters that it has touched.
 
     An album that has to be made again takes its cover from today's tree, or else from `before`.

@@ -1,9 +1,12 @@
 import asyncio
 
+import numpy as np
 import pytest
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
+from pibe_mcp.tree import geometry
+from pibe_mcp.tree.distances import distance_named
 from tests import samples
 from tests.state import create, move, refs, state
 
@@ -225,6 +228,15 @@ async def test_the_paper_preset_splits_by_one_k_until_fewer_than_k_are_left(pibe
 @pytest.mark.parametrize("distance", ["minkowski", "minkowski:3", "quadratic"])
 async def test_the_other_distances_carry_the_whole_loop(pibe, distance):
     await pibe.scan(distance=distance)
+    tree = pibe.collection.timeline.head.tree
+    vectors, statistics = tree.space.vectors(tree.members()), geometry.statistics(tree, 0)
+
+    def by(name):
+        metric = distance_named(name).fit(statistics, lambda: vectors, tree.space.floor)
+        return metric.between(vectors, statistics.centroid)
+
+    in_use = geometry.distances(tree, 0, tree.members(), statistics.centroid)
+    assert np.allclose(in_use, by(distance)) and not np.allclose(in_use, by("euclidean"))
     source, target = refs(await pibe.call("browse"))[:2]
     before = await state(pibe)
     await pibe.change({"do": "move_cluster", "cluster": source, "to": target})

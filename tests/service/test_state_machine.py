@@ -8,4 +8,4 @@ from tests.stress.machine import run_history
 @pytest.mark.parametrize("seed", [3, 4, 5, 9], ids=["repacked often", "small leaves", "small leaves too", "420 photos"])
 def test_albums_tags_and_counts_match_a_plain_model_under_any_history(seed):
     tally = run_history(seed, 120)
-    assert tally["change"] > 30 and tally["undo"] and tally["scan"] > 5
+    assert tally["change"] > 20 and tally["undo"] and tally["images let in again"]

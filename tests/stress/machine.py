@@ -27,24 +27,37 @@ from tests.stress.machine_world import Seen, World, check_tree, small_and_fast
 from tests.stress.model import Model
 
 HISTORY = 250
+# Operations, and how often each is drawn. Runs of several make it likely that something comes between a change and
+# its undo, or between an exclusion and its end.
 WEIGHTS = {
-    "change": 34,
+    "change": 30,
     "go_back": 18,
-    "undo": 11,
-    "redo": 7,
-    "preview_only": 5,
-    "commit_later": 5,
+    "undo": 7,
+    "redo": 3,
+    "undo undo undo": 1,
+    "undo undo redo redo": 1,
+    "change add_photos undo": 3,
+    "change undo add_photos redo": 1,
+    "exclude change lift undo": 1,
+    "change exclude undo lift redo": 1,
+    "change exclude undo go_back lift": 1,
+    "rebuild add_photos undo": 0.5,
+    "preview_only": 3,
+    "commit_later": 3,
+    "preview_only change commit_later": 2,
+    "preview_only add_photos commit_later": 1,
     "commit_again": 1,
-    "add_photos": 3,
+    "add_photos": 1,
     "change_files": 1,
-    "exclude": 4,
-    "lift": 4,
-    "rebuild": 2,
-    "model_arrives": 0.5,
+    "exclude": 3,
+    "lift": 3,
+    "rebuild": 1,
+    "model_arrives": 0.7,
     "mark": 0.5,
     "diff": 1,
     "reopen": 1,
 }
+OPERATIONS = sorted({name for run in WEIGHTS for name in run.split()})
 
 
 @dataclass
@@ -92,11 +105,14 @@ class Machine:
     def head(self):
         return self.collection.timeline.head
 
-    async def run(self, operations, weights):
+    async def run(self, operations, allowed):
+        weights = {run: weight for run, weight in WEIGHTS.items() if set(run.split()) <= set(allowed)}
+        drawn = " ".join(self.rng.choices(list(weights), list(weights.values()), k=operations)).split()
+        self.may_go_back = "go_back" in allowed
         await self.open()
         async with self.stack:
             await self.scan(self.world.photos, descriptor=self.rng.choice(["color", "semantic", "semantic"]))
-            for name in self.rng.choices(list(weights), list(weights.values()), k=operations):
+            for name in drawn[:operations]:
                 self.story.append(f"at e{self.head.seq}: {name}")
                 await getattr(self, name)()
                 self.check()
@@ -108,8 +124,7 @@ class Machine:
 
     def check(self):
         assert self.head.seq == len(self.events) - 1, "an event was written that nobody asked for"
-        self.seen = seen = Seen(self.head.tree)
-        seen.check(self.model.now, self.model.present)
+        Seen(self.head.tree).check(self.model.now, self.model.present)
         check_tree(self.head.tree, statistics=self.rng.random() < 0.03)
 
     def happened(self, kind, state, user=None):
@@ -153,7 +168,8 @@ class Machine:
                 self.tally["stale previews"] += 1
 
     async def preview(self, going_back):
-        planned = plan(self.rng, self.model, Seen(self.head.tree), self.events, self.world.families, going_back)
+        events = self.events if self.may_go_back else []
+        planned = plan(self.rng, self.model, Seen(self.head.tree), events, self.world.families, going_back)
         planned.user, planned.base = self.rng.randrange(2), self.head.seq
         self.story.append(f"  user {planned.user} previews {planned.actions}")
         try:
@@ -361,7 +377,7 @@ class Machine:
         assert self.head.tree.digest == digest
 
 
-def run_history(seed, operations, *, weights=WEIGHTS, albums_only=False):
+def run_history(seed, operations, *, allowed=OPERATIONS, albums_only=False):
     """One history on a new collection. Returns how often each thing happened."""
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder:
@@ -371,7 +387,7 @@ def run_history(seed, operations, *, weights=WEIGHTS, albums_only=False):
         machine = Machine(world, rng, albums_only)
         with small_and_fast(world, small_leaves=not large, repack_often=seed % 3 == 0):
             try:
-                asyncio.run(machine.run(operations, weights))
+                asyncio.run(machine.run(operations, allowed))
             except BaseException as error:
                 error.add_note("\n".join([*machine.story[-400:], f"This is the history of seed {seed}."]))
                 raise
@@ -382,14 +398,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--operations", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9))
-    parser.add_argument("--only", nargs="+", choices=WEIGHTS, help="leave out the other operations")
+    parser.add_argument(
+        "--only", nargs="+", choices=OPERATIONS, default=OPERATIONS, help="leave out the other operations"
+    )
     parser.add_argument("--albums-only", action="store_true", help="check no counts, authors or methods")
     options = parser.parse_args()
-    weights = {name: WEIGHTS[name] for name in options.only or WEIGHTS}
     began, tally = time.monotonic(), Counter()
     for number, start in enumerate(range(0, options.operations, HISTORY)):
         count = min(HISTORY, options.operations - start)
-        tally += run_history(options.seed + number, count, weights=weights, albums_only=options.albums_only)
+        tally += run_history(options.seed + number, count, allowed=options.only, albums_only=options.albums_only)
         print(f"seed {options.seed + number}: {start + count:,} operations hold", file=sys.stderr)
     rate = options.operations / (time.monotonic() - began)
     print(f"{options.operations:,} operations from seed {options.seed} hold, at {rate:.0f} a second.")

@@ -106,7 +106,11 @@ def _add(planned, do, fields, steps):
 
 
 def _some_images(rng, model):
-    return sorted(rng.sample(sorted(model.present), min(len(model.present), rng.choice([1, 3, 10, 40]))))
+    return sorted(
+        rng.sample(
+            sorted(model.present), min(len(model.present), rng.choice([1, 3, 10, 40, len(model.present) // 2 + 1]))
+        )
+    )
 
 
 def _refs(images):
