@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from pibe_mcp.cli.demo_pictures import draw
+from pibe_mcp.demo.pictures import draw
 from pibe_mcp.service.api import Pibe
 from tests.web.serving import CHROMIUM, served
 

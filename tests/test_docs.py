@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pibe_mcp import limits
-from pibe_mcp.cli.demo_pictures import draw
+from pibe_mcp.demo.pictures import draw
 from pibe_mcp.descriptors.siglip import files
 from pibe_mcp.service.api import Pibe
 from tests import reference

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from pibe_mcp.cli.demo_pictures import draw
 from pibe_mcp.cli.output import Bars
+from pibe_mcp.demo.pictures import draw
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.folder import command

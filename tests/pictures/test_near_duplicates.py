@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
-from pibe_mcp.cli.demo_pictures import draw
+from pibe_mcp.demo.pictures import draw
 from pibe_mcp.pictures import near_duplicates
 from pibe_mcp.pictures.fingerprint import SIZE, fingerprint, same_picture, same_print, sharpness
 from pibe_mcp.pictures.near_duplicates import Group, groups

@@ -1,6 +1,6 @@
 import pytest
 
-from pibe_mcp.cli.demo_pictures import draw
+from pibe_mcp.demo.pictures import draw
 from pibe_mcp.descriptors.siglip import files
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe

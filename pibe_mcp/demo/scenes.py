@@ -1,6 +1,6 @@
 """The demo's landscapes."""
 
-from pibe_mcp.cli.demo_canvas import Canvas, arc, mix, place
+from pibe_mcp.demo.canvas import Canvas, arc, mix, place
 
 
 def sunset(c: Canvas) -> None:

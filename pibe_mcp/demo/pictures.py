@@ -7,9 +7,8 @@ from pathlib import Path
 
 from PIL import ExifTags, Image
 
-from pibe_mcp.cli import demo_scenes as scenes
-from pibe_mcp.cli import demo_things as things
-from pibe_mcp.cli.demo_canvas import Canvas
+from pibe_mcp.demo import scenes, things
+from pibe_mcp.demo.canvas import Canvas
 
 SUBJECTS: dict[str, Callable[[Canvas], None]] = {
     "sunsets": scenes.sunset,

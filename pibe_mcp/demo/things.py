@@ -2,7 +2,7 @@
 
 import math
 
-from pibe_mcp.cli.demo_canvas import Canvas, Paint, arc, mix, place
+from pibe_mcp.demo.canvas import Canvas, Paint, arc, mix, place
 
 
 def fish(c: Canvas) -> None:

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 from PIL import ExifTags, Image
 
-from pibe_mcp.cli.demo_pictures import SUBJECTS, draw
+from pibe_mcp.demo.pictures import SUBJECTS, draw
 
 
 def test_the_demo_has_distinct_pictures_of_every_subject_taken_on_a_few_occasions(tmp_path):
