@@ -1,0 +1,167 @@
+// Every change is previewed, and then accepted or cancelled.
+
+import { button, counted, h } from "./dom.ts";
+import { type Arguments, askOrJob, isJob, messageOf } from "./host.ts";
+import { pulse } from "./live.ts";
+import { type Choice, dialog, toast } from "./overlays.ts";
+import type { Diff, HistoryEvent, Tile, Written } from "./results.d.ts";
+import { travel } from "./routes.ts";
+import { clearSelection } from "./selection.ts";
+import { emit, type Proposed, state, version } from "./state.ts";
+import { tileElement } from "./tile.ts";
+
+const TAKE = " Add take=true to take them.";
+
+/** One of a preview's actions. */
+export interface Action {
+  do:
+    | "create"
+    | "dissolve"
+    | "move_cluster"
+    | "move_image"
+    | "nest"
+    | "rename"
+    | "revert"
+    | "set_cover"
+    | "split"
+    | "tag"
+    | "untag";
+  images?: string[];
+  top?: number;
+  take?: boolean;
+  cluster?: string;
+  to?: string;
+  under?: string;
+  name?: string;
+  by?: "look" | "date" | "folder";
+  image?: string;
+  tag?: string;
+  event?: string;
+  session?: string;
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** One change at a time, in the order asked for, with a sign that the server is at work. */
+function working(work: () => Promise<void>): Promise<void> {
+  const done = queue.then(() => {
+    document.body.classList.add("working");
+    return work().finally(() => document.body.classList.remove("working"));
+  });
+  queue = Promise.allSettled([done]);
+  // A promise of its own, so that a refusal counts as unhandled and is shown.
+  return done.then();
+}
+
+function comparison({ tiles, moved }: Proposed | Diff) {
+  const sections = Map.groupBy(tiles, (tile) => tile.section ?? "");
+  const movedTitle = moved > (sections.get("moved")?.length ?? 0) ? "The least typical of its images" : "Its images";
+  const section = ([name, members]: [string, Tile[]]) =>
+    h(
+      `section.${name.split(" ")[0]}`,
+      {},
+      h("h3", {}, name === "moved" ? movedTitle : name),
+      h(
+        "div",
+        {},
+        members.map((t) => tileElement(t)),
+      ),
+    );
+  return h("div.comparison", {}, [...sections].map(section));
+}
+
+/** `takeAll` previews the change again, this time with the images that other albums hold. */
+export function showPreview(facts: Proposed, takeAll?: () => unknown) {
+  state.proposed = facts;
+  const act = (label: string, work: () => unknown, kind = "plain") =>
+    button(
+      label,
+      () => {
+        element.close();
+        work();
+      },
+      kind,
+    );
+  const note = (text: string) =>
+    h("p.remark", {}, text.replace(TAKE, ""), takeAll && text.includes(TAKE) && act("Take them too", takeAll, "link"));
+  const accept = act("Accept", () => commit(facts.preview), "primary");
+  const element = dialog(
+    "wide",
+    "Preview",
+    h("header", {}, h("span.pill", {}, "Preview"), h("h2", {}, facts.summary)),
+    h(
+      "p.quiet",
+      {},
+      `Nothing has changed yet. This moves ${counted(facts.moved, "image")} and touches ${counted(facts.clusters_touched, "cluster")}.`,
+    ),
+    facts.notes.map(note),
+    comparison(facts),
+    h(
+      "footer",
+      {},
+      act("Browse the result", () => travel({ preview: facts.preview }), "link"),
+      act("Cancel", () => version().preview && travel({})),
+      accept,
+    ),
+  );
+  accept.focus();
+}
+
+export const propose = (...actions: Action[]): Promise<void> =>
+  working(async () => {
+    const taking = (action: Action) =>
+      ["create", "move_image"].includes(action.do) ? { ...action, take: true } : action;
+    const takeAll = () => propose(...actions.map(taking));
+    try {
+      const facts = await askOrJob("preview", { actions });
+      if (isJob(facts)) toast(facts.text);
+      else showPreview(facts, takeAll);
+    } catch (error) {
+      const message = messageOf(error);
+      toast(message.replace(TAKE, ""), { failed: true, action: message.includes(TAKE) && ["Take them", takeAll] });
+    }
+  });
+
+type WritingTool = "commit" | "undo" | "redo" | "mark" | "export";
+
+function wayBack(tool: WritingTool, { event, target }: Written): Choice | null {
+  if (tool === "commit") return ["Undo", () => write("undo", { event })];
+  if (tool === "undo") return ["Redo", () => write("redo", { event: target })];
+  return null;
+}
+
+/** Runs a tool that writes, and says what it did. */
+export const write = (tool: WritingTool, given: Arguments): Promise<void> =>
+  working(async () => {
+    const facts = await askOrJob(tool, given);
+    emit("written", facts);
+    if (tool === "commit") clearSelection();
+    if (tool === "commit" && version().preview) travel({}, true);
+    await pulse(true);
+    if ("event" in facts) toast(facts.summary, { action: wayBack(tool, facts) });
+    else toast(facts.text);
+  });
+
+export const commit = (preview: string) => write("commit", { preview });
+
+/** The event is named, so that one made by someone else a moment ago is not hit. */
+export function turn(direction: "undo" | "redo") {
+  const event = state.status?.[direction];
+  if (event) write(direction, { event });
+}
+
+export async function showChanges(event: HistoryEvent) {
+  const facts = await askOrJob("history", { diff: [`e${Number(event.event.slice(1)) - 1}`, event.event] });
+  const element = dialog(
+    "wide",
+    "Changes",
+    h("header", {}, h("span.pill", {}, event.event), h("h2", {}, event.summary)),
+    h("p.quiet", {}, facts.text.split("\n")[0]?.replace(/^s\d+ · /, "")),
+    "albums" in facts && [facts.albums.map((line) => h("p.remark", {}, line)), comparison(facts)],
+    h(
+      "footer",
+      {},
+      button("Close", () => element.close(), "plain"),
+    ),
+  );
+}

@@ -1,0 +1,84 @@
+// Keeping up with the log and the scan, whoever writes them.
+
+import { $, button, counted, figure, fill, h } from "./dom.ts";
+import { ask, askEvents, askOrJob, host, messageOf } from "./host.ts";
+import { toast } from "./overlays.ts";
+import { forgetPictures } from "./pictures.ts";
+import type { ScanProgress, Status } from "./results.d.ts";
+import { emit, state } from "./state.ts";
+
+let beat = Promise.resolve();
+
+function drawScan(status: Status, scan: ScanProgress | null) {
+  const { images, unreadable, missing, problem, read_only: readOnly } = status;
+  const left = scan?.rate && scan.total && Math.ceil((scan.total - scan.done) / scan.rate / 60);
+  const totals = [
+    counted(images, "image"),
+    missing && `${figure(missing)} missing`,
+    unreadable && `${figure(unreadable)} unreadable`,
+  ];
+  const lines = scan
+    ? [
+        h("strong", {}, `Scanning: ${scan.stage}`),
+        h("progress", scan.total ? { max: scan.total, value: scan.done } : {}),
+        scan.total &&
+          h("span", {}, `${figure(scan.done)} of ${figure(scan.total)}${left ? ` · about ${left} min left` : ""}`),
+      ]
+    : [
+        h("span", {}, totals.filter(Boolean).join(" · ")),
+        !readOnly && button("Scan again", () => askOrJob("scan"), "link"),
+      ];
+  fill($("scan"), lines, problem && h("span.problem", {}, problem));
+  document.body.style.setProperty("--scanned", String(scan?.total ? scan.done / scan.total : 0));
+}
+
+async function announce(since: string) {
+  const { events } = await askEvents({ since });
+  if (events.some(({ kind }) => kind === "scan")) forgetPictures();
+  const news = events.find(({ kind }) => kind !== "scan");
+  return news && `${news.who}: ${news.summary}`;
+}
+
+async function catchUp(own: boolean) {
+  const known = state.status;
+  const { head, scan } = await ask("pulse");
+  if (known && head === known.head && Boolean(scan) === known.scanning) {
+    if (scan) drawScan(known, scan);
+    return;
+  }
+  const [status, news] = await Promise.all([ask("status"), known && head !== known.head && announce(known.head)]);
+  state.status = status;
+  document.body.classList.toggle("read-only", status.read_only);
+  $("read-only").hidden = !status.read_only;
+  drawScan(status, status.scan);
+  emit("status");
+  if (known && (status.head !== known.head || !status.images)) emit("head");
+  if (news && !own) toast(news);
+}
+
+/** Catches up, one at a time. With `own`, the caller has just written, and says so itself. */
+export function pulse(own = false) {
+  beat = beat.then(async () => {
+    const failure = await catchUp(own).then(
+      () => null,
+      (error: unknown) => ({ message: messageOf(error) }),
+    );
+    const recovered = state.reachable === false && !failure;
+    state.reachable = !failure;
+    fill($("offline"), failure?.message).hidden = !failure;
+    if (recovered) emit("head");
+  });
+  return beat;
+}
+
+export async function keepUp() {
+  let inSight = true;
+  // A chat holds many views, most of them scrolled away.
+  new IntersectionObserver((entries) => {
+    for (const entry of entries) inSight = entry.isIntersecting;
+  }).observe(document.body);
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, host.pulseMilliseconds));
+    if (inSight && !document.hidden && !document.body.matches(".dragging, .working")) await pulse();
+  }
+}

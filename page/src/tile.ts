@@ -1,0 +1,50 @@
+// One tile: an image, or a cluster with its representative and a few members.
+
+import { type Child, counted, figure, h, type IconName, icon } from "./dom.ts";
+import { type Item, isCluster, labelOf, standFor } from "./items.ts";
+import { picture, THUMBNAIL } from "./pictures.ts";
+
+/** Tiles are hit by pointer through `data-act`. The keyboard reaches the same actions through the tile's menu. */
+export const control = (act: string, name: IconName, title: string) =>
+  h(`span.control.${act}`, { "data-act": act, title }, icon(name));
+
+/** On a search's sheet. */
+export const rankOf = (tile: Item) => Number(tile.note?.slice(1));
+
+export function nameElement(item: Item) {
+  const kind = item.name ? "album" : item.guess ? "guess" : "plain";
+  const title = kind === "guess" ? `${item.guess} (a suggested name)` : labelOf(item);
+  return h(`span.name.is-${kind}`, { title }, item.name && icon("album"), h("bdi", {}, labelOf(item)));
+}
+
+function detailsOf(tile: Item, count: number) {
+  const lines = isCluster(tile)
+    ? [`${tile.ref} · parent ${tile.parent} · ${counted(count, "image")}`, tile.image && `${tile.image} · ${tile.file}`]
+    : [`${tile.ref} · in ${tile.parent}`, tile.file];
+  return h(
+    "div.details",
+    {},
+    lines.map((line) => line && h("div", {}, line)),
+  );
+}
+
+export function tileElement(tile: Item, ...extras: Child[]) {
+  const [cluster, count] = [isCluster(tile), tile.count ?? 0];
+  const side = (tile.box?.[2] ?? 0) * (cluster ? 0.75 : 1) * Math.sqrt(devicePixelRatio) > THUMBNAIL ? 800 : THUMBNAIL;
+  const members = (tile.members ?? []).map((member) => picture(member));
+  const element = h(
+    `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}`,
+    { "data-ref": tile.ref, "aria-label": labelOf(tile) + (cluster ? `, ${counted(count, "image")}` : "") },
+    h(
+      "div.pictures",
+      {},
+      picture(tile.image, side),
+      members.length && h("div.members", {}, members),
+      tile.parent && detailsOf(tile, count),
+    ),
+    cluster && h("div.caption", {}, nameElement(tile), h("span.count", {}, tile.note ?? figure(count))),
+    !cluster && tile.note && h("span.note", {}, tile.note),
+    extras,
+  );
+  return standFor(tile, element);
+}
