@@ -13,10 +13,11 @@ import numpy as np
 from benchmarks import synthetic
 from pibe_mcp.log.events import Step
 from pibe_mcp.log.writing import record
-from pibe_mcp.service import settings
+from pibe_mcp.privacy.exclusions import look_over
+from pibe_mcp.progress import silent
+from pibe_mcp.scanning.method import switch_to_imported
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.dispatch import begin
-from pibe_mcp.service.scanning.publishing import publish
 
 
 async def _build(folder, size, source):
@@ -27,26 +28,30 @@ async def _build(folder, size, source):
         collection = pibe.collection
         (folder / "cache").mkdir(exist_ok=True)
         shutil.copyfile(source / "cache" / "thumbnails.sqlite", folder / "cache" / "thumbnails.sqlite")
-        model = collection.spaces.add_model("imported synthetic", synthetic.WIDTH)
-        ids = range(1, size + 1)
-        collection.spaces.descriptors(model).write(np.array(ids), synthetic.vectors(size, 0)[0])
+        ids, catalog = range(1, size + 1), collection.catalog
         times = np.datetime64("2010-01-01T00:00:00") + np.cumsum(rng.exponential(4e8 / size, size + 1)).astype(
             "timedelta64[s]"
         )
-        with collection.catalog.transaction() as db:
+        # The drive is unplugged, as far as PIBE can tell. Making a million real files would take hours.
+        catalog.settings.update(roots=["/photos"])
+        with closing(sqlite3.connect(folder / "catalog.sqlite")) as db, db:
             db.executemany(
-                "INSERT INTO images (id, hash, width, height, format, taken, model) VALUES (?, ?, ?, ?, 'JPEG', ?, ?)",
-                ((i, *real[i % len(real)][:3], str(times[i]), model) for i in ids),
+                "INSERT INTO images (id, hash, width, height, format) VALUES (?, ?, ?, ?, 'JPEG')",
+                ((i, *real[i % len(real)][:3]) for i in ids),
             )
+            db.executemany("INSERT INTO metadata (image, taken) VALUES (?, ?)", ((i, str(times[i])) for i in ids))
             db.executemany(
-                "INSERT INTO files VALUES (?, 1, 1, 0, ?, ?, 0, 0, NULL, NULL)",
+                "INSERT INTO files VALUES (?, 1, 1, 0, ?, ?, 0, 0, NULL, NULL, NULL, 0)",
                 ((f"/photos/{i // 500:04}/IMG_{i:07}.jpg".encode(), i, real[i % len(real)][0]) for i in ids),
             )
             db.executemany(
                 "INSERT INTO prints VALUES (?, ?, 1)", ((i, rng.bytes(256) + real[i % len(real)][3][256:]) for i in ids)
             )
-        settings.update(collection.catalog, descriptor="imported", model=model, settled=True)
-        await publish(collection, (await begin(collection, pibe.caller)).author, regrow=model)
+        found, rules = look_over(collection.guard.register, ["/photos"], [])
+        catalog.files.note_surveyed(found.stamps)
+        catalog.scan_state.update(rules_applied=rules)
+        author = (await begin(collection, pibe.caller)).author
+        await switch_to_imported(collection, author, "synthetic", np.array(ids), synthetic.vectors(size, 0)[0], silent)
 
 
 async def _add_events(folder, events):

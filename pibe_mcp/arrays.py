@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ids: TypeAlias = NDArray[np.int64]
+Images: TypeAlias = Iterable[int] | Ids
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Vectors: TypeAlias = NDArray[np.signedinteger[Any]]
 Mask: TypeAlias = NDArray[np.bool_]

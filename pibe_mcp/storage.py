@@ -1,44 +1,68 @@
 """What every SQLite file of a collection has in common: its journal, its waits and how its failures read."""
 
 import errno
+import json
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path, PurePath
 from typing import Any, TypeVar
+from urllib.parse import quote
 
+import numpy as np
+
+from pibe_mcp.arrays import Images
 from pibe_mcp.errors import PibeError
 
 T = TypeVar("T")
 
+# Of the log and its events. The catalog has a format of its own.
 FORMAT = 1
 BUSY_SECONDS = 600
 # Not WAL: SQLite before 3.51.3 can corrupt a WAL database that has two writers.
 # With TRUNCATE, FULL also syncs the truncation that commits. `fullfsync` makes macOS flush the drive.
 DURABLE = "PRAGMA journal_mode=TRUNCATE; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;"
+# A list travels as one JSON argument, since SQLite limits the number of arguments.
+AMONG = "IN (SELECT value FROM json_each(?))"
 RESTORE = "Nothing was written to it. Restore the collection's folder from a backup (see `pibe backup`)."
 
 
-def options(path: Path, mode: str) -> dict[str, Any]:
-    """Arguments for `connect`. The mode is `ro`, `rw`, or `rwc` to create."""
-    return {"database": f"{path.as_uri()}?mode={mode}", "uri": True, "isolation_level": None, "timeout": BUSY_SECONDS}
+def as_json(ids: Images) -> str:
+    return json.dumps(ids.tolist() if isinstance(ids, np.ndarray) else list(ids))
 
 
-def create(path: Path, schema: str) -> None:
+def options(path: PurePath, mode: str = "rw") -> dict[str, Any]:
+    """Arguments for `connect`. The mode is `ro`, `rw`, or `rwc` to create.
+
+    A reader of a durable file opens it `rw` too: after a crash, SQLite must play the journal back before it can read.
+    It settles for reading where the file is protected.
+    """
+    # A network path's server belongs in the URI's path, since SQLite accepts no host.
+    uri = "file://" + quote(os.fsencode(("/" if path.drive.endswith(":") else "") + path.as_posix()), safe="/:")
+    return {"database": f"{uri}?mode={mode}", "uri": True, "isolation_level": None, "timeout": BUSY_SECONDS}
+
+
+def create(path: Path, schema: str, version: int = FORMAT) -> None:
     """Give a new file its schema, in one transaction. One that has it already is left alone."""
     db = sqlite3.connect(**options(path, "rwc"))
     try:
         if not db.execute("PRAGMA user_version").fetchone()[0]:
-            db.executescript(f"{DURABLE} BEGIN; {schema} PRAGMA user_version={FORMAT}; COMMIT;")
+            db.executescript(f"{DURABLE} BEGIN; {schema} PRAGMA user_version={version}; COMMIT;")
     finally:
         db.close()
 
 
-def check_format(path: Path, version: int) -> None:
-    if version > FORMAT:
+def copy_database(source: Path, destination: Path) -> None:
+    with closing(sqlite3.connect(**options(source))) as original, closing(sqlite3.connect(destination)) as copy:
+        original.backup(copy)
+
+
+def check_format(path: Path, version: int, newest: int = FORMAT) -> None:
+    if version > newest:
         raise PibeError(
-            f"{path} has format {version}, and this PIBE reads up to {FORMAT}. Upgrade pibe-mcp to open it."
+            f"{path} has format {version}, and this PIBE reads up to {newest}. Upgrade pibe-mcp, and start it again."
         )
     if version < 1:
         raise PibeError(f"{path} is damaged: it is empty, or not PIBE's. {RESTORE}")

@@ -19,7 +19,7 @@ def _scans_are_not_paced_by_the_clock():
     """On a slow machine a scan would publish early, and events would get other numbers."""
     with pytest.MonkeyPatch.context() as patch:
         for name in ("FIRST_SECONDS", "LATER_SECONDS"):
-            patch.setattr(f"pibe_mcp.service.scanning.scan.{name}", 10**6)
+            patch.setattr(f"pibe_mcp.scanning.scan.{name}", 10**6)
         yield
 
 

@@ -10,14 +10,15 @@ from typing import Any
 
 from pibe_mcp.cli import output
 from pibe_mcp.cli.parser import tool_arguments
+from pibe_mcp.collection import folder as layout
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.collection.locating import check_shows_only, locate
+from pibe_mcp.collection.opening import open_collection
 from pibe_mcp.errors import PibeError
-from pibe_mcp.service import folder as layout
+from pibe_mcp.scanning.choices import Choices, check_folders, choose
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.call import Caller
-from pibe_mcp.service.collection import Collection, open_collection
-from pibe_mcp.service.locating import check_shows_only, locate
 from pibe_mcp.service.reply import Reply
-from pibe_mcp.service.scanning.choices import Choices, check_folders, choose
 from pibe_mcp.storage import explained
 
 SERVING = ("serve", "open")
@@ -44,14 +45,16 @@ def _place(args: Namespace) -> Path:
     if first and not layout.has_had_folders(place):
         folders = first
     forgotten = set(map(layout.resolved, getattr(args, "forget", [])))
-    roots = layout.roots_of(place) if (folders or forgotten) and layout.is_collection(place) else []
+    roots = (
+        layout.roots_of(place)
+        if (folders or forgotten) and layout.is_collection(place) and (place / layout.CATALOG).exists()
+        else []
+    )
     args.folders = [layout.respelled(layout.resolved(folder), roots) for folder in folders]
     check_folders(args.folders, roots, may_be_empty=serving)
+    args.served = list(args.folders) if serving and not first else []
     if serving and folders:
         check_shows_only(place, [root for root in roots if root not in forgotten], folders)
-    if forgotten and roots and not getattr(args, "read_only", False):
-        with explained(place):
-            (place / layout.HAD_FOLDERS).touch()
     return place
 
 
@@ -61,8 +64,10 @@ def _choices(args: Namespace) -> dict[str, Any]:
 
 async def _with_collection(place: Path, args: Namespace) -> None:
     serving = args.command in SERVING
-    read_only = getattr(args, "read_only", False)
-    async with open_collection(place, create=serving or bool(args.folders), read_only=read_only) as collection:
+    read_only, repair = getattr(args, "read_only", False), getattr(args, "repair", False)
+    async with open_collection(
+        place, create=serving or bool(args.folders), read_only=read_only, repair=repair
+    ) as collection:
         if serving:
             return await _serve(collection, args)
         if save := getattr(args, "save", None):
@@ -87,7 +92,8 @@ async def _command(pibe: Pibe, args: Namespace) -> Reply | None:
             if args.command == "scan" and not (choices.get("folders") or pibe.collection.settings.roots):
                 scan = layout.command(pibe.collection.folder, "scan", "FOLDER")
                 raise PibeError(f"This collection has no folders yet. Name one: `{scan}`.")
-            reply = await pibe.scan(*choices.pop("folders", ()), scheduler=getattr(args, "scheduler", None), **choices)
+            choices |= {name: getattr(args, name) for name in ("scheduler", "repair") if name in args}
+            reply = await pibe.scan(*choices.pop("folders", ()), **choices)
             output.notify(f"Collection: {pibe.collection.folder}")
             return reply
         case "import":
@@ -117,13 +123,14 @@ async def _import(pibe: Pibe, args: Namespace) -> Reply:
 
 
 async def _serve(collection: Collection, args: Namespace) -> None:
-    from pibe_mcp.service.scanning.watching import kept_current
+    from pibe_mcp.scanning.watching import kept_current
 
     choices = _choices(args)
     with explained(collection.folder):
         if set(args.folders) <= set(collection.settings.roots):
             choices.pop("folders", None)
         choose(collection, Choices(**choices))
+    collection.served = args.served
     async with kept_current(collection):
         if args.command == "serve" and not args.http:
             from pibe_mcp.server.server import serve_stdio

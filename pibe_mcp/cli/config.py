@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from platformdirs import user_pictures_dir
 
 from pibe_mcp.cli.output import notify
+from pibe_mcp.collection import folder as layout
+from pibe_mcp.collection.locating import check_shows_only, locate, uncovered
 from pibe_mcp.errors import PibeError
-from pibe_mcp.service import folder as layout
-from pibe_mcp.service.locating import check_shows_only, locate, uncovered
-from pibe_mcp.service.scanning.choices import check_folders
+from pibe_mcp.scanning.choices import check_folders
 from pibe_mcp.shell import command_line, only_shell
 from pibe_mcp.text import quoted
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from pibe_mcp.cli.output import Bars
+from pibe_mcp.collection.folder import command
 from pibe_mcp.demo.pictures import draw
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.folder import command
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.storage import explained
 

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pibe_mcp.collection.folder import inside, resolved
 from pibe_mcp.errors import PibeError
-from pibe_mcp.service.folder import inside, resolved
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.sheets.painter import SIGNATURE
 from pibe_mcp.storage import explained

@@ -96,6 +96,9 @@ def _scan(parser: Parser) -> None:
     _folders(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="Decode and embed on this Dask cluster")
     parser.add_argument("--rebuild", action="store_true", help="Also re-cluster everything; albums stay")
+    parser.add_argument(
+        "--repair", action="store_true", help="Check everything, and make again what is damaged or lost"
+    )
 
 
 def _serving(parser: Parser) -> None:
@@ -169,7 +172,7 @@ COMMANDS: dict[str, tuple[str, Callable[[Parser], None]]] = {
     "config": ("Print the set-up for an MCP client.", _config),
     "rebuild": ("Re-cluster everything as one undoable event. Albums stay.", _method),
     "import": ("Take in folders or a CSV as albums, or your own vectors.", _import),
-    "verify": ("Check the log, its chain and every digest.", _verify),
+    "verify": ("Check the log, the catalog and the vectors.", _verify),
     "replay": ("Replay the log, a session, or another collection's history.", _replay),
     "backup": ("Copy the collection, even while a server runs.", _backup),
 }

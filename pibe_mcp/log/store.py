@@ -45,8 +45,8 @@ class Damaged(PibeError):
 class Store:
     """Readers have a connection of their own, so they never see a transaction that is still open."""
 
-    def __init__(self, reader: aiosqlite.Connection, writer: aiosqlite.Connection) -> None:
-        self._reader, self._writer = reader, writer
+    def __init__(self, path: Path, reader: aiosqlite.Connection, writer: aiosqlite.Connection) -> None:
+        self.path, self._reader, self._writer = path, reader, writer
         self._lock = asyncio.Lock()
         self._writes: set[asyncio.Task[Any]] = set()
         self._exclusions: dict[int, list[int]] = {}
@@ -57,9 +57,9 @@ class Store:
     async def open(path: Path, *, writable: bool) -> AsyncIterator["Store"]:
         async with AsyncExitStack() as stack:
             with storage.explained(path):
-                settings = storage.options(path, "rw" if writable else "ro")
+                settings = storage.options(path)
                 reader, writer = [await stack.enter_async_context(aiosqlite.connect(**settings)) for _ in range(2)]
-                store = Store(reader, writer)
+                store = Store(path, reader, writer)
                 storage.check_format(path, await store.value("PRAGMA user_version"))
                 if writable:
                     await writer.executescript(storage.DURABLE)
@@ -128,6 +128,21 @@ class Store:
         )
         rows = await self.query(query, json.dumps(kinds), after, last, json.dumps(verbs))
         return await asyncio.to_thread(lambda: [(seq, Step.model_validate_json(step)) for seq, step in rows])
+
+    async def hash_of(self, seq: int) -> str:
+        """Empty if there is no such event."""
+        return str(await self.value("SELECT hash FROM events WHERE seq = ?", seq) or "")
+
+    async def last_scan(self) -> tuple[int, str]:
+        """The last event that was made from the catalog, and its hash."""
+        seq = max([await self.value("SELECT max(seq) FROM events WHERE kind = ?", kind) or 0 for kind in BY_SCANS])
+        return seq, await self.hash_of(seq)
+
+    async def arrivals(self, after: int, last: int) -> list[Step]:
+        """The steps that brought images, contents or spaces into a stretch of the log, with their hashes."""
+        events = [seq for seq, kind in (await self.kinds(after, last)).items() if kind in BY_SCANS]
+        intents = await self.intents(events)
+        return [step for seq in events for step in intents[seq].steps if step.hashes or step.space]
 
     async def exclusions(self, last: int) -> dict[int, list[int]]:
         """The images that each event up to `last` took out of the tree. Each scan is read for this only once."""

@@ -53,6 +53,13 @@ class Timeline:
                 self._snapshot_if_due()
             return self.head
 
+    async def forget(self) -> None:
+        """Drop the trees in memory, and with them all that was derived from their vectors."""
+        async with self._catching_up:
+            self._recent.clear()
+            seq, self.head = self.head.seq, Head(0, "", self.origin)
+            self.head = Head(seq, await self.store.hash_of(seq), await self.tree_at(seq))
+
     async def tree_at(self, seq: int) -> Tree:
         known = {0: self.origin, **self._recent, self.head.seq: self.head.tree}
         start = min(known, key=lambda other: abs(other - seq))

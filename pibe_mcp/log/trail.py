@@ -39,6 +39,10 @@ class Trail:
         self._sessions: dict[str, tuple[str, float]] = {}
         self._last_sheet = 0
 
+    def known_session(self, client: str) -> str | None:
+        """`session`, if that needs no look at the file."""
+        return self.session(client) if client in self._sessions else None
+
     def session(self, client: str) -> str:
         """The client's current session: a new one after a long pause."""
         now = time.time()

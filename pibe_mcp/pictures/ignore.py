@@ -8,7 +8,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -34,6 +34,13 @@ class Rule:
     excludes: bool
     folders_only: bool
     hint: str  # text that every matching name contains, which is far cheaper to look for than the regex
+    text: str = ""  # the line that it is from
+    source: str = ""  # the ignore file with that line, if it was not given as an option
+
+    @property
+    def goes_by_ending(self) -> bool:
+        """Whether it is like "*.png", and so matches a file wherever that is moved."""
+        return "*" in self.text and not _SEPARATOR.search(self.text) and "/" not in self.text
 
     def matches(self, folded: str, is_folder: bool) -> bool:
         if (self.folders_only and not is_folder) or not folded.startswith(self.base):
@@ -43,16 +50,22 @@ class Rule:
         return match is not None and match.lastindex is None
 
 
-def parse(lines: Iterable[str], folders: Sequence[str]) -> list[Rule]:
+def parse(lines: Iterable[str], folders: Sequence[str], source: str = "") -> list[Rule]:
     """The rules that the lines give in each of the folders. Raises ValueError for a line that is no pattern."""
     bases = [fold(folder).rstrip("/") + "/" for folder in folders]
     rules: list[Rule] = []
     for line in lines:
         try:
-            rules += _rules(line, bases)
+            rules += (replace(rule, text=line.strip(), source=source) for rule in _rules(line, bases))
         except (ValueError, re.error) as error:
             raise ValueError(f"{line!r} is not a valid pattern") from error
     return rules
+
+
+def exact(path: str) -> Rule:
+    """The rule for one absolute path, whatever signs it holds."""
+    folded = fold(path)
+    return Rule(re.compile(rf"\A{re.escape(folded)}\Z"), "", True, False, folded.rpartition("/")[2], path)
 
 
 def read(path: str) -> list[Rule]:
@@ -60,16 +73,16 @@ def read(path: str) -> list[Rule]:
     if not os.path.isfile(path):
         raise ValueError("it is not a file")
     with open(path, encoding="utf-8-sig") as file:
-        return parse(file.read().splitlines(), [os.path.dirname(path)])
+        return parse(file.read().splitlines(), [os.path.dirname(path)], path)
 
 
-def excluded(rules: Sequence[Rule], path: str, is_folder: bool) -> bool:
-    """Whether the last rule that matches this entry excludes it."""
+def excluding(rules: Sequence[Rule], path: str, is_folder: bool) -> Rule | None:
+    """The last rule that matches this entry, if that excludes it."""
     folded = fold(path)
     for rule in reversed(rules):
         if rule.hint in folded and rule.matches(folded, is_folder):
-            return rule.excludes
-    return False
+            return rule if rule.excludes else None
+    return None
 
 
 def suspects(rules: Sequence[Rule], names: Sequence[str]) -> set[str]:
@@ -107,7 +120,7 @@ def _rules(line: str, bases: Sequence[str]) -> Iterator[Rule]:
     path = os.path.expanduser(text)
     if os.path.isabs(path):
         for spelling in dict.fromkeys(map(fold, (os.path.normpath(path), os.path.realpath(path)))):
-            yield Rule(re.compile(rf"\A{re.escape(spelling)}\Z"), "", excludes, False, spelling.rpartition("/")[2])
+            yield replace(exact(spelling), excludes=excludes)
             if _WILDCARD.search(spelling) and not _WILDCARD.search(spelling.lstrip("/").partition("/")[0]):
                 yield _rule(spelling, "/" if spelling.startswith("/") else "", excludes, anchored=True)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from pibe_mcp.storage import Disposable
+from pibe_mcp.storage import AMONG, Disposable
 
 SIDE = 320
 MOST_BYTES = 15_000
@@ -43,7 +43,7 @@ class Thumbnails:
         self._db = Disposable(path, SCHEMA, writable=writable)
 
     def get(self, hashes: Iterable[str]) -> dict[str, bytes]:
-        query = "SELECT hash, jpeg FROM thumbnails WHERE hash IN (SELECT value FROM json_each(?))"
+        query = f"SELECT hash, jpeg FROM thumbnails WHERE hash {AMONG}"
         return dict(self._db.read(query, json.dumps(list(hashes))))
 
     def put(self, jpegs: Mapping[str, bytes]) -> None:

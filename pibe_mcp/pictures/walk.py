@@ -6,86 +6,76 @@ a reason, so there can be no loop, no double entry and no way round an exclusion
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from operator import attrgetter
+from pathlib import PurePath
 from stat import S_ISREG
+from typing import NamedTuple
 
-from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import ignore, litter
+from pibe_mcp.pictures.ignore import Rule
+from pibe_mcp.pictures.rules import Doubt, Rules, stamp, stamp_of
 
 Entry = os.DirEntry[str]
 
 _NAME = attrgetter("name")
 
 
+class KeptOut(NamedTuple):
+    path: str
+    is_folder: bool
+    by: Rule | Doubt
+
+
 class Walk:
     """What `walk` found."""
 
-    def __init__(self, roots: Sequence[str], excludes: Sequence[str], own: Sequence[str]) -> None:
+    def __init__(self, roots: Sequence[str], rules: Rules, own: Sequence[str], skip: Iterable[str]) -> None:
+        self.roots, self.rules = sorted(set(roots)), rules
         self.files: dict[str, tuple[int, int]] = {}  # path -> (size, mtime_ns), sorted by path
         self.sidecars: dict[str, tuple[str, int]] = {}  # picture -> (its XMP file, mtime_ns)
         self.passed: list[tuple[str, str]] = []  # (path, reason), sorted
-        self.excluded = 0  # a folder counts once, since it is not entered
+        self.kept_out: list[KeptOut] = []  # a folder is listed once, since it is not entered
         self.absent: list[str] = []
-        self._roots = sorted(set(roots))
-        self._own = {os.path.realpath(folder) for folder in own}
-        try:
-            self._excludes = ignore.parse(excludes, self._roots)
-        except ValueError as error:
-            raise PibeError(f"The exclusion {error}. Give a folder's path or a .gitignore-style pattern.") from error
-        # The ignore-file rules in force inside each folder seen so far; None where everything is excluded.
-        self._rules: dict[str, list[ignore.Rule] | None] = {}
+        self.inodes: dict[str, int] = {}  # of the folders that were entered
+        self.stamps: dict[str, int] = {}  # of every folder and ignore file that the result depends on
+        self._own, self._skip = {os.path.realpath(folder) for folder in own}, {*self.roots}.union(skip)
         self._entered: dict[tuple[int, int] | str, str] = {}
         self._links: list[str] = []
+        self._reached: dict[str, bool] = dict.fromkeys(self.roots, True)
 
-    def is_excluded(self, path: str) -> bool:
-        """Whether the rules keep this file out. It need not exist."""
-        return self._keeps_out(path, False)
+    @property
+    def excluded(self) -> int:
+        return sum(isinstance(entry.by, Rule) for entry in self.kept_out)
+
+    def reaches(self, path: str) -> bool:
+        """Whether a walk of the roots leads to a file's place, exclusions aside. The file need not exist."""
+        way, folder = [], os.path.dirname(path)
+        while folder not in self._reached:
+            way.append(folder)
+            if folder == os.path.dirname(folder) or litter.folder_reason(os.path.basename(folder).lower()):
+                self._reached[folder] = False
+            else:
+                folder = os.path.dirname(folder)
+        self._reached.update(dict.fromkeys(way, self._reached[folder]))
+        return self._reached[folder]
 
     def _keeps_out(self, path: str, is_folder: bool) -> bool:
-        parent = os.path.dirname(path)
-        rules = self._rules_in(parent) if parent != path else []
-        return rules is None or any(ignore.excluded(each, path, is_folder) for each in (self._excludes, rules) if each)
-
-    def _rules_in(self, folder: str, ignore_files: Sequence[str] | None = None) -> list[ignore.Rule] | None:
-        if folder in self._rules:
-            return self._rules[folder]
-        rules = None
-        if not self._keeps_out(folder, True):
-            rules = self._rules.get(os.path.dirname(folder)) or []
-            for path in self._ignore_files(folder) if ignore_files is None else ignore_files:
-                try:
-                    rules = rules + ignore.read(path)
-                except (OSError, ValueError):
-                    reason = "its .pibeignore cannot be read; make it a readable UTF-8 file with one pattern a line"
-                    self.passed.append((folder, reason))
-                    rules = None
-                    break
-                if ignore.excluded(rules, folder, True):  # by its own absolute path
-                    self.excluded += 1
-                    rules = None
-                    break
-        self._rules[folder] = rules
-        return rules
-
-    def _ignore_files(self, folder: str) -> list[str]:
-        """For a folder that the walk did not list, such as a hidden one between two roots."""
-        paths = (os.path.join(folder, name) for name in ignore.IGNORE_FILES)
-        return [path for path in paths if os.path.lexists(path)] if self._in_root(folder) else []
-
-    def _in_root(self, path: str) -> bool:
-        return any(path == root or path.startswith(os.path.join(root, "")) for root in self._roots)
+        if verdict := self.rules.against(path, is_folder):
+            self.kept_out.append(KeptOut(path, is_folder, verdict))
+        return verdict is not None
 
     def _run(self) -> None:
-        for root in self._roots:
-            if not os.path.isdir(root):
-                self.absent.append(root)
-            elif self._keeps_out(root, True):
-                self.excluded += 1
-            else:
-                stack = [root]
-                while stack:
-                    stack += reversed(self._visit(stack.pop()))
+        self.absent = [root for root in self.roots if not os.path.isdir(root)]
+        self.rules.away = tuple(os.path.join(root, "") for root in self.absent)
+        self.stamps = {root: stamp(root) for root in self.absent}
+        for above in {parent for root in self.roots for parent in PurePath(root).parents}:
+            self.stamps |= {str(above / name): stamp(str(above / name)) for name in ignore.IGNORE_FILES}
+        for root in self.roots:
+            stack = [] if root in self.absent or self._keeps_out(root, True) else [root]
+            while stack:
+                stack += reversed(self._visit(stack.pop()))
         entered = set(self._entered.values())
         for link in self._links:
             self._report_link(link, entered)
@@ -98,6 +88,7 @@ class Walk:
         """Takes in one folder's files and returns the folders in it that are to be entered."""
         try:
             status = os.stat(folder)
+            self.stamps[folder], self.inodes[folder] = stamp_of(status), status.st_ino
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=_NAME)
         except OSError as error:
@@ -114,14 +105,16 @@ class Walk:
             self.passed.append((folder, litter.OWN))
             return []
         ignore_files = [path for path, name in dotted.items() if name in ignore.IGNORE_FILES]
-        rules = self._rules_in(folder, ignore_files)
-        if rules is None:
+        self.stamps.update({path: stamp(path) for path in ignore_files})
+        rules = self.rules.inside(folder, ignore_files)
+        if not isinstance(rules, list):
+            self.kept_out.append(KeptOut(folder, True, rules))
             return []
         if ignore_files:
             entries = [entry for entry in entries if entry.path not in ignore_files]
-        return list(self._subfolders(self._take_files(entries, self._excludes + rules)))
+        return list(self._subfolders(self._take_files(entries, self.rules.against_files + rules)))
 
-    def _take_files(self, entries: list[Entry], rules: list[ignore.Rule]) -> list[Entry]:
+    def _take_files(self, entries: list[Entry], rules: list[Rule]) -> list[Entry]:
         """Records the regular files and returns the other entries. This loop is the cost of a rescan."""
         suspects = ignore.suspects(rules, list(map(_NAME, entries))) if rules else ()
         files, endings, cloud = self.files, litter.SPECIAL_ENDINGS, litter.CLOUD_BITS
@@ -136,8 +129,8 @@ class Walk:
             name = entry.name.lower()
             if not S_ISREG(status.st_mode):
                 others.append(entry)
-            elif entry.name in suspects and self.is_excluded(entry.path):
-                self.excluded += 1
+            elif entry.name in suspects and self._keeps_out(entry.path, False):
+                continue
             elif cloud and getattr(status, litter.CLOUD_FIELD) & cloud:
                 self.passed.append((entry.path, litter.PLACEHOLDER))
             elif name[0] != "." and not name.endswith(endings):
@@ -157,14 +150,14 @@ class Walk:
 
     def _subfolders(self, entries: list[Entry]) -> Iterator[str]:
         for entry in entries:
-            if entry.path in self._roots:
-                continue  # it has its own turn, whatever its name
+            if entry.path in self._skip:
+                continue  # a root has its own turn, whatever its name
             if entry.is_symlink() or litter.is_junction(entry.stat(follow_symlinks=False)):
                 self._links.append(entry.path)
             elif not entry.is_dir():
                 self._pass(entry.path, "not a regular file")
             elif self._keeps_out(entry.path, True):
-                self.excluded += 1
+                continue
             elif reason := litter.folder_reason(entry.name.lower()):
                 self.passed.append((entry.path, reason))
             else:
@@ -174,15 +167,15 @@ class Walk:
         """Reports an entry, unless its name, or that of the file it stands for, is private."""
         folder, name = os.path.split(path)
         stands_for = name[2:] if name.startswith("._") else name.removeprefix(".").removesuffix(".icloud")
-        if self._keeps_out(path, True) or self._keeps_out(os.path.join(folder, stands_for), True):
-            self.excluded += 1
+        if verdict := self.rules.against(path, True) or self.rules.against(os.path.join(folder, stands_for), True):
+            self.kept_out.append(KeptOut(path, False, verdict))
         else:
             self.passed.append((path, reason))
 
     def _report_link(self, link: str, entered: set[str]) -> None:
         target = os.path.realpath(link)
-        if self._keeps_out(target, os.path.isdir(target)):
-            self.excluded += 1
+        if verdict := self.rules.against(target, os.path.isdir(target)):
+            self.kept_out.append(KeptOut(link, False, verdict))
         elif target in self.files or target in entered:
             self._pass(link, "a link to something that is scanned under its own name")
         elif not os.path.exists(target):
@@ -191,12 +184,31 @@ class Walk:
             self._pass(link, "a link that leads out of the scanned folders; name the folder it leads to, to scan it")
 
 
-def walk(roots: Sequence[str], excludes: Sequence[str], own: Sequence[str]) -> Walk:
+def walk(roots: Sequence[str], rules: Rules, own: Sequence[str] = (), skip: Iterable[str] = ()) -> Walk:
     """Lists the roots, which are absolute and resolved and may be nested or absent.
 
-    `excludes` are absolute paths, or .gitignore-style patterns that apply from each root. They hold even against a
-    root, and no ignore file can lift them. `own` are PIBE's folders.
+    `own` are PIBE's folders. Those in `skip` are left out in silence, unless they are roots.
     """
-    found = Walk(roots, excludes, own)
+    found = Walk(roots, rules, own, skip)
     found._run()
     return found
+
+
+def everything_in(folder: str) -> Iterator[Entry]:
+    """Every entry at any depth, whatever the rules say. What can't be listed is left out."""
+    stack = [folder]
+    while stack:
+        with suppress(OSError), os.scandir(stack.pop()) as listing:
+            for entry in sorted(listing, key=_NAME):
+                yield entry
+                if entry.is_dir(follow_symlinks=False) and not litter.is_junction(entry.stat(follow_symlinks=False)):
+                    stack.append(entry.path)
+
+
+def files_in(place: str) -> Iterator[tuple[str, os.stat_result]]:
+    """The regular files below a folder, or the file itself."""
+    is_folder = os.path.isdir(place) and not os.path.islink(place)
+    for path in (entry.path for entry in everything_in(place)) if is_folder else [place]:
+        with suppress(OSError):
+            if S_ISREG((status := os.lstat(path)).st_mode):
+                yield path, status

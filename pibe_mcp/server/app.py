@@ -7,10 +7,10 @@ from typing import Any
 import mcp_types as types
 from mcp.server.apps import APP_MIME_TYPE
 
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.server import assets
 from pibe_mcp.service.call import Caller
 from pibe_mcp.service.checking import stated
-from pibe_mcp.service.collection import Collection
 from pibe_mcp.service.page import WRITING, answer
 from pibe_mcp.service.tools import TOOLS
 

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from mcp import MCPError
 from mcp_types import INVALID_PARAMS, BlobResourceContents, Resource, ResourceTemplate, TextResourceContents
 
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.service.call import Caller
-from pibe_mcp.service.collection import Collection
 from pibe_mcp.service.dispatch import begin, dispatch
 from pibe_mcp.storage import explained
 from pibe_mcp.text import printable

@@ -16,10 +16,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from pibe_mcp import __version__
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.server import app, prompts, resources, schemas
 from pibe_mcp.service.call import Caller
-from pibe_mcp.service.collection import Collection
 from pibe_mcp.service.dispatch import begin, dispatch
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.tools import TOOLS

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.collection.folder import resolved
+from pibe_mcp.collection.opening import open_collection
 from pibe_mcp.pictures.pool import LocalPool, Pool
+from pibe_mcp.progress import Progress, silent
 from pibe_mcp.service.arguments import Export
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import checked
-from pibe_mcp.service.collection import Collection, open_collection
-from pibe_mcp.service.dispatch import begin, dispatch, silent
-from pibe_mcp.service.folder import resolved
-from pibe_mcp.service.reply import Progress, Reply
+from pibe_mcp.service.dispatch import begin, dispatch
+from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.tools import TOOLS
 from pibe_mcp.storage import explained
 from pibe_mcp.text import printable
@@ -50,30 +52,34 @@ class Pibe:
         preview = await self.call("preview", actions=list(actions), reason=reason)
         return await self.call("commit", preview=preview.facts["preview"])
 
-    async def scan(self, *folders: AnyPath, scheduler: str | None = None, **choices: Any) -> Reply:
+    async def scan(
+        self, *folders: AnyPath, scheduler: str | None = None, repair: bool = False, **choices: Any
+    ) -> Reply:
         """Add or refresh folders, and return the status when all is done. The keywords are those of `pibe scan`."""
-        from pibe_mcp.service.scanning.choices import Choices, check_folders, choose
-        from pibe_mcp.service.scanning.scan import run_scan
+        from pibe_mcp.scanning.choices import Choices, check_folders, choose
+        from pibe_mcp.scanning.scan import run_scan
         from pibe_mcp.service.status import status
 
-        async def work(call: Call) -> Reply:
-            paths = tuple(os.fspath(folder) for folder in folders)
-            check_folders(paths, self.collection.settings.roots, may_be_empty=False)
+        collection, chosen = self.collection, Choices([os.fspath(folder) for folder in folders], **choices)
+        with explained(collection.folder):
+            check_folders(chosen.folders, collection.settings.roots, may_be_empty=False)
+            if not repair:
+                await collection.timeline.catch_up()
+                await collection.soundness.check_catalog()
+            author = self.caller.author(collection.trail.session(self.caller.key))
             with closing(await asyncio.to_thread(_pool, scheduler)) as pool:
-                choose(self.collection, Choices(paths, **choices), call.author)
-                await run_scan(self.collection, call.author, pool, self.progress)
-            return await status(call)
-
-        return await self._run(work)
+                await asyncio.to_thread(choose, collection, chosen, author)
+                await run_scan(collection, author, pool, self.progress, repair=repair)
+        return await self._run(status)
 
     async def write(self, stream: TextIO, **arguments: Any) -> Reply:
         """Export `json`, `csv`, `history_csv` or `history_jsonl` to a stream."""
-        from pibe_mcp.service.exchanging.export import write_text
+        from pibe_mcp.service.exchanging.export import export_to_stream
 
         async def work(call: Call) -> Reply:
             args = checked(TOOLS["export"], arguments)
             assert isinstance(args, Export)
-            return Reply("", {"count": await write_text(call, args, stream)})
+            return await export_to_stream(call, args, stream)
 
         return await self._run(work)
 
@@ -81,19 +87,21 @@ class Pibe:
         """Preview folders as albums. Commit the preview to keep them."""
         from pibe_mcp.service.exchanging.import_albums import import_folders
 
-        return await self._run(lambda call: import_folders(call, [os.fspath(folder) for folder in folders], take=take))
+        return await self._run(
+            lambda call: import_folders(call, [os.fspath(folder) for folder in folders], take=take), changes_tree=True
+        )
 
     async def import_table(self, path: AnyPath) -> Reply:
         """Preview the albums and tags of a CSV."""
         from pibe_mcp.service.exchanging.import_albums import import_table
 
-        return await self._run(lambda call: import_table(call, Path(path)))
+        return await self._run(lambda call: import_table(call, Path(path)), changes_tree=True)
 
     async def import_vectors(self, matrix: AnyPath, paths: AnyPath) -> Reply:
         """Rebuild the tree on your own vectors: a .npy matrix, and a text file with each row's path."""
         from pibe_mcp.service.exchanging.import_vectors import import_vectors
 
-        return await self._run(lambda call: import_vectors(call, Path(matrix), Path(paths)))
+        return await self._run(lambda call: import_vectors(call, Path(matrix), Path(paths)), changes_tree=True)
 
     async def verify(self, head: str | None = None, *, recompute: bool = False) -> Reply:
         """Check the whole log, and that it holds the event with a hash noted earlier."""
@@ -106,7 +114,7 @@ class Pibe:
         """Run the changes of another collection's `history_jsonl` export here."""
         from pibe_mcp.service.auditing.transfer import transfer
 
-        return await self._run(lambda call: transfer(call, Path(history)))
+        return await self._run(lambda call: transfer(call, Path(history)), changes_tree=True)
 
     async def storyboard(self, session: str, to: AnyPath) -> Reply:
         """Write a session as one HTML page."""
@@ -118,11 +126,11 @@ class Pibe:
         """Copy the collection, without its caches, to a new folder. Safe while others use it."""
         from pibe_mcp.service.auditing.backup import backup
 
-        return await self._run(lambda call: asyncio.to_thread(backup, call, Path(resolved(to))))
+        return await self._run(lambda call: backup(call, Path(resolved(to))))
 
-    async def _run(self, work: Callable[[Call], Awaitable[Reply]]) -> Reply:
+    async def _run(self, work: Callable[[Call], Awaitable[Reply]], *, changes_tree: bool = False) -> Reply:
         with explained(self.collection.folder):
-            reply = await work(await begin(self.collection, self.caller, self.progress))
+            reply = await work(await begin(self.collection, self.caller, self.progress, changes_tree=changes_tree))
         reply.facts = {"head": f"e{self.collection.timeline.head.seq}", **reply.facts}
         return reply
 

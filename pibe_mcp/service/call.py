@@ -10,14 +10,15 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from pibe_mcp.arrays import Ids
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Author, Header, Proposal
 from pibe_mcp.log.timeline import Head
-from pibe_mcp.service.collection import Collection
-from pibe_mcp.service.reply import Progress, Reply
+from pibe_mcp.progress import Progress
+from pibe_mcp.service.reply import Reply
 from pibe_mcp.sheets.canvas import Canvas
 from pibe_mcp.sheets.sheet import Sheet, Tile
-from pibe_mcp.text import folded, quoted
+from pibe_mcp.text import folded, printable, quoted
 from pibe_mcp.tree.tree import Tree
 
 SHEET = TypeAdapter(Sheet)
@@ -31,6 +32,12 @@ class Caller:
     via: Literal["mcp", "cli", "page", "python"]
     key: str
     canvas: Canvas | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", printable(self.name))
+
+    def author(self, session: str) -> Author:
+        return Author(name=self.name, via=self.via, session=session)
 
     @property
     def is_local(self) -> bool:
@@ -59,10 +66,12 @@ class Call:
     session: str
     head: Head
     progress: Progress
+    # Whether it was given a path, or what a file says of itself. The trail drops such calls at an exclusion.
+    named_files: bool = False
 
     @property
     def author(self) -> Author:
-        return Author(name=self.caller.name, via=self.caller.via, session=self.session)
+        return self.caller.author(self.session)
 
     async def event(self, ref: str) -> int:
         """An event by its ref, or by a name that `mark` gave it."""

@@ -6,32 +6,47 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from pibe_mcp import storage
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.collection.jobs import Job
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.trail import Entry
+from pibe_mcp.progress import Progress, silent
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import checked
-from pibe_mcp.service.collection import Collection
-from pibe_mcp.service.jobs import Job
-from pibe_mcp.service.reply import Progress, Reply
+from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.tools import TOOLS, Tool
 from pibe_mcp.text import printable, quoted
 
 # Hosts give up on a call after about 60 s.
 PATIENCE_SECONDS = 25
+WATCH_SECONDS = 0.5
 TRAIL_CHARACTERS = 2_000
+OVERTAKEN = "Something was excluded while this ran, so it was stopped. Call it again."
 _ABRIDGED = reprlib.Repr()
 _ABRIDGED.maxlist, _ABRIDGED.maxdict, _ABRIDGED.maxstring, _ABRIDGED.maxlevel = 16, 16, 300, 4
 
 
-def silent(_stage: str, _done: int, _total: int) -> None:
-    pass
+async def begin(
+    collection: Collection,
+    caller: Caller,
+    progress: Progress = silent,
+    *,
+    changes_tree: bool = False,
+    needs_vectors: bool = True,
+) -> Call:
+    head = await collection.current(needs_vectors=needs_vectors)
+    if changes_tree and collection.writable and head.tree is not collection.timeline.head.tree:
+        from pibe_mcp.scanning.publishing import set_aside_hidden
 
-
-async def begin(collection: Collection, caller: Caller, progress: Progress = silent) -> Call:
-    return Call(
-        collection, caller, collection.trail.session(caller.key), await collection.timeline.catch_up(), progress
+        await set_aside_hidden(collection)
+        head = await collection.current()
+    session = collection.trail.known_session(caller.key) or await asyncio.to_thread(
+        collection.trail.session, caller.key
     )
+    return Call(collection, caller, session, head, progress)
 
 
 async def dispatch(
@@ -41,24 +56,54 @@ async def dispatch(
     if name not in TOOLS:
         raise PibeError(f"There is no tool {quoted(name, 60)}. The tools are {', '.join(TOOLS)}.")
     if caller.is_local:
-        return await _run(collection, caller, TOOLS[name], given, progress)
+        return await _run(collection, caller, TOOLS[name], given, progress, None)
     job = Job(name)
-    return await collection.jobs.run(job, _run(collection, caller, TOOLS[name], given, job.progress), PATIENCE_SECONDS)
+    work = _run(collection, caller, TOOLS[name], given, job.progress, job)
+    return await collection.jobs.run(job, work, PATIENCE_SECONDS) or Reply(
+        f"Job j{job.number} ({name}) is running. Don't repeat the call: `status` will show its result.",
+        {"job": f"j{job.number}"},
+    )
 
 
 async def _run(
-    collection: Collection, caller: Caller, tool: Tool, given: Mapping[str, Any], progress: Progress
+    collection: Collection, caller: Caller, tool: Tool, given: Mapping[str, Any], progress: Progress, job: Job | None
 ) -> Reply:
     began = time.time()
     with storage.explained(collection.folder):
-        call = await begin(collection, caller, progress)
+        call = await begin(
+            collection, caller, progress, changes_tree=tool.changes_tree, needs_vectors=tool.needs_vectors
+        )
         try:
-            reply = await tool.run(call, checked(tool, given))
+            reply = await (_watched(call, tool, given, job) if job else tool.run(call, checked(tool, given)))
         except PibeError as error:
             await _record(call, tool, given, began, Reply(str(error)), failed=True)
             raise
         reply.facts = {"head": f"e{collection.timeline.head.seq}", **reply.facts}
         await _record(call, tool, given, began, reply, failed=False)
+    return reply
+
+
+async def _watched(call: Call, tool: Tool, given: Mapping[str, Any], job: Job) -> Reply:
+    """A long call must not go on to show, or export, what has been excluded since it began."""
+    guard = call.collection.guard
+    job.privacy = began = guard.sight
+
+    async def watch() -> None:
+        while not job.stop:
+            await asyncio.sleep(WATCH_SECONDS)
+            await asyncio.to_thread(guard.refresh)
+            now = guard.sight
+            if len(np.setdiff1d(now.images, began.images)) or not now.paths <= began.paths:
+                job.stop = OVERTAKEN
+
+    watcher = asyncio.create_task(watch())
+    try:
+        reply = await tool.run(call, checked(tool, given))
+    finally:
+        watcher.cancel()
+        watcher.add_done_callback(lambda task: task.cancelled() or task.exception())
+    if job.stop and not tool.writes:
+        raise PibeError(job.stop)
     return reply
 
 
@@ -68,19 +113,17 @@ async def _record(
     # The page polls `status`, which would crowd out everything else.
     if tool.name == "status" and call.caller.via == "page":
         return
-    text = _ABRIDGED.repr(given)
-    names_files = tool.name in ("scan", "export") or any(sign in text for sign in ("folder", "file", "/", "\\"))
     sheet = int(reply.facts["sheet"][1:]) if "sheet" in reply.facts else None
-    result = reply.text.partition("\n")[0]
     entry = Entry(
         call.session,
         began,
         time.time() - began,
         tool.name,
-        printable(text[:TRAIL_CHARACTERS]),
-        printable(result[:TRAIL_CHARACTERS]),
+        printable(_ABRIDGED.repr(given)[:TRAIL_CHARACTERS]),
+        printable(reply.text.partition("\n")[0][:TRAIL_CHARACTERS]),
         failed,
         sheet,
-        names_files,
+        # A refusal may quote anything, and an export says where it went.
+        names_files=failed or tool.name == "export" or call.named_files,
     )
     await asyncio.to_thread(call.collection.trail.add_call, entry, call.caller.key, call.caller.name)

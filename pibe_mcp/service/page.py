@@ -11,15 +11,15 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field, ValidationError
 
 from pibe_mcp import limits, storage
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.service import outline
 from pibe_mcp.service.arguments import Arguments, Ref
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import stated
-from pibe_mcp.service.collection import Collection
 from pibe_mcp.service.dispatch import begin, dispatch
-from pibe_mcp.service.folder import command
 from pibe_mcp.service.tools import TOOLS
 from pibe_mcp.sheets.canvas import Canvas
 from pibe_mcp.text import printable
@@ -66,7 +66,7 @@ async def answer(
                 return {"pictures": await asyncio.to_thread(_pictures, collection, wanted.images, wanted.side)}
             case "pulse":
                 # Under the view's own key, polling would leave no pause to end its session.
-                call = await begin(collection, replace(caller, key=f"{key} pulse"))
+                call = await begin(collection, replace(caller, key=f"{key} pulse"), needs_vectors=False)
                 return {"head": f"e{call.head.seq}", "scan": await asyncio.to_thread(collection.scanner.progress)}
             case "outline":
                 args, call = _checked(Outline, request.arguments), await begin(collection, caller)
@@ -130,7 +130,7 @@ async def _sheet(collection: Collection, caller: Caller, request: Request) -> di
 
 def _detailed(call: Call, tree: Tree, tiles: list[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """The paper's cluster details: each tile's parent, and the name of the file that it shows."""
-    records = call.collection.catalog.records(int(tile["image"][1:]) for tile in tiles if tile["image"])
+    records = call.collection.visible.records(int(tile["image"][1:]) for tile in tiles if tile["image"])
     files = {f"i{i}": printable(os.path.basename(record.paths[0])) for i, record in records.items() if record.paths}
 
     def parent(ref: str) -> int:

@@ -1,11 +1,7 @@
-"""What every use case returns, and how it reports on the way."""
+"""What every use case returns."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
-
-Progress = Callable[[str, int, int], None]
-"""A stage's name, and how much of it is done out of how much."""
 
 
 @dataclass

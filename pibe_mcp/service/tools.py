@@ -23,6 +23,9 @@ class Tool:
     writes: bool = False
     needs_writing: bool = False
     idempotent: bool = True
+    changes_tree: bool = False
+    # Whether it is refused while vectors are damaged.
+    needs_vectors: bool = True
 
     @property
     def arguments(self) -> "type[Arguments]":
@@ -75,12 +78,13 @@ TOOLS = {
             "Duplicates",
             "Show exact copies, resized copies and bursts side by side, the best of each marked.",
         ),
-        Tool("preview", "changing.changes", "Preview", PREVIEW, needs_writing=True),
+        Tool("preview", "changing.changes", "Preview", PREVIEW, needs_writing=True, changes_tree=True),
         Tool(
             "commit",
             "changing.changes",
             "Commit",
             "Apply a preview as one undoable event. Safe to repeat.",
+            changes_tree=True,
             writes=True,
         ),
         Tool(
@@ -88,6 +92,7 @@ TOOLS = {
             "changing.undo",
             "Undo",
             "Take back your latest change. Someone else's must be named by event. For an older one, preview a revert.",
+            changes_tree=True,
             writes=True,
             idempotent=False,
         ),
@@ -96,6 +101,7 @@ TOOLS = {
             "changing.undo",
             "Undo",
             "Bring back the change that you last undid.",
+            changes_tree=True,
             writes=True,
             idempotent=False,
         ),
@@ -106,12 +112,19 @@ TOOLS = {
             "History",
             "List events: when, who, why and what changed. With diff, a before-and-after sheet.",
         ),
-        Tool("status", "status", "Status", "Show counts, albums, tags, scan progress and skipped files."),
+        Tool(
+            "status",
+            "status",
+            "Status",
+            "Show counts, albums, tags, scan progress and skipped files.",
+            needs_vectors=False,
+        ),
         Tool(
             "scan",
-            "scanning.tool",
+            "scan",
             "Scan",
             "Look for new, changed and missing files, in the background.",
+            needs_vectors=False,
             writes=True,
             idempotent=False,
         ),

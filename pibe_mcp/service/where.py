@@ -2,20 +2,19 @@
 
 import asyncio
 import fnmatch
-import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.collection.folder import resolved
 from pibe_mcp.errors import PibeError
-from pibe_mcp.pictures.catalog import AMONG, Catalog
 from pibe_mcp.service.arguments import Where
 from pibe_mcp.service.call import Call
-from pibe_mcp.service.folder import resolved
 from pibe_mcp.text import folded, quoted
 from pibe_mcp.tree.tree import Tree
 
@@ -39,6 +38,7 @@ def moment(text: str) -> str:
 
 async def matching(call: Call, tree: Tree, where: Where, images: Ids) -> Ids:
     """Those of the images that meet every condition, in their order. An unknown value meets none."""
+    call.named_files |= bool(where.folder or where.file or where.camera or where.tag or where.near)
     earlier = (await call.view(where.added_after)).tree if where.added_after else None
 
     def filtered(images: Ids) -> Ids:
@@ -47,45 +47,36 @@ async def matching(call: Call, tree: Tree, where: Where, images: Ids) -> Ids:
         if where.in_album is not None:
             filed = np.concatenate([images[:0], *map(tree.members, tree.names)])
             images = images[np.isin(images, filed) == where.in_album]
-        for found in _conditions(call.collection.catalog, tree, where):
+        for found in _conditions(call.collection.visible, tree, where):
             images = images[np.isin(images, found)]
         return images
 
     return await asyncio.to_thread(filtered, images)
 
 
-def _conditions(catalog: Catalog, tree: Tree, where: Where) -> Iterator[Ids]:
-    def select(condition: str, *values: object) -> Ids:
-        return as_ids(catalog.column(f"SELECT id FROM images WHERE {condition}", *values))
-
-    def by_value(column: str, test: Callable[[str], bool]) -> Ids:
-        values = catalog.column(f"SELECT DISTINCT {column} FROM images WHERE {column} IS NOT NULL")
-        return select(f"{column} {AMONG}", json.dumps(list(filter(test, values))))
-
+def _conditions(visible: Visible, tree: Tree, where: Where) -> Iterator[Ids]:
     if where.since or where.until:
         # "~" sorts after every character of a time, so a month or a day is included to its end.
         first, last = moment(where.since) if where.since else "", (moment(where.until) if where.until else "") + "~"
         if first > last:
             raise PibeError(f"`since` ({first}) is after `until` ({last[:-1]}). Swap them.")
-        yield select("taken BETWEEN ? AND ?", first, last)
+        yield visible.taken_between(first, last)
     if where.rating is not None:
-        yield select("rating >= ?", where.rating)
+        yield visible.rated(where.rating)
     if where.missing is not None:
-        yield select("missing = ?", where.missing)
+        yield visible.missing(where.missing)
     if camera := folded(where.camera or "").split():
-        yield by_value("camera", lambda value: all(word in folded(value) for word in camera))
+        yield visible.with_camera(lambda value: all(word in folded(value) for word in camera))
     if tag := folded(where.tag or "").strip():
-        keyworded = by_value(
-            "keywords", lambda value: any(tag in (folded(k), *folded(k).split("|")) for k in json.loads(value))
-        )
+        keyworded = visible.with_keyword(lambda keyword: tag in (folded(keyword), *folded(keyword).split("|")))
         yield np.concatenate([keyworded, *(tree.tagged(name) for name in tree.tags if folded(name) == tag)])
     if where.folder or where.file:
-        yield _by_path(catalog, where.folder or "", folded(where.file or ""))
+        yield _by_path(visible, where.folder or "", folded(where.file or ""))
     if where.near:
-        yield _near(catalog, *where.near)
+        yield _near(visible, *where.near)
 
 
-def _by_path(catalog: Catalog, folder: str, name: str) -> Ids:
+def _by_path(visible: Visible, folder: str, name: str) -> Ids:
     """A folder is a whole name, several in a row, or a full path. Its subfolders count."""
     absolute = os.path.isabs(os.path.expanduser(folder))
     wanted = "/" + folded(resolved(folder) if absolute else folder).replace("\\", "/").strip("/") + "/"
@@ -101,19 +92,17 @@ def _by_path(catalog: Catalog, folder: str, name: str) -> Ids:
             return verdicts[directory]
         return name in (text := folded(os.fsdecode(base))) or bool(glob.match(text))
 
-    return as_ids(image for image, path in catalog.query("SELECT image, path FROM files WHERE +image") if matches(path))
+    return as_ids(image for image, path in visible.paths() if matches(path))
 
 
-def _near(catalog: Catalog, latitude: float, longitude: float, km: float) -> Ids:
+def _near(visible: Visible, latitude: float, longitude: float, km: float) -> Ids:
     if abs(latitude) > 90 or abs(longitude) > 180 or km <= 0:
         raise PibeError(
             "`near` is [latitude, longitude, km], with latitude within ±90, longitude within ±180 and km above 0."
         )
-    rows = np.array(catalog.query("SELECT id, latitude, longitude FROM images WHERE latitude IS NOT NULL")).reshape(
-        -1, 3
-    )
-    (north, east), (to_north, to_east) = np.radians(rows[:, 1:].T), np.radians((latitude, longitude))
+    images, places = visible.locations()
+    (north, east), (to_north, to_east) = np.radians(places.T), np.radians((latitude, longitude))
     haversine = (
         np.sin((north - to_north) / 2) ** 2 + np.cos(north) * np.cos(to_north) * np.sin((east - to_east) / 2) ** 2
     )
-    return as_ids(rows[2 * EARTH_KM * np.arcsin(np.sqrt(haversine.clip(0, 1))) <= km, 0])
+    return images[np.flatnonzero(2 * EARTH_KM * np.arcsin(np.sqrt(haversine.clip(0, 1))) <= km)]

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from PIL import Image
 
+from pibe_mcp.catalog.pictures import Pictures
 from pibe_mcp.pictures import thumbnails
-from pibe_mcp.pictures.originals import Pictures
 from pibe_mcp.pictures.pool import usable_cores
 from pibe_mcp.sheets.layout import GAP, HEADER, HEADING, WIDEST_TILE
 from pibe_mcp.sheets.lettering import shortened, write

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import uvicorn
 
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
-from pibe_mcp.service.collection import Collection
 from pibe_mcp.web.guard import Access
 from pibe_mcp.web.routes import application
 

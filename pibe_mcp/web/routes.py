@@ -8,10 +8,10 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.server import assets
 from pibe_mcp.server.server import build, explanation
-from pibe_mcp.service.collection import Collection
 from pibe_mcp.service.page import answer
 from pibe_mcp.web.guard import Access, guarded
 

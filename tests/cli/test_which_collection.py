@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from pibe_mcp.cli import commands
-from pibe_mcp.service import folder as layout
+from pibe_mcp.collection import folder as layout
 from tests import samples
 
 COLOR = ("--descriptor", "color")
@@ -227,6 +227,6 @@ def test_inside_sees_through_a_bind_mount(tmp_path):
     mounted = ["unshare", "-rm", "sh", "-c", 'mount --bind root mount && exec "$@"', "-"]
     if not shutil.which("unshare") or subprocess.run([*mounted, "true"], cwd=tmp_path).returncode:
         pytest.skip("this user can't mount")
-    code = "import sys; from pibe_mcp.service.folder import below; print(below(*sys.argv[1:]))"
+    code = "import sys; from pibe_mcp.collection.folder import below; print(below(*sys.argv[1:]))"
     words = [sys.executable, "-c", code, tmp_path / "mount" / "x", tmp_path / "root"]
     assert subprocess.check_output([*mounted, *words], cwd=tmp_path, text=True) == "x\n"

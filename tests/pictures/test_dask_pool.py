@@ -69,7 +69,7 @@ def test_bad_items_cost_only_themselves_and_a_killed_worker_costs_nothing(cluste
 def test_a_scan_that_loses_a_worker_midway_equals_a_local_one(cluster, workers, tmp_path, monkeypatch):
     descriptor = "semantic" if files.prepared() else "color"
     samples.library(tmp_path / "photos", 24)
-    monkeypatch.setattr("pibe_mcp.service.scanning.batching.BATCH_FILES", 4)
+    monkeypatch.setattr("pibe_mcp.scanning.batching.BATCH_FILES", 4)
 
     def kill_one(stage, done, _total):
         if done and stage == ("embedding pictures" if descriptor == "semantic" else "reading pictures"):

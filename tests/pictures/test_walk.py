@@ -6,7 +6,8 @@ import pytest
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import litter
-from pibe_mcp.pictures.walk import walk
+from pibe_mcp.pictures.rules import Doubt, Rules
+from pibe_mcp.pictures.walk import walk as walk_under
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, FIFOs or odd names")
 
@@ -25,6 +26,10 @@ def make(root, *names):
 
 def relative(root, paths):
     return [os.path.relpath(path, root).replace(os.sep, "/") for path in paths]
+
+
+def walk(roots, excludes, own):
+    return walk_under(roots, Rules(dict.fromkeys(roots, excludes)), own)
 
 
 def listed(root, *excludes):
@@ -104,7 +109,7 @@ def test_an_unreadable_folder_is_reported_and_is_not_taken_for_excluded(root, mo
         patch.setattr(os, "scandir", refuse)
         found = walk([str(root)], [], [])
     assert reasons(root, found) == {"locked": "the folder cannot be read: Permission denied"}
-    assert not found.is_excluded(str(root / "locked/b.jpg"))
+    assert not found.rules.against(str(root / "locked/b.jpg"))
 
 
 @posix
@@ -180,8 +185,8 @@ def test_an_ignore_file_that_cannot_be_understood_keeps_its_whole_folder_out(roo
     (root / "x/.pibeignore").write_bytes(content)
     found = walk([str(root), str(root / "x/y")], [], [])
     assert relative(root, found.files) == ["a.jpg"]
-    assert "UTF-8" in reasons(root, found)["x"]
-    assert found.is_excluded(str(root / "x/b.jpg"))
+    doubt = found.rules.against(str(root / "x/b.jpg"))
+    assert isinstance(doubt, Doubt) and doubt.folder == str(root / "x") and "UTF-8" in doubt.remedy
 
 
 def test_excluded_names_are_counted_and_appear_nowhere(root):
@@ -195,9 +200,9 @@ def test_exclusion_is_known_for_files_that_are_gone(root):
     (root / ".pibeignore").write_text("private/\n*.png\n")
     found = walk([str(root), str(root.parent / "unplugged")], ["diary"], [])
     for name in ("private/deep/a.jpg", "gone/b.png", "../unplugged/diary/c.jpg"):
-        assert found.is_excluded(os.path.normpath(root / name))
-    assert not found.is_excluded(str(root / "gone/b.jpg"))
-    assert not found.is_excluded(str(root.parent / "elsewhere/b.png"))
+        assert found.rules.against(os.path.normpath(root / name))
+    assert not found.rules.against(str(root / "gone/b.jpg"))
+    assert not found.rules.against(str(root.parent / "elsewhere/b.png"))
 
 
 def test_a_bad_exclusion_is_refused_by_name(root):

@@ -8,9 +8,9 @@ import pytest
 from PIL import ImageEnhance, ImageOps
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.scanning import reading
+from pibe_mcp.scanning.watching import kept_current
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.scanning import reading
-from pibe_mcp.service.scanning.watching import kept_current
 from tests import samples
 from tests.shared import DATA, needs_shared
 from tests.state import create, refs, state
@@ -213,8 +213,8 @@ async def test_an_empty_or_missing_folder_is_refused(own, tmp_path):
 
 
 async def test_a_first_scan_publishes_in_growing_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr("pibe_mcp.service.scanning.scan.FIRST_BATCH", 8)
-    monkeypatch.setattr("pibe_mcp.service.scanning.batching.BATCH_FILES", 8)
+    monkeypatch.setattr("pibe_mcp.scanning.scan.FIRST_BATCH", 8)
+    monkeypatch.setattr("pibe_mcp.scanning.batching.BATCH_FILES", 8)
     samples.library(tmp_path / "photos", 100)
     async with Pibe.open(tmp_path / "collection") as pibe:
         await scan_inline(pibe, folders=[str(tmp_path / "photos")], descriptor="color")
@@ -296,7 +296,7 @@ async def test_what_a_copys_sidecar_said_goes_with_it(own, photos, filed, how):
 
 
 async def test_a_tree_that_was_made_for_a_trial_folder_is_built_anew_around_its_albums(own, photos, filed, monkeypatch):
-    monkeypatch.setattr("pibe_mcp.service.scanning.scan.OUTGROWN_BY", 100)
+    monkeypatch.setattr("pibe_mcp.scanning.deciding.OUTGROWN_BY", 100)
     unnamed = {ref for ref, cluster in (await state(own)).clusters.items() if cluster["parent"] and not cluster["name"]}
     samples.library(photos, 300, first=100)
     await own.scan()

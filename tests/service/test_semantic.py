@@ -1,10 +1,10 @@
 import pytest
 
+from pibe_mcp.analysers.siglip import Siglip
 from pibe_mcp.demo.pictures import draw
 from pibe_mcp.descriptors.siglip import files
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.scanning import refining
 from tests import samples
 from tests.state import create, refs, state
 from tests.stress.inline import scan_inline
@@ -26,7 +26,7 @@ async def test_without_the_model_it_is_said_plainly_and_colour_works(photos, tmp
 @pytest.mark.skipif(files.prepared() is None, reason="the model is not on this machine")
 async def test_embedding_resumes_and_the_scan_switches_over_by_itself(tmp_path, monkeypatch):
     (photos := tmp_path / "photos").mkdir()
-    subjects, embedded, embed = draw(photos, 36), [], refining.embed
+    subjects, embedded, embed = draw(photos, 36), [], Siglip.analyse
 
     def counting(*arguments):
         embedded.append(arguments)
@@ -34,8 +34,8 @@ async def test_embedding_resumes_and_the_scan_switches_over_by_itself(tmp_path, 
             raise PibeError("the power failed")
         return embed(*arguments)
 
-    monkeypatch.setattr(refining, "embed", counting)
-    monkeypatch.setattr("pibe_mcp.service.scanning.batching.BATCH_FILES", 1)
+    monkeypatch.setattr(Siglip, "analyse", counting)
+    monkeypatch.setattr("pibe_mcp.scanning.batching.BATCH_FILES", 1)
     async with Pibe.open(tmp_path / "collection") as pibe:
         with pytest.raises(PibeError, match="power"):
             await scan_inline(pibe, folders=[str(photos)])

@@ -97,8 +97,8 @@ async def test_a_return_over_a_change_of_method_says_so_and_later_rebuilds_keep_
 
 
 async def test_a_return_does_not_take_back_the_regrowth_of_an_outgrown_tree(own, photos, monkeypatch):
-    monkeypatch.setattr("pibe_mcp.service.scanning.scan.OUTGROWN_TIMES", 2)
-    monkeypatch.setattr("pibe_mcp.service.scanning.scan.OUTGROWN_BY", 1)
+    monkeypatch.setattr("pibe_mcp.scanning.deciding.OUTGROWN_TIMES", 2)
+    monkeypatch.setattr("pibe_mcp.scanning.deciding.OUTGROWN_BY", 1)
     await own.change(create("A", ["i1"]))
     await own.change(move(["i2"], "A"))
     samples.library(photos, 40, first=100)

@@ -67,7 +67,7 @@ class World:
 
     @staticmethod
     def is_model(collection, model):
-        return collection.meaning.is_siglip(model)
+        return collection.meaning.semantic(model) is not None
 
 
 @contextmanager
@@ -78,12 +78,13 @@ def stand_in_model(is_there):
         if not is_there():
             raise PibeError("It has not been downloaded yet.")
 
-    def describe(_, image):
-        return (np.asarray(image.convert("RGB").resize((16, 16)), np.int16).ravel() - 128).astype(np.int8)
+    def describe(_, subject):
+        return (np.asarray(subject.image.convert("RGB").resize((16, 16)), np.int16).ravel() - 128).astype(np.int8)
 
     with (
         patch("pibe_mcp.descriptors.siglip.files.prepare", prepare),
-        patch("pibe_mcp.descriptors.descriptor.Semantic.describe", describe),
+        patch("pibe_mcp.analysers.siglip.Siglip.analyse", describe),
+        patch("pibe_mcp.analysers.siglip.Siglip.is_ready", lambda _: is_there()),
         patch("pibe_mcp.service.api._pool", lambda _: InlinePool()),
     ):
         yield
@@ -93,10 +94,10 @@ def stand_in_model(is_there):
 def small_and_fast(world, *, small_leaves, repack_often):
     """Limits are lowered, so that a small collection meets what otherwise takes a large one."""
     values = {
-        "service.scanning.scan.FIRST_SECONDS": 10**6,
-        "service.scanning.scan.LATER_SECONDS": 10**6,
-        "service.scanning.scan.OUTGROWN_TIMES": 1,
-        "service.scanning.scan.OUTGROWN_BY": 20,
+        "scanning.scan.FIRST_SECONDS": 10**6,
+        "scanning.scan.LATER_SECONDS": 10**6,
+        "scanning.deciding.OUTGROWN_TIMES": 1,
+        "scanning.deciding.OUTGROWN_BY": 20,
         "service.dispatch.PATIENCE_SECONDS": 10**6,
         "tree.geometry.LARGE": 40,
     }

@@ -5,10 +5,11 @@ import shutil
 from pathlib import Path
 
 from pibe_mcp.descriptors.siglip import sources
-from pibe_mcp.descriptors.siglip.sources import NAME, PIECES, REVISION, WEIGHTS, Progress, sha256
+from pibe_mcp.descriptors.siglip.sources import NAME, PIECES, REVISION, WEIGHTS, sha256
 from pibe_mcp.errors import PibeError
+from pibe_mcp.progress import Progress
 
-# Raise this whenever the graphs or their ranges change: vectors of two versions must not be mixed.
+# Raise this whenever the graphs or their ranges change: each picture is then embedded again, in the background.
 _GRAPH_VERSION = "int8.1"
 MODEL_ID = f"{NAME}@{REVISION}+{_GRAPH_VERSION}"
 
@@ -46,7 +47,7 @@ def checked(path: Path) -> Path:
         return path
     # Without its seal the model no longer counts as prepared, so the next scan builds it again.
     _seal(path).unlink(missing_ok=True)
-    raise PibeError(f"The model file {path} is missing or damaged. Run `pibe scan` to build it again; nothing is lost.")
+    raise PibeError(f"The model file {path} is missing or damaged. A scan builds it again; nothing is lost.")
 
 
 def _home() -> Path:

@@ -1,17 +1,14 @@
 """The published files of the model: from a folder, the Hugging Face cache or huggingface.co, checked by hash."""
 
 import hashlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.progress import Progress
 
 NAME = "google/siglip-base-patch16-224"
 REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
-
-Progress = Callable[[str, int, int], None]
-"""Told the stage's text, and how much of it is done out of how much."""
 
 
 class Source(NamedTuple):

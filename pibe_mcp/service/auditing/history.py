@@ -8,7 +8,6 @@ from typing import Any
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Header
-from pibe_mcp.pictures.catalog import AMONG
 from pibe_mcp.service.arguments import History
 from pibe_mcp.service.auditing import provenance
 from pibe_mcp.service.auditing.diff import diff
@@ -18,6 +17,7 @@ from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing import legends, tiling
 from pibe_mcp.service.where import moment
+from pibe_mcp.storage import AMONG
 from pibe_mcp.text import counted, joined, quoted
 
 PAGE = 20

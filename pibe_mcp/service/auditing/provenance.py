@@ -6,8 +6,8 @@ import json
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import Row
 from pibe_mcp.log.mentions import WIDE
-from pibe_mcp.pictures.catalog import AMONG
 from pibe_mcp.service.call import Call
+from pibe_mcp.storage import AMONG
 from pibe_mcp.text import quoted
 from pibe_mcp.tree.patch import Patch
 

@@ -35,6 +35,9 @@ code, p { overflow-wrap: anywhere } p { margin: .3rem 0 } img { max-width: 100%;
 async def storyboard(call: Call, session: str, destination: Path) -> Reply:
     collection = call.collection
     entries = await asyncio.to_thread(collection.trail.calls, session)
+    if collection.guard.sight.paths:
+        # The next scan erases these.
+        entries = [entry._replace(arguments="{}", result="") if entry.names_files else entry for entry in entries]
     rows = await collection.store.query(
         "SELECT header FROM events WHERE session = ? AND session != '' ORDER BY seq", session
     )

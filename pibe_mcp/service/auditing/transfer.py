@@ -55,7 +55,7 @@ async def transfer(call: Call, path: Path) -> Reply:
     done = await _replayed_before(call, lines, known)
     report: list[str] = []
     for place, line in enumerate(lines[done:], done + 1):
-        call.head = await timeline.catch_up()
+        call.head = await call.collection.current()
         notes: list[str] = []
         try:
             await _carry(call, line, known, notes)

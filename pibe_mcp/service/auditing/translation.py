@@ -1,7 +1,6 @@
 """An exported event's steps in another collection's terms: images by content hash, clusters by anchor."""
 
 import asyncio
-import json
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -10,7 +9,6 @@ from pydantic import BaseModel
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import GOING_BACK, USER_STEPS, Anchor, Intent, Kind, Proposal, Step
 from pibe_mcp.log.perform import album_names
-from pibe_mcp.pictures.catalog import AMONG
 from pibe_mcp.service.arguments import Name
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.text import counted, joined, printable, quoted
@@ -62,8 +60,7 @@ class Translator:
         return self.planner.tree
 
     def images(self, images: list[int], *, report: bool = True) -> list[int]:
-        hashes = json.dumps([self.line.images.get(image) for image in images])
-        found = self.planner.call.collection.catalog.column(f"SELECT image FROM versions WHERE hash {AMONG}", hashes)
+        found = self.planner.call.collection.visible.with_contents(map(self.line.images.get, images))
         here = [image for image in found if self.tree.holds(image)]
         if report and len(here) < len(images):
             self.notes.append(f"{len(images) - len(here):,} of {counted(len(images), 'image')} not found here")

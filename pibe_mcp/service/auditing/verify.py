@@ -1,15 +1,13 @@
 """`pibe verify` and `pibe replay`: whether a whole collection holds."""
 
-import asyncio
-
 import numpy as np
 
-from pibe_mcp import storage
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import replay
 from pibe_mcp.log.store import Damaged
-from pibe_mcp.service.collection import Collection
-from pibe_mcp.service.reply import Progress, Reply
+from pibe_mcp.progress import Progress
+from pibe_mcp.service.reply import Reply
 from pibe_mcp.text import counted
 from pibe_mcp.tree.patch import ROOT
 
@@ -21,21 +19,23 @@ async def verify(collection: Collection, noted: str | None, *, recompute: bool, 
     store = collection.store
     if noted is not None and len(noted := noted.strip().lower()) < SHORTEST_HASH:
         raise PibeError(f"A noted hash needs at least {SHORTEST_HASH} characters. `pibe verify` prints the head's.")
+    if recompute:
+        # On damaged vectors, an intent would give another tree and take the blame.
+        await collection.soundness.check_all((await collection.timeline.catch_up()).tree)
     head = await replay.replay(
         collection.timeline, recompute=recompute, progress=lambda *numbers: progress("checking events", *numbers)
     )
     if (finding := await store.value("PRAGMA integrity_check(1)")) != "ok":
         raise Damaged(f"SQLite reports {finding}")
-    if (finding := await asyncio.to_thread(collection.catalog.value, "PRAGMA quick_check(1)")) != "ok":
-        raise PibeError(f"The catalog is damaged: SQLite reports {finding}. {storage.RESTORE}")
-    images = head.tree.members()
-    if len(np.unique(images)) != head.tree[ROOT].count:
+    if len(np.unique(head.tree.members())) != head.tree[ROOT].count:
         raise Damaged(f"after e{head.seq}, an image is in two leaves")
-    if len(images):
-        head.tree.space.vectors(images[[images.argmax()]])
-        if not np.isin(images, collection.catalog.column("SELECT id FROM images")).all():
-            raise PibeError(f"The catalog lacks images that the log speaks of. {storage.RESTORE}")
-    how = "Every intent, run again, reaches its digest" if recompute else "The chain and every digest hold"
+    if not recompute:
+        await collection.soundness.check_all(head.tree)
+    how = (
+        "Every intent, run again, reaches its digest"
+        if recompute
+        else "The chain and every digest hold, and the catalog and vectors match"
+    )
     lines = [f"{how}: {counted(head.seq, 'event')}.", f"Head: e{head.seq} {head.hash}", f"Digest: {head.tree.digest}"]
     if noted:
         if not (event := await store.value("SELECT seq FROM events WHERE substr(hash, 1, length(?1)) = ?1", noted)):

@@ -10,7 +10,6 @@ from pibe_mcp.log import writing
 from pibe_mcp.log.events import Header, Proposal
 from pibe_mcp.log.mentions import WIDE, relocated
 from pibe_mcp.log.perform import Run
-from pibe_mcp.pictures.catalog import AMONG
 from pibe_mcp.service.arguments import Commit, Preview
 from pibe_mcp.service.call import Call, View, preview_number
 from pibe_mcp.service.changing import wording
@@ -20,6 +19,7 @@ from pibe_mcp.service.changing.returns import follow_method
 from pibe_mcp.service.changing.standing import contrary_event
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing.comparison import Comparison
+from pibe_mcp.storage import AMONG
 from pibe_mcp.text import counted, listed
 from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.draft import difference

@@ -121,7 +121,7 @@ class Planner:
         return proposal
 
     async def _step(self, action: Action) -> Step:
-        refs, catalog = Refs(self.call, self.tree), self.call.collection.catalog
+        refs, visible = Refs(self.call, self.tree), self.call.collection.visible
         if action.do == "revert":
             return await self._revert(action)
         cluster, to = await refs.cluster(action.cluster), await refs.cluster(action.to or action.under)
@@ -139,9 +139,9 @@ class Planner:
                     raise PibeError("A split by folder makes one part for each folder. Drop `parts`.")
                 loose = sorted(Contents.outside_albums(self.tree, cluster).loose)
                 if action.by == "date":
-                    groups = await asyncio.to_thread(splitting.by_date, catalog, loose, action.parts)
+                    groups = await asyncio.to_thread(splitting.by_date, visible, loose, action.parts)
                 else:
-                    groups = await asyncio.to_thread(splitting.by_folder, catalog, loose)
+                    groups = await asyncio.to_thread(splitting.by_folder, visible, loose)
                 return step.model_copy(update={"groups": groups})
         return step
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import Header, Step
 from pibe_mcp.log.perform import Run
-from pibe_mcp.service.collection import Collection
-from pibe_mcp.service.method import follow_tree
+from pibe_mcp.scanning.method import follow_tree
 from pibe_mcp.text import joined
 from pibe_mcp.tree.tree import Tree
 
@@ -33,7 +33,7 @@ def method_of(collection: Collection, space: int) -> Method:
 
 
 def _described(collection: Collection, method: Method) -> str:
-    model = collection.spaces.model_name(method.model).partition("@")[0]
+    model = collection.spaces.model(method.model).label.partition("@")[0]
     return joined(f"{model} vectors", f"the {method.distance} distance", method.paper and "the paper's preset", by=", ")
 
 
@@ -46,10 +46,7 @@ async def return_step(collection: Collection, run: Run, event: int) -> Step:
     earlier = await collection.timeline.tree_at(event)
     if earlier.space_id != space and await _passes_asked_rebuild(collection, event, run.base):
         automatic = await _automatic_changes(collection, event, run.base)
-        try:
-            space = await asyncio.to_thread(_space_for, collection, earlier, now, automatic)
-        except PibeError as error:
-            notes.append(f"The tree keeps today's vectors and distance. {error}")
+        space = await asyncio.to_thread(_space_for, collection, earlier, now, automatic)
     notes += await asyncio.to_thread(_remarks, collection, earlier.space_id, now.space_id, space)
     return Step(do="return", events=[event], space=space, exact=True)
 

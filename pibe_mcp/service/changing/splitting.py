@@ -8,8 +8,8 @@ from pathlib import PurePath
 import numpy as np
 
 from pibe_mcp import limits
+from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.errors import PibeError
-from pibe_mcp.pictures.catalog import AMONG, Catalog, as_json
 from pibe_mcp.text import printable
 
 Parts = list[tuple[str | None, list[int]]]
@@ -18,10 +18,8 @@ PAUSES = (24 * 3_600, 3 * 3_600)
 OCCASIONS = 48
 
 
-def by_date(catalog: Catalog, images: list[int], parts: int | None) -> Parts:
-    rows = catalog.query(
-        f"SELECT taken, id FROM images WHERE id {AMONG} AND taken IS NOT NULL ORDER BY 1, 2", as_json(images)
-    )
+def by_date(visible: Visible, images: list[int], parts: int | None) -> Parts:
+    rows = visible.capture_times(images)
     gaps = np.diff(np.array([taken for taken, _ in rows], "datetime64[s]").astype(np.int64))
     pause = 1 if parts else next((pause for pause in PAUSES if (gaps >= pause).any()), PAUSES[-1])
     longest = np.argsort(-gaps, kind="stable")[: (parts or OCCASIONS) - 1]
@@ -39,14 +37,14 @@ def by_date(catalog: Catalog, images: list[int], parts: int | None) -> Parts:
     return [(name, [image for _, image in run]) for name, run in zip(names, runs, strict=True)]
 
 
-def folders_of(catalog: Catalog, images: list[int]) -> dict[int, str]:
+def folders_of(visible: Visible, images: list[int]) -> dict[int, str]:
     """An image with several files counts under the first that is present."""
-    query = f"SELECT image, path FROM files WHERE image {AMONG} ORDER BY missing DESC, path DESC"
-    return {image: os.path.dirname(os.fsdecode(path)) for image, path in catalog.query(query, as_json(images))}
+    files = sorted(visible.files_of(images), key=lambda file: (file.missing, file.path), reverse=True)
+    return {file.image: os.path.dirname(file.path) for file in files if file.image}
 
 
-def by_folder(catalog: Catalog, images: list[int]) -> Parts:
-    folders = folders_of(catalog, images)
+def by_folder(visible: Visible, images: list[int]) -> Parts:
+    folders = folders_of(visible, images)
     split = {folder: PurePath(folder).parts for folder in set(folders.values())}
     if len(split) < 2:
         raise PibeError("Its images are all in one folder. Split by look or by date instead.")

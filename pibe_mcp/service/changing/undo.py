@@ -9,7 +9,6 @@ from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import BY_USERS, Header, Intent, Proposal, Step
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.stacks import Stacks
-from pibe_mcp.pictures.catalog import AMONG, as_json
 from pibe_mcp.service.arguments import Mark, Undo
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing import wording
@@ -18,6 +17,7 @@ from pibe_mcp.service.changing.changes import written
 from pibe_mcp.service.changing.returns import follow_method, return_step
 from pibe_mcp.service.changing.standing import contrary_event, revert_call
 from pibe_mcp.service.reply import Reply
+from pibe_mcp.storage import AMONG, as_json
 from pibe_mcp.text import folded, quoted
 from pibe_mcp.tree.patch import Patch
 

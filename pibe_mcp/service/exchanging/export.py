@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO, cast
 
 from pibe_mcp.arrays import Ids
+from pibe_mcp.collection.folder import EXPORTS, inside, resolved, spelled_inside
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import copies, gallery, table_out
 from pibe_mcp.exchange.draft import already_exists, drafted
@@ -21,7 +22,6 @@ from pibe_mcp.service.exchanging import state_json
 from pibe_mcp.service.exchanging.items import items_of, pictures, with_true_path
 from pibe_mcp.service.exchanging.log_export import write_history
 from pibe_mcp.service.exchanging.stopping import Reporting, in_thread
-from pibe_mcp.service.folder import EXPORTS, inside, resolved, spelled_inside
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.where import matching
@@ -54,7 +54,7 @@ class Exporting:
     def _table(self, stream: TextIO, progress: Progress) -> Written:
         collection, reporting = self.call.collection, cast(TextIO, Reporting(stream, len(self.images), progress))
         if self.args.format == "json":
-            state_json.write(collection.catalog, self.view, self.cluster, reporting)
+            state_json.write(collection, self.view, self.cluster, reporting)
         else:
             items = items_of(collection, self.view.tree, self.cluster, self.images)
             checked = (with_true_path(item, self.sources) for item in items)
@@ -134,11 +134,6 @@ async def export_to_stream(call: Call, args: Export, stream: TextIO) -> Reply:
         raise PibeError(f"The {args.format} export is a folder, and can't go to a stream. Use `export` with `to`.")
     exporting = await _exporting(call, args)
     return exporting.report(await exporting.text(stream))
-
-
-async def write_text(call: Call, args: Export, stream: TextIO) -> int:
-    """Returns how many images or events the text holds."""
-    return int((await export_to_stream(call, args, stream)).facts["count"])
 
 
 def check_destination(call: Call, path: Path) -> None:

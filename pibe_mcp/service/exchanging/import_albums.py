@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from pibe_mcp import limits
 from pibe_mcp.arrays import as_ids
+from pibe_mcp.collection.folder import command, resolved, respelled
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange.table_in import read_table, same_album
 from pibe_mcp.log.events import Step
@@ -16,7 +17,6 @@ from pibe_mcp.service.changing.changes import previewed
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.changing.splitting import album_name
 from pibe_mcp.service.exchanging.written_paths import catalogued, images_at
-from pibe_mcp.service.folder import command, resolved, respelled
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.text import counted, folded, printable, quoted
 from pibe_mcp.tree import actions

@@ -10,13 +10,12 @@ from functools import partial
 import numpy as np
 
 from pibe_mcp.arrays import Ids
+from pibe_mcp.catalog.pictures import render
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.manifest import Item, Original
 from pibe_mcp.exchange.sources import Sources, Unusable
 from pibe_mcp.log.perform import album_names
-from pibe_mcp.pictures.catalog import AMONG, as_json
-from pibe_mcp.pictures.originals import render
 from pibe_mcp.pictures.pool import LocalPool
-from pibe_mcp.service.collection import Collection
 from pibe_mcp.service.exchanging.state_json import CHUNK, tags_by_image
 from pibe_mcp.tree.tree import Tree
 
@@ -27,7 +26,7 @@ def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> I
     for start in range(0, len(ordered), CHUNK):
         some = ordered[start : start + CHUNK]
         files = _originals(collection, some)
-        for record in collection.catalog.records(some).values():
+        for record in collection.visible.records(some).values():
             leaf = tree.leaf_of(record.id)
             albums = tuple(album_names(tree, leaf))
             plain, raws = tuple(files[record.id, False]), tuple(files[record.id, True])
@@ -49,10 +48,10 @@ def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> I
 
 def _originals(collection: Collection, images: Sequence[int]) -> dict[tuple[int, bool], list[Original]]:
     """By image, and by whether they are RAW."""
-    query = f"SELECT image, raw, path, hash, size, mtime FROM files WHERE image {AMONG} AND NOT missing ORDER BY path"
     files = defaultdict(list)
-    for image, raw, path, content, size, mtime in collection.catalog.query(query, as_json(images)):
-        files[image, bool(raw)].append(Original(os.fsdecode(path), content, size, mtime))
+    for file in collection.visible.files_of(images):
+        if file.image and file.hash and not file.missing:
+            files[file.image, bool(file.raw)].append(Original(file.path, file.hash, file.size, file.mtime))
     return files
 
 
@@ -71,11 +70,11 @@ def pictures(
 ) -> Generator[bytes | None, None, None]:
     """A JPEG for each item. Its thumbnail stands in where no file holds it any more."""
 
-    def checked(item: Item) -> list[tuple[bytes, int, int]]:
+    def checked(item: Item) -> list[tuple[str, int, int]]:
         with suppress(Unusable, OSError):
             path = sources.first(item.files + item.raws, sources.check).path
             status = os.stat(path)
-            return [(os.fsencode(path), status.st_size, status.st_mtime_ns)]
+            return [(path, status.st_size, status.st_mtime_ns)]
         return []
 
     pool = LocalPool(timeout=40, background=False)

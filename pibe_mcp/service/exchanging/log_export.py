@@ -4,11 +4,11 @@ import asyncio
 import json
 from typing import Any, TextIO
 
+from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.table_out import write_csv
 from pibe_mcp.log.events import Row
-from pibe_mcp.pictures.catalog import AMONG, Catalog, as_json
 from pibe_mcp.service.auditing.history import event_facts
-from pibe_mcp.service.collection import Collection
 from pibe_mcp.storage import FORMAT
 
 COLUMNS = ("event", "time", "kind", "who", "via", "session", "summary", "reason", "target", "name", "digest", "hash")
@@ -17,11 +17,11 @@ LOCAL = {"space", "exact", "heirs"}
 
 
 async def write_history(collection: Collection, last: int, stream: TextIO, *, as_csv: bool) -> int:
-    excluded, table = set(await asyncio.to_thread(collection.catalog.excluded)), []
+    excluded, table = set(collection.guard.sight.images.tolist()), []
 
     def write_line(row: Row, facts: dict[str, Any]) -> None:
         if facts["kind"] == "change":
-            facts |= _portable(collection.catalog, row, excluded)
+            facts |= _portable(collection.visible, row, excluded)
         stream.write(json.dumps({"format": FORMAT, **facts}) + "\n")
 
     async for row in collection.store.rows(1, last):
@@ -35,7 +35,7 @@ async def write_history(collection: Collection, last: int, stream: TextIO, *, as
     return last
 
 
-def _portable(catalog: Catalog, row: Row, excluded: set[int]) -> dict[str, Any]:
+def _portable(visible: Visible, row: Row, excluded: set[int]) -> dict[str, Any]:
     """The intent, with the content hash of each image that it speaks of."""
     intent = row.parsed_intent().model_dump(
         include={"steps"}, exclude={"steps": {"__all__": LOCAL}}, exclude_defaults=True
@@ -46,7 +46,5 @@ def _portable(catalog: Catalog, row: Row, excluded: set[int]) -> dict[str, Any]:
     lists += [images for step in intent["steps"] for _, images in step.get("groups", ())]
     for images in lists:
         images[:] = [image for image in images if image not in excluded]
-    hashes = catalog.query(
-        f"SELECT id, hash FROM images WHERE id {AMONG}", as_json({i for images in lists for i in images})
-    )
-    return {"intent": intent, "images": dict(hashes)}
+    stamps = visible.stamps({image for images in lists for image in images})
+    return {"intent": intent, "images": {image: content for image, (content, _) in stamps.items()}}

@@ -8,8 +8,9 @@ from typing import Any, TextIO
 import numpy as np
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.pictures.catalog import Catalog, Record
-from pibe_mcp.service import settings
+from pibe_mcp.catalog.records import Record
+from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.service.call import View
 from pibe_mcp.tree.geometry import representative
 from pibe_mcp.tree.patch import ROOT
@@ -18,10 +19,10 @@ from pibe_mcp.tree.tree import Tree
 CHUNK = 5_000
 
 
-def records_of(catalog: Catalog, images: Ids) -> Iterator[Record]:
+def records_of(visible: Visible, images: Ids) -> Iterator[Record]:
     ordered = np.sort(images).tolist()
     for start in range(0, len(ordered), CHUNK):
-        yield from catalog.records(ordered[start : start + CHUNK]).values()
+        yield from visible.records(ordered[start : start + CHUNK]).values()
 
 
 def tags_by_image(tree: Tree) -> dict[int, list[str]]:
@@ -32,8 +33,8 @@ def tags_by_image(tree: Tree) -> dict[int, list[str]]:
     return tags
 
 
-def write(catalog: Catalog, view: View, cluster: int, stream: TextIO) -> None:
-    tree, tags = view.tree, tags_by_image(view.tree)
+def write(collection: Collection, view: View, cluster: int, stream: TextIO) -> None:
+    visible, tree, tags = collection.visible, view.tree, tags_by_image(view.tree)
     clusters = (
         {
             "id": f"c{node.id}",
@@ -59,12 +60,15 @@ def write(catalog: Catalog, view: View, cluster: int, stream: TextIO) -> None:
             "rating": record.metadata.rating,
             "keywords": record.metadata.keywords,
         }
-        for record in records_of(catalog, tree.members(cluster))
+        for record in records_of(visible, tree.members(cluster))
     )
     stream.write(f'{{"head": "e{view.event}", "digest": "{tree.digest}"')
     _array(stream, "clusters", clusters)
     _array(stream, "images", images)
-    for key, pairs in (("skipped", catalog.skipped()), ("passed_over", settings.load(catalog).passed_examples)):
+    for key, pairs in (
+        ("skipped", visible.skipped()),
+        ("passed_over", collection.guard.shown_report().passed_examples),
+    ):
         _array(stream, key, ({"path": path, "reason": reason} for path, reason in pairs))
     stream.write("}\n")
 

@@ -5,15 +5,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from pibe_mcp.collection.folder import command, resolved
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.call import Call
-from pibe_mcp.service.folder import command, resolved
 from pibe_mcp.text import counted, folded, listed, quoted
 
 
 def catalogued(call: Call) -> dict[str, int]:
-    rows = call.collection.catalog.query("SELECT path, image FROM files WHERE +image ORDER BY missing, path")
-    return {os.fsdecode(path): image for path, image in rows}
+    return {os.fsdecode(path): image for image, path in call.collection.visible.paths()}
 
 
 def images_at(call: Call, source: Path, written: Mapping[str, str]) -> list[int]:

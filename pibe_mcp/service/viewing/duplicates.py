@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from pibe_mcp.catalog.records import Record
+from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import fingerprint, near_duplicates
-from pibe_mcp.pictures.catalog import AMONG, Catalog, Record, as_json
 from pibe_mcp.service.arguments import Duplicates
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.refs import Refs
@@ -43,19 +44,9 @@ async def duplicates(call: Call, args: Duplicates) -> Reply:
     return await asyncio.to_thread(_show, call, view, within, args.page)
 
 
-def _groups(catalog: Catalog, images: list[int]) -> list[Group]:
-    among = as_json(images)
-    copies = (
-        f"SELECT image, hash, count(*) FROM files WHERE image {AMONG} AND NOT missing "
-        "GROUP BY image, hash HAVING count(*) > 1 ORDER BY image, min(raw), hash"
-    )
-    groups = [Group("exact", [image] * count, content) for image, content, count in catalog.query(copies, among)]
-    rows = catalog.query(
-        "SELECT id, print, 1.0 * width / height, (julianday(taken) - 2440587.5) * 86400, coalesce(camera, '') "
-        f"FROM images JOIN prints ON image = id WHERE id {AMONG} AND NOT +missing ORDER BY id",
-        among,
-    )
-    if rows:
+def _groups(visible: Visible, images: list[int]) -> list[Group]:
+    groups = [Group("exact", [image] * count, content) for image, content, count in visible.copies(images)]
+    if rows := visible.prints(images):
         ids, prints, aspects, seconds, cameras = zip(*rows, strict=True)
         table = np.frombuffer(b"".join(prints), np.uint8).reshape(-1, fingerprint.SIZE)
         numbered = np.unique(cameras, return_inverse=True)[1]
@@ -73,14 +64,15 @@ def _pages(groups: list[Group]) -> list[list[int | None]]:
     return [cells[start : start + COLUMNS * ROWS] for start in range(0, len(cells), COLUMNS * ROWS)] or [[]]
 
 
-def _ranked(catalog: Catalog, group: Group, records: dict[int, Record]) -> tuple[list[tuple[int, str]], str]:
+def _ranked(visible: Visible, group: Group, records: dict[int, Record]) -> tuple[list[tuple[int, str]], str]:
     """Each member's image and path, the best first, and what makes it the best."""
     if group.kind == "exact":
-        query = "SELECT path FROM files WHERE image = ? AND hash = ? AND NOT missing"
-        paths = [os.fsdecode(path) for path in catalog.column(query, group.images[0], group.content)]
+        paths = [
+            file.path for file in visible.files_of(group.images[:1]) if file.hash == group.content and not file.missing
+        ]
         paths.sort(key=lambda path: (len(os.path.basename(path)), len(path), path))
         return [(group.images[0], path) for path in paths], "the same bytes; it has the plainest name"
-    sharpness = dict(catalog.query(f"SELECT image, sharpness FROM prints WHERE image {AMONG}", as_json(group.images)))
+    sharpness = {image: row[1] for image, row in visible.results("prints", group.images).items()}
 
     def merits(image: int) -> dict[str, float]:
         record = records[image]
@@ -105,21 +97,21 @@ def _album(tree: Tree, image: int) -> str:
 
 
 def _show(call: Call, view: View, within: int, page: int) -> Reply:
-    catalog, memo = call.collection.catalog, view.tree[within].memo
-    if memo.get("duplicates", (None,))[0] != (state := catalog.state()):
-        memo["duplicates"] = state, _groups(catalog, view.tree.members(within).tolist())
+    visible, memo = call.collection.visible, view.tree[within].memo
+    if memo.get("duplicates", (None,))[0] != (state := visible.state()):
+        memo["duplicates"] = state, _groups(visible, view.tree.members(within).tolist())
     groups: list[Group] = memo["duplicates"][1]
     pages = _pages(groups)
     (cells,) = pages[tiling.paged(len(pages), 1, page)[0]]
     numbers = [number for number in dict.fromkeys(cells) if number is not None]
-    records = catalog.records(image for number in numbers for image in groups[number].images)
+    records = visible.records(image for number in numbers for image in groups[number].images)
     kinds = [f"{count:,} {words}" for kind, words in KINDS.items() if (count := sum(g.kind == kind for g in groups))]
     title = f"Duplicates: {counted(len(groups), 'group')}" + f" ({', '.join(kinds)})" * bool(kinds)
     title += f" · {counted(sum(len(group.images) - 1 for group in groups), 'extra')}" * bool(groups)
     title += f" · page {page} of {len(pages)}" * (len(pages) > 1)
     lines, facts, members = [title], [], {}
     for number in numbers:
-        kind, (ranked, reason) = groups[number].kind, _ranked(catalog, groups[number], records)
+        kind, (ranked, reason) = groups[number].kind, _ranked(visible, groups[number], records)
         members[number] = enumerate(groups[number].images if kind == "exact" else [image for image, _ in ranked])
         if not ranked:
             raise PibeError("A scan changed these files a moment ago. Call `duplicates` again.")

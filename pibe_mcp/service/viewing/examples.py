@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from functools import partial
+from contextlib import closing
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.collection.folder import inside, resolved
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures.pool import LocalPool
-from pibe_mcp.pictures.walk import walk
-from pibe_mcp.service.collection import Collection
-from pibe_mcp.service.folder import inside, resolved
 from pibe_mcp.service.refs import albums_called
 from pibe_mcp.text import quoted
 from pibe_mcp.tree.tree import Tree
@@ -25,7 +24,7 @@ def split_examples(collection: Collection, tree: Tree, given: Sequence[str]) -> 
     for text in given:
         if not os.path.isabs(os.path.expanduser(text)) or albums_called(tree, text):
             refs.append(text)
-        elif (image := collection.catalog.image_at(path := resolved(text))) and tree.holds(image):
+        elif (image := collection.visible.image_at(path := resolved(text))) and tree.holds(image):
             refs.append(f"i{image}")
         else:
             files.append(path)
@@ -34,7 +33,7 @@ def split_examples(collection: Collection, tree: Tree, given: Sequence[str]) -> 
     if files:
         settings = collection.settings
         in_roots = all(any(inside(path, root) for root in settings.roots) for path in files)
-        reached = walk(settings.roots, settings.excludes, [str(collection.folder)]).files if in_roots else {}
+        reached = collection.guard.walk().files if in_roots else {}
         if not all(path in reached for path in files):
             raise PibeError(
                 "An example file must be inside a folder that this collection scans, and not excluded. "
@@ -44,22 +43,15 @@ def split_examples(collection: Collection, tree: Tree, given: Sequence[str]) -> 
 
 
 def describe_files(collection: Collection, model: int, files: Sequence[str]) -> NDArray[np.float32]:
-    from pibe_mcp.descriptors.descriptor import Semantic
-    from pibe_mcp.descriptors.siglip.files import prepared
-    from pibe_mcp.service.scanning.reading import Picture, read
+    from pibe_mcp.scanning.reading import Reading, Request, read
 
-    if model and not (collection.meaning.is_siglip(model) and prepared()):
+    if not (analyser := collection.meaning.analyser(model)) or not analyser.is_ready():
         raise PibeError("That file is not scanned yet, and its vector can't be computed here. Use an image's ref.")
-    pool, vectors = LocalPool(timeout=40, background=False), []
-    try:
-        for path, result in zip(
-            files,
-            pool.map(partial(read, Semantic() if model else None), [(p, None, False) for p in files]),
-            strict=True,
-        ):
-            if not isinstance(result, Picture):
-                raise PibeError(f"{quoted(path)} can't be an example: {result.reason}. Pick another file.")
-            vectors.append(result.vector if model else result.color)
-    finally:
-        pool.close()
+    vectors = []
+    with closing(LocalPool(timeout=40, background=False)) as pool:
+        for path, result in zip(files, pool.map(read, [Request(p, None, (analyser,)) for p in files]), strict=True):
+            outcome = result.results[analyser.name] if isinstance(result, Reading) else result
+            if not isinstance(outcome, np.ndarray):
+                raise PibeError(f"{quoted(path)} can't be an example: {outcome.reason}. Pick another file.")
+            vectors.append(outcome)
     return np.array(vectors, np.float32)

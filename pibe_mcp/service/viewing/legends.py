@@ -24,7 +24,7 @@ def of_browsing(call: Call, tree: Tree, tiles: Sequence[Tile]) -> list[str]:
     if call.caller.canvas:
         return []
     images = [tile.image for tile in tiles if not tile.is_cluster]
-    records, subjects = call.collection.catalog.records(images), call.collection.meaning.subjects(tree, images)
+    records, subjects = call.collection.visible.records(images), call.collection.meaning.subjects(tree, images)
     lines = []
     for tile in tiles:
         words = ""

@@ -5,8 +5,8 @@ from typing import Any
 
 from pibe_mcp import limits
 from pibe_mcp.arrays import evenly
+from pibe_mcp.catalog.records import Record
 from pibe_mcp.errors import PibeError
-from pibe_mcp.pictures.catalog import Record
 from pibe_mcp.service.arguments import Look
 from pibe_mcp.service.call import Call, View, number_of
 from pibe_mcp.service.refs import Refs
@@ -31,7 +31,7 @@ async def look(call: Call, args: Look) -> Reply:
 
 
 def _show(call: Call, view: View, images: list[int], total: int, coordinates: bool) -> Reply:
-    records = call.collection.catalog.records(images)
+    records = call.collection.visible.records(images)
     title = counted(total, "image") if total == len(images) else f"{len(images)} of {total:,} images"
     sheet = arrange(title, [Section([Tile(f"i{image}", image) for image in images])], widest=WIDTH)
     details = [_details(call, view, records[image], coordinates) for image in images if image in records]

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from pibe_mcp.analysers.analyser import SemanticModel
 from pibe_mcp.arrays import Ids, as_ids, evenly
+from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
 from pibe_mcp.ranking import outliers, spread
 from pibe_mcp.service.arguments import Search
 from pibe_mcp.service.call import Call
-from pibe_mcp.service.folder import command
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing import legends, results, tiling
@@ -90,6 +91,7 @@ async def _find(call: Call, tree: Tree, args: Search) -> Found:
 async def _marks(refs: Refs, args: Search, within: int) -> Marks:
     tree = refs.tree
     like_refs, files = await asyncio.to_thread(split_examples, refs.call.collection, tree, args.like)
+    refs.call.named_files |= like_refs != args.like
     like, unlike = await refs.images(like_refs), await refs.images(args.unlike)
     # An image marked by itself outranks the sheet or cluster that it is in.
     unliked = np.setdiff1d(unlike.images, as_ids(like.singled - unlike.singled))
@@ -129,19 +131,24 @@ def _title(tree: Tree, args: Search, marks: Marks) -> str:
 def _by_likeness(call: Call, tree: Tree, args: Search, candidates: Ids, marks: Marks) -> Found:
     collection, found = call.collection, Found(_title(tree, args, marks), candidates[:0])
     model, like, unlike = collection.spaces.recipe(tree.space_id).model, marks.like, marks.unlike
-    if args.text and not collection.meaning.is_siglip(model):
-        model, embedded = _embedded_so_far(call)
-        if len(embedded) < (count := tree[ROOT].count):
-            found.notes.append(
-                f"Only {len(embedded):,} of {count:,} images are embedded so far. Only those were searched."
-            )
-        candidates, like, unlike = (np.intersect1d(ids, embedded) for ids in (candidates, like, unlike))
+    text = None
+    if args.text:
+        model, analyser = _text_model(call, model)
+        text = collection.meaning.embed(analyser, args.text).astype(np.float32)
     elif not model:
         found.notes.append("Ranked by colour alone: this tree is not semantic.")
-    text = collection.meaning.embed(args.text).astype(np.float32) if args.text else None
+    index, lacking = collection.meaning.index(model)
+    if waiting := int(tree.present(lacking).sum()):
+        count = tree[ROOT].count
+        found.notes.append(
+            f"Only {count - waiting:,} of {count:,} images are embedded so far. Only those were searched."
+        )
+        candidates, like, unlike = (np.setdiff1d(ids, lacking) for ids in (candidates, like, unlike))
+        if text is None and not (len(like) or marks.files):
+            raise PibeError("Those examples have no vectors yet. Pick others; `status` says why, and what is next.")
     examples = describe_files(collection, model, marks.files) if marks.files else None
     if len(candidates):
-        index, depth = collection.meaning.index(model), max(DEPTH, 2 * (args.start + args.limit))
+        depth = max(DEPTH, 2 * (args.start + args.limit))
         rank = partial(index.rank, candidates, text=text, like=like, unlike=unlike, examples=examples)
         ranking = rank(depth=depth)
         if ranking.cut and 2 * ranking.cut > depth < len(candidates):
@@ -154,14 +161,20 @@ def _by_likeness(call: Call, tree: Tree, args: Search, candidates: Ids, marks: M
     return found
 
 
-def _embedded_so_far(call: Call) -> tuple[int, Ids]:
-    """For a text search before the tree has switched to the model."""
-    collection, settings = call.collection, call.collection.settings
-    if collection.meaning.is_siglip(settings.model):
-        query = "SELECT id FROM images WHERE excluded = 0 AND model = ?"
-        if embedded := collection.catalog.column(query, settings.model):
-            return settings.model, as_ids(embedded)
-    why = f"no image is embedded yet. {settings.problem or '`status` shows the progress.'}"
+def _text_model(call: Call, of_tree: int) -> tuple[int, SemanticModel]:
+    """The tree's model or, before the tree has switched, the one that is being embedded."""
+    collection, meaning = call.collection, call.collection.meaning
+    if analyser := meaning.semantic(of_tree):
+        return of_tree, analyser
+    coming = meaning.coming_model()
+    if (
+        coming
+        and (analyser := meaning.semantic(coming))
+        and len(meaning.index(coming)[1]) < collection.visible.counts()[0]
+    ):
+        return coming, analyser
+    settings = collection.settings
+    why = f"no image is embedded yet. {collection.guard.shown_report().problem or '`status` shows the progress.'}"
     if settings.descriptor != "semantic":
         why = (
             f"this collection uses {settings.descriptor} vectors. "

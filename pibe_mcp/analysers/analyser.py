@@ -1,0 +1,89 @@
+"""What an analyser is. There are two kinds: one gives a row of a table, and a model gives a vector."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from pibe_mcp.arrays import Floats, Vectors
+from pibe_mcp.pictures.metadata import Metadata
+from pibe_mcp.progress import Progress
+
+Row = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One decoded file. `image` has at least 224 pixels a side where the picture does, and `small` is the thumbnail."""
+
+    image: Image.Image
+    small: Image.Image
+    metadata: Metadata
+    sidecar: str | None
+
+
+class Analyser(ABC):
+    """`analyse` runs in worker processes, so an analyser must pickle.
+
+    Give it a new `version` when its results improve. Those of the old version serve until each is replaced, so the two
+    must be comparable. A model whose vectors are not comparable is a new analyser, with a name of its own.
+    The old one stays registered, and serves until the tree switches.
+    """
+
+    name: str
+    version: str = "1"
+    # Whether it reads a file's own details and not its pixels. An image's result then draws on all of its files.
+    per_file = False
+
+    @abstractmethod
+    def analyse(self, subject: Subject) -> Any: ...
+
+    def is_ready(self) -> bool:
+        """Whether what it needs is on this machine. This must be cheap."""
+        return True
+
+    def prepare(self, folder: Path | None, progress: Progress) -> None:  # noqa: B027
+        """Fetch and check what it needs, from the user's `folder` if there is one. Raises PibeError if it can't."""
+
+
+class TableAnalyser(Analyser):
+    """Its results are rows of a table that has the analyser's name. `image` is added in front of `columns`."""
+
+    columns: str
+
+    @abstractmethod
+    def analyse(self, subject: Subject) -> Row: ...
+
+    def merged(self, known: Row, added: Row, *, leads: bool) -> Row:
+        """With `per_file`: an image's row with one more file's, which `leads` if it has a sidecar or new content."""
+        return known
+
+
+class Model(Analyser):
+    """Its results are vectors of `width` integers, which keeps cluster statistics exact. A tree is built on one."""
+
+    width: int
+
+    @abstractmethod
+    def analyse(self, subject: Subject) -> Vectors: ...
+
+
+class SemanticModel(Model):
+    """A model that also reads text. Its vectors are int8 directions, and its other methods take unit rows."""
+
+    # Of the semantic models, trees are built on the one with the highest rank.
+    rank = 0
+
+    @abstractmethod
+    def text_encoder(self) -> Callable[[str], Floats]:
+        """Loaded once for each open collection."""
+
+    def name_groups(self, groups: Sequence[Floats]) -> Sequence[str | None]:
+        """A short name for each group that sets it apart from the others, where the model is confident."""
+        return [None] * len(groups)
+
+    def name_images(self, vectors: Floats) -> Sequence[str | None]:
+        return [None] * len(vectors)

@@ -1,0 +1,51 @@
+"""Which analysers there are, and their entries in a catalog."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+
+from pibe_mcp import analysers
+from pibe_mcp.analysers.analyser import Analyser, Model, SemanticModel, TableAnalyser
+from pibe_mcp.catalog.analyses import COLOR, Entry
+from pibe_mcp.catalog.catalog import Catalog
+
+REGISTERED: dict[str, Analyser] = {}
+
+
+def register(analyser: Analyser) -> None:
+    REGISTERED[analyser.name] = analyser
+
+
+@cache
+def _import_all() -> None:
+    for module in pkgutil.iter_modules(analysers.__path__):
+        import_module(f"{analysers.__name__}.{module.name}")
+
+
+def known() -> dict[str, Analyser]:
+    _import_all()
+    return REGISTERED
+
+
+def semantic() -> SemanticModel:
+    return max((each for each in known().values() if isinstance(each, SemanticModel)), key=lambda each: each.rank)
+
+
+def always_run() -> list[Analyser]:
+    """A semantic model is costly, and runs only for a collection that uses it."""
+    return [analyser for analyser in known().values() if not isinstance(analyser, SemanticModel)]
+
+
+def install(catalog: Catalog, analyser: Analyser) -> int:
+    """The analyser's id in a catalog. If it is new there, or has a new version, its images become due."""
+    if entry := catalog.analyses.named(analyser.name):
+        if entry.version != analyser.version:
+            catalog.analyses.set_version(entry.id, analyser.version)
+        return entry.id
+    # The catalog picks the id, but colour is model 0 everywhere.
+    entry = Entry(COLOR if analyser.name == "color" else -1, analyser.name, analyser.version)
+    if isinstance(analyser, TableAnalyser):
+        entry = entry._replace(results=analyser.name, per_file=analyser.per_file)
+        return catalog.analyses.register(entry, analyser.columns)
+    assert isinstance(analyser, Model)
+    return catalog.analyses.register(entry._replace(width=analyser.width))

@@ -1,0 +1,130 @@
+"""What each analyser has done for each image, and the results that are rows in a table."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from pibe_mcp.arrays import Ids, Images
+from pibe_mcp.catalog.database import Database, next_try
+from pibe_mcp.storage import AMONG, as_json
+
+COLOR = 0
+IMPORTED = "imported"
+# An image that has a result, and no file to make a better one from, has to wait.
+_DUE = (
+    "FROM analyses INDEXED BY analyses_due JOIN images ON id = image "
+    "WHERE analyser = ? AND due <= ? AND (version IS NULL OR NOT missing)"
+)
+
+
+class Entry(NamedTuple):
+    """An analyser as the catalog knows it. It outlasts the analyser's code, so its results can always be erased."""
+
+    id: int
+    name: str
+    version: str
+    width: int | None = None
+    results: str | None = None
+    per_file: bool = False
+
+    @property
+    def descriptor(self) -> str:
+        """For a model, the user's word for it."""
+        if self.id == COLOR:
+            return "color"
+        return IMPORTED if self.name == IMPORTED else "semantic"
+
+    @property
+    def label(self) -> str:
+        if self.id == COLOR:
+            return self.name
+        return f"{IMPORTED} {self.version}" if self.name == IMPORTED else f"{self.name}+{self.version}"
+
+
+def entries(db: Database) -> list[Entry]:
+    return [Entry(*row) for row in db.rows("SELECT id, name, version, width, results, per_file FROM analysers")]
+
+
+class Analyses:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def entries(self) -> list[Entry]:
+        return entries(self._db)
+
+    def named(self, name: str) -> Entry | None:
+        return next((entry for entry in self.entries() if entry.name == name), None)
+
+    def register(self, entry: Entry, columns: str = "") -> int:
+        """Add an analyser, with every image pending. An id below 0 stands for the next free one."""
+        with self._db.transaction():
+            identity = entry.id if entry.id >= 0 else None
+            identity = self._db.execute(
+                "INSERT INTO analysers VALUES (?, ?, ?, ?, ?, ?)", identity, *entry[1:]
+            ).lastrowid
+            if entry.results:
+                self._db.execute(f"CREATE TABLE {entry.results} (image INTEGER PRIMARY KEY, {columns})")
+            self._db.execute(
+                "INSERT INTO analyses (analyser, image, due) SELECT ?, id, 0 FROM images WHERE excluded = 0", identity
+            )
+        return identity or 0
+
+    def set_version(self, analyser: int, version: str) -> None:
+        """Results of another version stay, and serve until they are replaced."""
+        with self._db.transaction():
+            self._db.execute("UPDATE analysers SET version = ? WHERE id = ?", version, analyser)
+            query = "UPDATE analyses SET due = 0, tries = 0, reason = NULL WHERE analyser = ? AND version IS NOT ?"
+            self._db.execute(query, analyser, version)
+
+    def make_due(self, images: Images, analysers: Iterable[int]) -> None:
+        self._db.execute_each(
+            "INSERT INTO analyses (analyser, image, due) VALUES (?, ?, 0) "
+            "ON CONFLICT DO UPDATE SET due = 0, tries = 0, reason = NULL",
+            [(analyser, int(image)) for analyser in analysers for image in images],
+        )
+
+    def due(self, analyser: int) -> list[tuple[int, bool]]:
+        """The images to run it on, each with whether it has a result."""
+        return self._db.rows(f"SELECT image, version IS NOT NULL {_DUE}", analyser, time.time())
+
+    def any_due(self, analyser: int) -> bool:
+        return bool(self._db.value(f"SELECT 1 {_DUE} LIMIT 1", analyser, time.time()))
+
+    def lacking(self, analyser: int) -> Ids:
+        return lacking(self._db, analyser)
+
+    def note_results(self, analyser: int, version: str, images: Images, *, final: bool) -> None:
+        """A result that is not final, as one from a preview is not, serves while the image stays due."""
+        query = (
+            f"UPDATE analyses SET version = ?, due = ?, tries = 0, reason = NULL WHERE analyser = ? AND image {AMONG}"
+        )
+        self._db.execute(query, version, None if final else 0, analyser, as_json(images))
+
+    def note_failure(self, analyser: int, image: int, reason: str, *, costly: bool) -> None:
+        key = "WHERE analyser = ? AND image = ?"
+        tries = self._db.value(f"SELECT tries + 1 FROM analyses {key}", analyser, image) if costly else 0
+        query = f"UPDATE analyses SET due = ?, tries = ?, reason = ? {key} AND (? OR reason IS NOT ?3)"
+        self._db.execute(query, next_try(tries), tries, reason, analyser, image, costly)
+
+    def note_lost(self, analyser: int, images: Images) -> None:
+        query = f"UPDATE analyses SET version = NULL, due = 0, tries = 0 WHERE analyser = ? AND image {AMONG}"
+        self._db.execute(query, analyser, as_json(images))
+
+    def row(self, table: str, image: int) -> tuple[Any, ...] | None:
+        rows = self._db.rows(f"SELECT * FROM {table} WHERE image = ?", image)
+        return tuple(rows[0][1:]) if rows else None
+
+    def save_row(self, table: str, image: int, row: Sequence[object]) -> None:
+        self._db.execute(f"REPLACE INTO {table} VALUES (?{', ?' * len(row)})", image, *row)
+
+    def erase(self, entry: Entry, images: Images) -> None:
+        """Its state and its rows. Vectors are in files, and are erased there."""
+        among = as_json(images)
+        self._db.execute(f"DELETE FROM analyses WHERE analyser = ? AND image {AMONG}", entry.id, among)
+        if entry.results:
+            self._db.execute(f"DELETE FROM {entry.results} WHERE image {AMONG}", among)
+
+
+def lacking(db: Database, analyser: int) -> Ids:
+    """The images that have no result of an analyser. They are all due, which lets the index of those find them."""
+    return db.ids("SELECT image FROM analyses WHERE analyser = ? AND due IS NOT NULL AND version IS NULL", analyser)

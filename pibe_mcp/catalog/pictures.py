@@ -1,0 +1,70 @@
+"""Pictures to show: cached thumbnails, or larger ones that a worker decodes from the originals."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.pictures import thumbnails
+from pibe_mcp.pictures.pool import LocalPool
+from pibe_mcp.pictures.thumbnails import Thumbnails
+
+Source = tuple[str, int, int]
+
+
+def render(side: int, sources: Sequence[Source]) -> bytes | None:
+    """Runs in a worker. A file that has changed since it was scanned may be another picture, and is not shown."""
+    from pibe_mcp.pictures.decode import Unreadable, decode
+
+    for path, size, mtime in sources:
+        try:
+            status = os.lstat(path)
+            if (status.st_size, status.st_mtime_ns) == (size, mtime):
+                image = thumbnails.shrink(decode(path, side).image, side)
+                return thumbnails.encode(image, 88) if side > thumbnails.SIDE else thumbnails.encode_thumbnail(image)
+        except (OSError, Unreadable):
+            continue
+    return None
+
+
+class Pictures:
+    """Excluded images have no picture."""
+
+    def __init__(self, visible: Visible, cache: Thumbnails) -> None:
+        self._visible, self.cache = visible, cache
+        self._pool = LocalPool(timeout=40, background=False)
+
+    def stamps(self, ids: Iterable[int]) -> dict[int, tuple[str, bool]]:
+        """For each image, a value that changes whenever its picture does."""
+        return self._visible.stamps(ids)
+
+    def small(self, ids: Iterable[int]) -> dict[int, bytes]:
+        """Thumbnails. Those that the cache has lost are made again."""
+        hashes = {image: stamp[0] for image, stamp in self.stamps(ids).items()}
+        jpegs = self.cache.get(hashes.values())
+        lost = [image for image, content in hashes.items() if content not in jpegs]
+        remade = {hashes[i]: jpeg for i, jpeg in zip(lost, self._render(lost, thumbnails.SIDE), strict=True) if jpeg}
+        self.cache.put(remade)
+        jpegs |= remade
+        return {image: jpegs[content] for image, content in hashes.items() if content in jpegs}
+
+    def large(self, ids: Sequence[int], side: int) -> Iterator[bytes | None]:
+        """In order. A thumbnail stands in for a missing original."""
+        for image, jpeg in zip(ids, self._render(ids, side), strict=True):
+            yield jpeg or self.small([image]).get(image)
+
+    def fetch(self, ids: Sequence[int], side: int) -> dict[int, bytes]:
+        if side <= thumbnails.SIDE:
+            return self.small(ids)
+        return {image: jpeg for image, jpeg in zip(ids, self.large(ids, side), strict=True) if jpeg}
+
+    def _render(self, ids: Sequence[int], side: int) -> Iterator[bytes | None]:
+        def sources(image: int) -> list[Source]:
+            return [(file.path, file.size, file.mtime) for file in self._visible.files_of([image]) if not file.missing]
+
+        for result in self._pool.map(partial(render, side), map(sources, ids)):
+            yield result if isinstance(result, bytes) else None
+
+    def close(self) -> None:
+        self._pool.close()
+        self.cache.close()

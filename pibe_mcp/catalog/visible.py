@@ -1,0 +1,203 @@
+"""The catalog as it may be shown. This is the one place that decides what is visible.
+
+Its connection has temporary views with the names of the tables. SQLite looks for a name among those first, so no query
+here can reach what is excluded or hidden, however it is written.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pibe_mcp.arrays import Ids, Images, as_ids
+from pibe_mcp.catalog import analyses
+from pibe_mcp.catalog.database import Database
+from pibe_mcp.catalog.files import File, select_files
+from pibe_mcp.catalog.records import METADATA, Record, metadata_of
+from pibe_mcp.storage import AMONG, as_json
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """What is private, or may be, and has not been erased."""
+
+    paths: frozenset[str] = frozenset()
+    images: frozenset[int] = frozenset()
+    # Images that stay in sight through another file. Their metadata may have come from a hidden one.
+    partly: frozenset[int] = frozenset()
+
+
+class Visible:
+    def __init__(self, path: Path) -> None:
+        self._db = Database(path, writable=False)
+        self._views: tuple[Hidden, list[analyses.Entry]] | None = None
+        self._db.execute("PRAGMA temp_store = MEMORY")
+        self._db.execute("CREATE TEMP TABLE hidden_paths (path BLOB PRIMARY KEY) WITHOUT ROWID")
+        self._db.execute("CREATE TEMP TABLE hidden_images (id INTEGER PRIMARY KEY, wholly INTEGER)")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def hide(self, hidden: Hidden) -> None:
+        entries = analyses.entries(self._db)
+        if self._views == (hidden, entries):
+            return
+        whole = "NOT EXISTS (SELECT 1 FROM hidden_images WHERE id = image AND wholly)" if hidden.images else "1"
+        any_part = "image NOT IN (SELECT id FROM hidden_images)" if hidden.images or hidden.partly else "1"
+        conditions = {
+            "images": "NOT excluded AND id NOT IN (SELECT id FROM hidden_images WHERE wholly)",
+            "files": f"path NOT IN hidden_paths AND {whole}" if hidden.paths else whole,
+            "analyses": whole,
+            **{entry.results: any_part if entry.per_file else whole for entry in entries if entry.results},
+        }
+        images = [(image, image in hidden.images) for image in hidden.images | hidden.partly]
+        with self._db.transaction("BEGIN"):
+            self._db.execute("DELETE FROM hidden_paths")
+            self._db.execute("DELETE FROM hidden_images")
+            self._db.execute_each("INSERT INTO hidden_paths VALUES (?)", [(os.fsencode(p),) for p in hidden.paths])
+            self._db.execute_each("INSERT INTO hidden_images VALUES (?, ?)", images)
+            for table, condition in conditions.items():
+                self._db.execute(f"DROP VIEW IF EXISTS temp.{table}")
+                self._db.execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM main.{table} WHERE {condition}")
+        self._views = hidden, entries
+
+    def state(self) -> object:
+        """A value that changes whenever an answer from here may."""
+        return self._db.state()
+
+    def out_of_sight(self) -> Ids:
+        """The images that no tree may show, sorted."""
+        query = "SELECT id FROM main.images WHERE excluded = 1 UNION SELECT id FROM hidden_images WHERE wholly"
+        return np.sort(self._db.ids(query))
+
+    # Images
+
+    def counts(self) -> tuple[int, int]:
+        """How many images there are, and how many of them are missing."""
+        known, missing = self._db.rows("SELECT count(*), coalesce(sum(missing), 0) FROM images")[0]
+        return known, missing
+
+    def records(self, ids: Images) -> dict[int, Record]:
+        wanted, records = as_json(ids), {}
+        query = (
+            f"SELECT id, hash, width, height, format, missing, {METADATA} "
+            f"FROM images LEFT JOIN metadata ON image = id WHERE id {AMONG}"
+        )
+        for row in self._db.rows(query, wanted):
+            identity, content, width, height, kind, missing = row[:6]
+            # An image that was taken from the log has no size until its file is found.
+            shape = width or 0, height or 0, kind or ""
+            records[identity] = Record(identity, content, *shape, bool(missing), metadata_of(row[6:]))
+        files = f"SELECT image, path, missing, raw, size FROM files WHERE image {AMONG} ORDER BY image, raw, path"
+        for image, path, missing, raw, size in self._db.rows(files, wanted):
+            if (record := records.get(image)) and bool(missing) == record.missing:
+                record.paths.append(os.fsdecode(path))
+                record.raws += record.paths[-1:] if raw else ()
+                record.size = record.size or size
+        return records
+
+    def stamps(self, ids: Images) -> dict[int, tuple[str, bool]]:
+        """Each image's content hash, and whether a preview stands in for it. These change whenever its picture does."""
+        query = f"SELECT id, hash, stand_in FROM images WHERE id {AMONG}"
+        return {image: (content, stand_in) for image, content, stand_in in self._db.rows(query, as_json(ids))}
+
+    def with_contents(self, hashes: Iterable[str | None]) -> list[int]:
+        query = f"SELECT id FROM versions JOIN images ON id = image WHERE versions.hash {AMONG}"
+        return self._db.column(query, json.dumps(list(hashes)))
+
+    def missing(self, wanted: bool) -> Ids:
+        return self._db.ids("SELECT id FROM images WHERE missing = ?", wanted)
+
+    # Files
+
+    def has_files(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM files LIMIT 1"))
+
+    def image_at(self, path: str) -> int | None:
+        image: int | None = self._db.value("SELECT image FROM files WHERE path = ?", os.fsencode(path))
+        return image
+
+    def files_of(self, ids: Images) -> list[File]:
+        """By image: those that are there first, and a JPEG before its RAW."""
+        return select_files(self._db, f"image {AMONG} ORDER BY image, missing, raw, path", as_json(ids))
+
+    def paths(self) -> Iterator[tuple[int, bytes]]:
+        """Every picture's path with its image. Those that are missing come last."""
+        for missing in (False, True):
+            # The + keeps SQLite off the index of images, which would be slower than reading the table in order.
+            yield from self._db.rows("SELECT image, path FROM files WHERE +image AND missing = ?", missing)
+
+    def skipped(self, limit: int = -1) -> list[tuple[str, str]]:
+        """Files that look like pictures and could not be read."""
+        rows = self._db.rows("SELECT path, reason FROM files WHERE kind = 'unreadable' ORDER BY path LIMIT ?", limit)
+        return [(os.fsdecode(path), reason) for path, reason in rows]
+
+    def other_files(self) -> dict[str, int]:
+        """How many are "unreadable", "video" and "other"."""
+        return dict(self._db.rows("SELECT kind, count(*) FROM files WHERE kind IS NOT NULL GROUP BY kind"))
+
+    def copies(self, ids: Images) -> list[tuple[int, str, int]]:
+        """Each image and content that has several files, with their number."""
+        query = (
+            f"SELECT image, hash, count(*) FROM files WHERE image {AMONG} AND NOT missing "
+            "GROUP BY image, hash HAVING count(*) > 1 ORDER BY image, min(raw), hash"
+        )
+        return self._db.rows(query, as_json(ids))
+
+    # Analysers' results
+
+    def lacking(self, analyser: int) -> Ids:
+        return analyses.lacking(self._db, analyser)
+
+    def failures(self) -> list[tuple[str, str, int]]:
+        """An analyser's name, a reason, and how many images it failed on for that reason."""
+        return self._db.rows(
+            "SELECT name, reason, count(*) FROM analysers JOIN analyses ON analyser = id "
+            "WHERE due IS NOT NULL AND reason IS NOT NULL GROUP BY 1, 2"
+        )
+
+    def results(self, table: str, ids: Images) -> dict[int, tuple[Any, ...]]:
+        """The rows of an analyser's table."""
+        return {row[0]: row[1:] for row in self._db.rows(f"SELECT * FROM {table} WHERE image {AMONG}", as_json(ids))}
+
+    def prints(self, ids: Images) -> list[tuple[int, bytes, float, float | None, str]]:
+        """For each image that is there: its fingerprint, aspect ratio, capture time in seconds, and camera."""
+        return self._db.rows(
+            "SELECT id, print, 1.0 * width / height, (julianday(taken) - 2440587.5) * 86400, coalesce(camera, '') "
+            "FROM images JOIN prints ON prints.image = id LEFT JOIN metadata ON metadata.image = id "
+            f"WHERE id {AMONG} AND NOT +missing ORDER BY id",  # The + keeps SQLite on the list of ids.
+            as_json(ids),
+        )
+
+    def capture_times(self, ids: Images) -> list[tuple[str, int]]:
+        """Times with their images, the earliest first."""
+        query = f"SELECT taken, image FROM metadata WHERE image {AMONG} AND taken IS NOT NULL ORDER BY 1, 2"
+        return self._db.rows(query, as_json(ids))
+
+    def taken_between(self, first: str, last: str) -> Ids:
+        return self._db.ids("SELECT image FROM metadata WHERE taken BETWEEN ? AND ?", first, last)
+
+    def rated(self, least: int) -> Ids:
+        return self._db.ids("SELECT image FROM metadata WHERE rating >= ?", least)
+
+    def with_camera(self, test: Callable[[str], bool]) -> Ids:
+        return self._with_value("camera", test)
+
+    def with_keyword(self, test: Callable[[str], bool]) -> Ids:
+        return self._with_value("keywords", lambda keywords: any(map(test, json.loads(keywords))))
+
+    def _with_value(self, column: str, test: Callable[[str], bool]) -> Ids:
+        values = self._db.column(f"SELECT DISTINCT {column} FROM metadata WHERE {column} IS NOT NULL")
+        return self._db.ids(
+            f"SELECT image FROM metadata WHERE {column} {AMONG}", json.dumps(list(filter(test, values)))
+        )
+
+    def locations(self) -> tuple[Ids, np.ndarray[Any, np.dtype[np.float64]]]:
+        """The images that have one, and their latitudes and longitudes, [n, 2]."""
+        rows = self._db.rows("SELECT image, latitude, longitude FROM metadata WHERE latitude IS NOT NULL")
+        table = np.array(rows, np.float64).reshape(-1, 3)
+        return as_ids(table[:, 0]), table[:, 1:]

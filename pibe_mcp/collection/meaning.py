@@ -1,0 +1,88 @@
+"""What a model adds to an open collection: text queries, the search index and suggested names."""
+
+import threading
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pibe_mcp.analysers import registry
+from pibe_mcp.analysers.analyser import Model, SemanticModel
+from pibe_mcp.arrays import Floats, Ids, Vectors, as_ids
+from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.collection.spaces import Spaces
+from pibe_mcp.ranking import Index
+from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.tree import Tree
+
+SAMPLE = 24
+SUBJECTS_KEPT = 50_000
+
+
+class Meaning:
+    def __init__(self, visible: Visible, spaces: Spaces) -> None:
+        self._visible, self._spaces = visible, spaces
+        self._loading = threading.Lock()
+        self._encoders: dict[tuple[str, str], Callable[[str], Floats]] = {}
+        self._index: tuple[object, Index, Ids] | None = None
+        self._subjects: tuple[object, dict[int, str | None]] = None, {}
+
+    def analyser(self, model: int) -> Model | None:
+        """What computes a model's vectors. Nothing does for imported ones."""
+        analyser = registry.known().get(self._spaces.model(model).name)
+        return analyser if isinstance(analyser, Model) else None
+
+    def semantic(self, model: int) -> SemanticModel | None:
+        analyser = self.analyser(model)
+        return analyser if isinstance(analyser, SemanticModel) else None
+
+    def coming_model(self) -> int | None:
+        """The semantic model, once a scan has begun on it."""
+        return next((id for id, entry in self._spaces.models.items() if entry.name == registry.semantic().name), None)
+
+    def embed(self, model: SemanticModel, text: str) -> Floats:
+        with self._loading:
+            if (key := (model.name, model.version)) not in self._encoders:
+                self._encoders[key] = model.text_encoder()
+        return self._encoders[key](text)
+
+    def index(self, model: int) -> tuple[Index, Ids]:
+        """The index, and the images that have no vector in it. Both are made anew when a scan may have written some."""
+        state, known = (model, self._visible.state()), self._index
+        if known is None or known[0] != state:
+            # In this order: an image that has a vector by the first is in the file by the second.
+            lacking = self._visible.lacking(model)
+            self._index = known = state, Index(self._spaces.descriptors(model).all()), lacking
+        return known[1:]
+
+    def guess(self, tree: Tree, cluster: int) -> str | None:
+        """A short name that sets an unnamed cluster apart from its siblings, if the model is confident of one."""
+        model = self._spaces.recipe(tree.space_id).model
+        if cluster == ROOT or cluster in tree.names or not (analyser := self.semantic(model)):
+            return None
+        parent = tree[tree[cluster].shape.parent]
+        if "guesses" not in parent.memo:
+            filled = [child for child in parent.children if tree[child].count]
+            groups = [unit(self._spaces.descriptors(model).take(tree.sample(child, SAMPLE))) for child in filled]
+            parent.memo["guesses"] = dict(zip(filled, analyser.name_groups(groups), strict=True)) if filled else {}
+        guess: str | None = parent.memo["guesses"].get(cluster)
+        return guess
+
+    def subjects(self, tree: Tree, images: Sequence[int]) -> dict[int, str]:
+        """A word for each image that the model is confident about, marked as a guess."""
+        model = self._spaces.recipe(tree.space_id).model
+        if not images or not (analyser := self.semantic(model)):
+            return {}
+        state, (earlier, known) = (model, self._visible.state()), self._subjects
+        if state != earlier or len(known) > SUBJECTS_KEPT:
+            self._subjects = _, known = state, {}
+        if new := [image for image in images if image not in known]:
+            vectors = unit(self._spaces.descriptors(model).take(as_ids(new)))
+            known.update(zip(new, analyser.name_images(vectors), strict=True))
+        return {image: f"{known[image]}?" for image in images if known[image]}
+
+
+def unit(vectors: Vectors) -> NDArray[np.float32]:
+    rows = vectors.astype(np.float32)
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-9)[:, None]
+    return rows

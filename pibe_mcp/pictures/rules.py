@@ -1,0 +1,122 @@
+"""Whether a path is kept out: by a rule of the user's, by an ignore file above it, or because that can't be told."""
+
+import errno
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pibe_mcp.errors import PibeError
+from pibe_mcp.pictures import ignore
+from pibe_mcp.pictures.ignore import Rule
+
+UNSETTLED = -1
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A folder that may or may not be private. `cause` holds no name; `remedy` may."""
+
+    folder: str
+    cause: str
+    remedy: str
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """A number that changes with a file or a folder's entries. One that has only just changed could again unseen."""
+    for moment in (status.st_mtime_ns, status.st_ctime_ns):
+        tick = 2 * 10**9 if moment % 10**7 == 0 else 2 * 10**7
+        if abs(time.time_ns() - moment) < tick:
+            return UNSETTLED
+    return (status.st_mtime_ns + status.st_ctime_ns) % 2**63
+
+
+def stamp(path: str) -> int:
+    """0 for what is not there."""
+    try:
+        return stamp_of(os.stat(path))
+    except OSError:
+        return 0
+
+
+class Rules:
+    def __init__(
+        self, given: Mapping[str, Sequence[str]], paths: Sequence[str] = (), doubts: Sequence[Doubt] = ()
+    ) -> None:
+        """`given` has, for a folder, absolute paths and the .gitignore-style patterns that apply from it.
+
+        They hold even against a root, and no ignore file can lift them. So do `paths`, which are never patterns.
+        """
+        try:
+            self._given = [ignore.parse(patterns, [base]) for base, patterns in given.items()]
+        except ValueError as error:
+            raise PibeError(f"The exclusion {error}. Give a folder's path or a .gitignore-style pattern.") from error
+        self._paths = {ignore.fold(path): ignore.exact(path) for path in paths}
+        self.given = [*(rule for rules in self._given for rule in rules), *self._paths.values()]
+        # All that can keep a file out, apart from ignore files.
+        self.against_files = [*self.given, *(ignore.exact(doubt.folder) for doubt in doubts)]
+        self.doubts = {doubt.folder: doubt for doubt in doubts}
+        # The ignore files that were read, with their rules.
+        self.read: dict[str, list[Rule]] = {}
+        # Roots that are not there, each with a final separator. Nothing is asked of their drives.
+        self.away: tuple[str, ...] = ()
+        self._inside: dict[str, list[Rule] | Rule | Doubt] = {}
+
+    def against(self, path: str, is_folder: bool = False) -> Rule | Doubt | None:
+        """What keeps a path out, if anything. It need not exist."""
+        parent = os.path.dirname(path)
+        return self._judge(self.inside(parent) if parent != path else [], path, is_folder)
+
+    def _judge(self, inherited: list[Rule] | Rule | Doubt, path: str, is_folder: bool) -> Rule | Doubt | None:
+        if not isinstance(inherited, list):
+            return inherited
+        for rules in (*self._given, inherited):
+            if rules and (rule := ignore.excluding(rules, path, is_folder)):
+                return rule
+        return (self._paths.get(ignore.fold(path)) if self._paths else None) or self.doubts.get(path)
+
+    def inside(self, folder: str, ignore_files: Sequence[str] | None = None) -> list[Rule] | Rule | Doubt:
+        """The ignore files' rules that hold in a folder, or what keeps all of it out. A walk gives the files."""
+        unknown, above = [], folder
+        while above not in self._inside:
+            unknown.append(above)
+            if above == os.path.dirname(above):
+                break
+            above = os.path.dirname(above)
+        for each in reversed(unknown):
+            inherited = self._inside.get(os.path.dirname(each), [])
+            verdict = self._judge(inherited, each, True)
+            if verdict is None and isinstance(inherited, list):
+                self._inside[each] = self._with_own(inherited, each, ignore_files if each == folder else None)
+            else:
+                self._inside[each] = verdict or inherited
+        return self._inside[folder]
+
+    def _with_own(self, rules: list[Rule], folder: str, paths: Sequence[str] | None) -> list[Rule] | Rule | Doubt:
+        try:
+            for path in self._ignore_files(folder) if paths is None else paths:
+                self.read[path] = ignore.read(path)
+                rules = rules + self.read[path]
+        except UnicodeError:
+            return self._doubt(folder, "is not UTF-8 text", "Save it as UTF-8")
+        except ValueError as error:
+            return self._doubt(folder, "can't be understood", f"Make it a UTF-8 file of one pattern a line ({error})")
+        except OSError as error:
+            return self._doubt(folder, f"can't be read ({error.strerror})", "Check its permissions and its drive")
+        # An ignore file may name its own folder by its absolute path.
+        return ignore.excluding(rules, folder, True) or rules
+
+    def _doubt(self, folder: str, fault: str, remedy: str) -> Doubt:
+        self.doubts[folder] = Doubt(folder, f"a folder's .pibeignore {fault}", f"{remedy}.")
+        return self.doubts[folder]
+
+    def _ignore_files(self, folder: str) -> list[str]:
+        found = []
+        for name in () if os.path.join(folder, "").startswith(self.away) else ignore.IGNORE_FILES:
+            try:
+                os.lstat(path := os.path.join(folder, name))
+                found.append(path)
+            except OSError as error:
+                if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
+                    raise
+        return found

@@ -1,0 +1,83 @@
+"""A walk of a collection's folders under all of the user's exclusions, and the rules that it shows to match nothing."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from hashlib import sha256
+
+from pibe_mcp.errors import PibeError
+from pibe_mcp.pictures.ignore import Rule, fold
+from pibe_mcp.pictures.rules import Doubt, Rules
+from pibe_mcp.pictures.walk import Walk, everything_in, walk
+from pibe_mcp.privacy import renames
+from pibe_mcp.privacy.register import Contents, Register
+
+MOVED = "a folder or file looks like an excluded one that was moved"
+MOVED_REMEDY = "Keep it out with `pibe scan --exclude PATH`, or show it with `pibe scan --forget PATH`."
+
+
+def rules_for(contents: Contents, roots: Sequence[str], doubts: Sequence[Doubt] = ()) -> Rules:
+    return Rules(contents.patterns(roots), [place.path for place in contents.followed(roots)], doubts)
+
+
+def digest(contents: Contents, roots: Sequence[str]) -> str:
+    """Equal digests give equal walks of equal folders."""
+    followed = [place.path for place in contents.followed(roots)]
+    return sha256(json.dumps([sorted(roots), contents.patterns(roots), followed]).encode()).hexdigest()
+
+
+def look_over(register: Register, roots: Sequence[str], own: Sequence[str]) -> tuple[Walk, str]:
+    """The walk, and the digest of its rules. The register is told where each excluded folder is now."""
+    contents = register.contents()
+    known = contents.places
+    found = walk(roots, rules_for(contents, roots), own)
+    if moves := renames.moves(found, known):
+        followed = [replace(move.place, path=move.to, followed=True) for move in moves if move.certain]
+        contents.places = [place for place in known if all(place != m.place for m in moves if m.certain)] + followed
+        doubts = [Doubt(move.to, MOVED, MOVED_REMEDY) for move in moves if not move.certain]
+        found = walk(roots, rules_for(contents, roots, doubts), own)
+    contents.places = renames.places_of(found, contents.places)
+    if contents.places != known:
+        # Where the register can't be written, the next walk works this out again.
+        with suppress(PibeError), register.editing() as stored:
+            if stored.places == known:
+                stored.places = contents.places
+    return found, digest(contents, roots)
+
+
+def unmatched(found: Walk, register: Register, patterns: Sequence[str]) -> list[tuple[str, str]]:
+    """The idle rules, but for those that are still at work through a folder that was renamed."""
+    followed = {place.rule for place in register.contents().followed(found.roots)}
+    return [(text, source) for text, source in idle_rules(found, patterns) if text not in followed]
+
+
+def idle_rules(found: Walk, patterns: Sequence[str]) -> list[tuple[str, str]]:
+    """Of these patterns and the lines of the roots' ignore files, those that keep nothing out, with their files."""
+    if found.absent:
+        return []
+    from_files = (rule for path, rules in found.rules.read.items() if found.reaches(path) for rule in rules)
+    waiting: dict[tuple[str, str], list[Rule]] = {}
+    for rule in (*(rule for rule in found.rules.given if rule.text in patterns), *from_files):
+        if rule.excludes:
+            waiting.setdefault((rule.text, rule.source), []).append(rule)
+    for entry in found.kept_out:
+        if isinstance(entry.by, Rule):
+            waiting.pop((entry.by.text, entry.by.source), None)
+    # One rule may match only what another keeps out already.
+    for path, is_folder in _kept_out(found):
+        if not waiting:
+            break
+        folded = fold(path)
+        waiting = {key: rules for key, rules in waiting.items() if not any(r.matches(folded, is_folder) for r in rules)}
+    return list(waiting)
+
+
+def _kept_out(found: Walk) -> Iterator[tuple[str, bool]]:
+    for path, is_folder, _ in found.kept_out:
+        yield path, is_folder
+    for path, is_folder, _ in found.kept_out:
+        if is_folder:
+            yield from ((entry.path, entry.is_dir(follow_symlinks=False)) for entry in everything_in(path))
+    yield from ((path, os.path.isdir(path)) for path, _ in found.passed)

@@ -1,0 +1,114 @@
+"""Running the analysers that are due on known images: after a preview stood in, a new version, a failure or a kill."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice, tee
+from typing import NamedTuple
+
+from pibe_mcp.analysers.analyser import Analyser
+from pibe_mcp.catalog.files import File
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.pictures.pool import Failed, Pool
+from pibe_mcp.pictures.walk import Walk
+from pibe_mcp.scanning.batching import Batch, Running, batches
+from pibe_mcp.scanning.reading import Reading, Refused, Request, read, read_thumbnail
+from pibe_mcp.scanning.survey import sidecar_of
+
+AWAY = "its file is away"
+
+
+class Attempt(NamedTuple):
+    file: File
+    outcome: Reading | Refused
+
+
+class Analysis:
+    def __init__(self, collection: Collection, pool: Pool, found: Walk, running: Running) -> None:
+        self._collection, self._catalog, self._pool = collection, collection.catalog, pool
+        self._found, self._running = found, running
+        # By image and analyser: whether there is a result already.
+        self.due: dict[int, dict[int, bool]] = defaultdict(dict)
+        for analyser in running:
+            for image, has_result in self._catalog.analyses.due(analyser):
+                if image not in collection.guard.hidden.images:
+                    self.due[image][analyser] = has_result
+        self.replaced_previews = False
+
+    def run(self) -> Iterator[int]:
+        """Yields how many images are done after each batch."""
+        waiting, done = set(self.due), 0
+        for results in batches(self._attempts()):
+            with Batch(self._collection, self._running).saving() as batch:
+                for image, attempts in results:
+                    if attempts and self._store(batch, image, attempts):
+                        waiting.remove(image)
+            yield (done := done + len(results))
+        yield from self._from_thumbnails(sorted(waiting))
+
+    def _attempts(self) -> Iterator[tuple[int, list[Attempt]]]:
+        """The pool reads ahead, so the requests are gone through twice: as they are sent, and as they are answered."""
+        sent, answered = tee((image, list(self._requests(image))) for image in sorted(self.due))
+        outcomes = self._pool.map(read, (request for _, requests in sent for request in requests))
+        for image, requests in answered:
+            files = [request.known for request in requests if request.known]
+            yield (
+                image,
+                [
+                    Attempt(file, outcome if isinstance(outcome, Reading) else Refused.of(outcome))
+                    for file, outcome in zip(files, islice(outcomes, len(files)), strict=True)
+                ],
+            )
+
+    def _requests(self, image: int) -> Iterator[Request]:
+        """The best file is read for all that are due. Any other is read only for what draws on every file."""
+        analysers = tuple(self._running[analyser] for analyser in self.due[image])
+        for file in self._catalog.files.of([image]):
+            if analysers and file.path in self._found.files and not file.missing:
+                stand_in = all(analyser.per_file for analyser in analysers)
+                yield Request(file.path, sidecar_of(self._found, file.path), analysers, stand_in, file)
+                analysers = tuple(analyser for analyser in analysers if analyser.per_file)
+
+    def _store(self, batch: Batch, image: int, attempts: list[Attempt]) -> bool:
+        """False if the image's best file is out of reach."""
+        file, first = attempts[0]
+        if isinstance(first, Refused):
+            if first.costly:
+                for analyser in self.due[image]:
+                    batch.fail(analyser, image, first.reason, costly=True)
+            elif not first.passing:
+                self._catalog.files.save(file._replace(missing=True, kind="unreadable", reason=first.reason))
+            return first.costly
+        content = self._catalog.images.contents([image])[image]
+        if content.stand_in and not first.content.stand_in and first.content.hash == content.hash:
+            self._catalog.images.set_content(image, first.content)
+            batch.thumbnails[content.hash], self.replaced_previews = first.thumbnail, True
+        for analyser in self.due[image]:
+            name = self._running[analyser].name
+            batch.store(analyser, image, first.results[name], from_stand_in=first.content.stand_in)
+            for other, outcome in attempts[1:]:
+                if isinstance(outcome, Reading) and name in outcome.results:
+                    batch.merge(analyser, image, outcome.results[name], leads=other.path in self._found.sidecars)
+        return True
+
+    def _from_thumbnails(self, images: list[int]) -> Iterator[int]:
+        """Such a result stands in until the file is back. Without a thumbnail either, the next scan tries again."""
+
+        def lacking(image: int) -> list[int]:
+            return [analyser for analyser, has_result in self.due[image].items() if not has_result]
+
+        def job(image: int) -> tuple[bytes, tuple[Analyser, ...]]:
+            (content,) = self._catalog.images.hashes([image])
+            analysers = (self._running[analyser] for analyser in lacking(image))
+            jpeg = self._collection.pictures.cache.get([content]).get(content, b"")
+            return jpeg, tuple(analyser for analyser in analysers if not analyser.per_file)
+
+        images = [image for image in images if lacking(image)]
+        for results in batches(zip(images, self._pool.map(read_thumbnail, map(job, images)), strict=True)):
+            with Batch(self._collection, self._running).saving() as batch:
+                for image, found in results:
+                    for analyser in lacking(image):
+                        if not isinstance(found, Failed) and self._running[analyser].name in found:
+                            batch.store(analyser, image, found[self._running[analyser].name], from_stand_in=True)
+                        else:
+                            batch.fail(analyser, image, AWAY, costly=False)
+            yield len(self.due)

@@ -1,0 +1,99 @@
+"""Reading new and changed files into the catalog, a durable batch at a time, so that a killed scan resumes."""
+
+import logging
+from collections.abc import Iterator
+
+from pibe_mcp.catalog.files import File
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.pictures.pool import Pool
+from pibe_mcp.pictures.walk import Walk
+from pibe_mcp.scanning.batching import Batch, Running, batches
+from pibe_mcp.scanning.identity import Identity
+from pibe_mcp.scanning.reading import Reading, Refused, Request, content_hash, read
+from pibe_mcp.scanning.survey import sidecar_of, sidecar_stamp
+
+logger = logging.getLogger(__name__)
+
+
+class Intake:
+    def __init__(self, collection: Collection, pool: Pool, found: Walk, paths: list[str]) -> None:
+        self._collection, self._catalog, self._pool, self._found = collection, collection.catalog, pool, found
+        self.paths = sorted(set(paths))
+        self._unread = set(paths)
+        self._entries = self._catalog.analyses.entries()
+
+    def link(self) -> Iterator[int]:
+        """Files that were only moved, copied or touched are known by their hash, and are not decoded."""
+        if not self.paths:
+            return
+        files, images = self._catalog.files, self._catalog.images
+        sizes, with_sidecar = files.picture_sizes(), files.with_sidecars() | self._found.sidecars.keys()
+        likely = [path for path in self.paths if self._found.files[path][0] in sizes and path not in with_sidecar]
+        linked = set()
+        for batch in batches(zip(likely, self._pool.map(content_hash, likely), strict=True)):
+            with self._catalog.transaction():
+                for path, content in batch:
+                    if isinstance(content, str) and (known := images.with_content(content)):
+                        image, raw = known
+                        current = images.contents([image])[image]
+                        if current.is_known and (raw or current.hash == content):
+                            self._save(self._file(path)._replace(image=image, hash=content, raw=raw))
+                            linked.add(path)
+            yield len(linked)
+        self.paths = [path for path in self.paths if path not in linked]
+
+    def read(self, running: Running, *, stand_ins: bool) -> Iterator[int]:
+        """Yields how many files are done after each batch."""
+        self._entries, analysers = self._catalog.analyses.entries(), tuple(running.values())
+        requests = (Request(path, sidecar_of(self._found, path), analysers, stand_ins) for path in self.paths)
+        done = 0
+        for results in batches(zip(self.paths, self._pool.map(read, requests), strict=True)):
+            with Batch(self._collection, running).saving() as batch:
+                identity = Identity(self._collection, self._unread, batch.thumbnails)
+                for path, result in results:
+                    if isinstance(result, Reading):
+                        self._take(batch, running, path, result, identity.of(path, result))
+                    else:
+                        self._refuse(path, Refused.of(result))
+            yield (done := done + len(results))
+
+    def _file(self, path: str) -> File:
+        return File(path, *self._found.files[path], sidecar_stamp(self._found, path))
+
+    def _save(self, file: File) -> None:
+        self._catalog.files.save(file)
+        self._unread.discard(file.path)
+
+    def _refuse(self, path: str, refusal: Refused) -> None:
+        """If an image was at this path, it is missing now, and comes back if the file is mended."""
+        file = self._file(path)._replace(missing=True, kind=refusal.kind, reason=refusal.reason)
+        if old := self._catalog.files.at(path):
+            tries = old.tries if (old.size, old.mtime) == (file.size, file.mtime) else 0
+            file = file._replace(image=old.image, hash=old.hash, raw=old.raw, tries=tries)
+        if refusal.costly:
+            logger.warning("A file of %d bytes was not read: %s", file.size, refusal.reason)
+        self._save(file.to_be_tried_again(costly=refusal.costly) if refusal.passing else file)
+
+    def _take(self, batch: Batch, running: Running, path: str, reading: Reading, image: int | None) -> None:
+        catalog, content = self._catalog, reading.content
+        old = catalog.images.contents([image])[image] if image else None
+        image = image or catalog.images.add(content.hash)
+        is_new = old is None or not old.is_known
+        # A RAW beside a JPEG lends it only what its file says, and the JPEG stays its picture.
+        new_content = old is None or is_new or (old.hash != content.hash and (old.raw or not content.raw))
+        if new_content:
+            catalog.images.set_content(image, content)
+            catalog.analyses.make_due([image], [entry.id for entry in self._entries if is_new or not entry.per_file])
+            batch.thumbnails[content.hash] = reading.thumbnail
+        alone = is_new or not catalog.files.has_other(image, path)
+        for identity, analyser in running.items():
+            result = reading.results[analyser.name]
+            if alone if analyser.per_file else new_content:
+                batch.store(identity, image, result, from_stand_in=content.stand_in)
+            elif analyser.per_file and (before := catalog.files.at(path)) and before.image == image:
+                # What this file said before is mixed in with what the others say, so all are read again.
+                batch.redo(identity, image)
+            elif analyser.per_file:
+                batch.merge(identity, image, result, leads=new_content or path in self._found.sidecars)
+        catalog.images.add_version(image, content)
+        self._save(self._file(path)._replace(image=image, hash=content.hash, raw=content.raw))

@@ -1,0 +1,131 @@
+"""Bringing the tree in line with the catalog, as one scan or rebuild event."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.log import writing
+from pibe_mcp.log.events import Author, Proposal, Step
+from pibe_mcp.log.perform import Run
+from pibe_mcp.scanning import returning
+from pibe_mcp.scanning.deciding import Build
+from pibe_mcp.text import counted, joined
+from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.tree import Tree
+
+SCAN = Author(name="the background scan", via="scan", session="")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Backlog:
+    new: Ids
+    edited: list[int]
+    excluded: list[int]
+
+    def __bool__(self) -> bool:
+        return bool(len(self.new) or self.edited or self.excluded)
+
+
+def backlog(collection: Collection, tree: Tree, model: int) -> Backlog:
+    """New images wait until they have a vector of the model, and while they may be private."""
+    catalog = collection.catalog
+    excluded, edited, new = catalog.images.excluded(), catalog.images.edited(), as_ids(())
+    excluded = excluded[tree.present(excluded)]
+    if catalog.images.count() != tree[ROOT].count - len(excluded):
+        collection.guard.refresh()
+        known = catalog.images.all()
+        waiting = np.union1d(catalog.analyses.lacking(model), collection.guard.sight.images)
+        new = np.setdiff1d(known[~tree.present(known)], waiting, assume_unique=True)
+    return Backlog(new, sorted(edited[tree.present(edited)].tolist()), sorted(excluded.tolist()))
+
+
+async def publish(collection: Collection, author: Author, build: Build | None = None) -> None:
+    """New images descend the tree. With `build`, the whole tree is instead built anew."""
+    catalog, spaces, timeline = collection.catalog, collection.spaces, collection.timeline
+
+    async def work_for(tree: Tree) -> Backlog:
+        model = build.model if build else spaces.recipe(tree.space_id).model
+        return await asyncio.to_thread(backlog, collection, tree, model)
+
+    async def with_hashes(step: Step) -> Step:
+        return step.model_copy(update={"hashes": await asyncio.to_thread(catalog.images.hashes, step.images)})
+
+    head = await timeline.catch_up()
+    work, space = await work_for(head.tree), 0
+    if build and len(
+        everything := np.setdiff1d(np.concatenate([head.tree.members(), work.new]), as_ids(work.excluded))
+    ):
+        space = await asyncio.to_thread(lambda: spaces.create(build.model, collection.settings, everything))
+    asked = bool(space and build and build.asked)
+
+    async def plan(run: Run) -> Proposal:
+        tree = run.draft.tree
+        work = await work_for(tree)
+        if work.excluded:
+            await run.perform(Step(do="forget", images=work.excluded))
+        if work.edited:
+            await run.perform(await with_hashes(Step(do="edit", images=work.edited)))
+        await asyncio.to_thread(spaces.extend, space or tree.space_id, work.new)
+        homes, tags = await returning.homes(collection, run.draft.tree, work.new)
+        fresh = homes.pop(ROOT, [])
+        if space:
+            await run.perform(await with_hashes(Step(do="rebuild", images=fresh, space=space, asked=asked)))
+        elif fresh:
+            await run.perform(await with_hashes(Step(do="add", images=fresh)))
+        for album, images in homes.items():
+            await run.perform(await with_hashes(Step(do="add", to=album, images=images)))
+        for name, images in tags.items():
+            await run.perform(Step(do="tag", name=name, images=images))
+        return await asyncio.to_thread(run.proposal, _summary(collection, work, asked, tree.space_id, space))
+
+    if work or space:
+        header = await writing.record(timeline, "rebuild" if asked else "scan", author, plan)
+        logger.info("e%d: %s", header.seq, header.summary)
+        await asyncio.to_thread(catalog.scan_state.update, **await _last_scan(collection))
+    await asyncio.to_thread(_note_logged, collection, timeline.head.tree)
+
+
+async def _last_scan(collection: Collection) -> dict[str, object]:
+    """An event that was made from the catalog agrees with it, and nobody need read it to know."""
+    return dict(zip(("log_seq", "log_hash"), await collection.store.last_scan(), strict=True))
+
+
+async def set_aside_hidden(collection: Collection) -> None:
+    """Before a change: take what is hidden out of the tree, so that the change neither counts nor moves it.
+
+    Nothing is erased. An image that turns out not to be private gets its album and tags back.
+    """
+
+    async def plan(run: Run) -> Proposal:
+        images = (await asyncio.to_thread(collection.hidden_in, run.draft.tree)).tolist()
+        await run.perform(Step(do="forget", images=images))
+        return run.proposal(f"Scanned: {len(images):,} excluded")
+
+    if len(await asyncio.to_thread(collection.hidden_in, collection.timeline.head.tree)):
+        await writing.record(collection.timeline, "scan", SCAN, plan)
+
+
+def _summary(collection: Collection, work: Backlog, asked: bool, old_space: int, space: int) -> str:
+    changes = [
+        len(work.new) and counted(len(work.new), "new image"),
+        work.edited and f"{len(work.edited):,} edited",
+        work.excluded and f"{len(work.excluded):,} excluded",
+    ]
+    found = joined(*changes, by=", ")
+    old_model, model = (collection.spaces.model_of(each) for each in (old_space, space))
+    if asked or (space and model.id != old_model.id):
+        verb = "Rebuilt the tree on" if asked else "Switched the tree to"
+        return joined(f"{verb} {model.label.partition('@')[0]} vectors, keeping all that was pinned", found, by="; ")
+    return f"Scanned: {found or 'built the tree anew, keeping all that was pinned'}"
+
+
+def _note_logged(collection: Collection, tree: Tree) -> None:
+    images = collection.catalog.images.unlogged()
+    if len(images := images[tree.present(images)]):
+        collection.catalog.images.note_logged(images)

@@ -1,0 +1,232 @@
+"""A whole scan, in order: check, survey, erase, take in, run the analysers that are due, and publish."""
+
+import asyncio
+import logging
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from pibe_mcp.catalog.analyses import COLOR
+from pibe_mcp.collection import folder as layout
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.errors import PibeError
+from pibe_mcp.log.events import Author
+from pibe_mcp.pictures.pool import Pool
+from pibe_mcp.pictures.walk import Walk
+from pibe_mcp.privacy import exclusions
+from pibe_mcp.privacy.finding import Private, find_private
+from pibe_mcp.progress import Progress
+from pibe_mcp.scanning import mending, survey
+from pibe_mcp.scanning.analysing import Analysis
+from pibe_mcp.scanning.deciding import Build, Situation, next_build
+from pibe_mcp.scanning.erasing import erase
+from pibe_mcp.scanning.intake import Intake
+from pibe_mcp.scanning.journal import journal
+from pibe_mcp.scanning.publishing import publish
+from pibe_mcp.scanning.staffing import Staff
+from pibe_mcp.storage import explained
+from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.tree import Tree
+
+FIRST_BATCH, FIRST_SECONDS, LATER_SECONDS = 256, 2, 30
+# With this few files to go, one event at the end serves better than two.
+ALMOST_DONE = 48
+PASSED_EXAMPLES = 1_000
+
+logger = logging.getLogger(__name__)
+
+
+class Interrupted(Exception):
+    """Someone asked for another scan, which should not wait for hours of embedding."""
+
+
+async def run_scan(
+    collection: Collection, author: Author, pool: Pool, progress: Progress, *, repair: bool = False
+) -> None:
+    """Returns when all is done. One process scans a collection at a time; others wait their turn."""
+    collection.check_writable()
+    async with collection.scanner.turn(progress) as report:
+        with explained(collection.folder), journal(collection.folder / layout.SCAN_LOG):
+            while collection.scanner.take_request():
+                with suppress(Interrupted):
+                    await Scan(collection, author, pool, report, Staff(collection, report)).run(repair=repair)
+                repair = False
+
+
+@dataclass
+class Scan:
+    """A server's scan has a process of its own, so short queries stay on the event loop here."""
+
+    collection: Collection
+    author: Author
+    pool: Pool
+    report: Progress
+    staff: Staff
+    began: int = field(default_factory=time.time_ns)
+
+    @property
+    def tree(self) -> Tree:
+        return self.collection.timeline.head.tree
+
+    @property
+    def model(self) -> int:
+        return self.collection.spaces.recipe(self.tree.space_id).model
+
+    async def run(self, *, repair: bool) -> None:
+        collection, catalog = self.collection, self.collection.catalog
+        catalog.check_format()
+        if repair:
+            await mending.repair_catalog(collection)
+        await collection.soundness.check_catalog()
+        await collection.timeline.catch_up()
+        await asyncio.to_thread(mending.note_damage, collection, self.tree, repair=repair)
+        try:
+            with explained(collection.folder):
+                await self._bring_up_to_date()
+        except PibeError as error:
+            with suppress(sqlite3.Error):
+                catalog.report.update(problem=str(error))
+            raise
+        catalog.report.update(problem=self.staff.problem)
+
+    async def _bring_up_to_date(self) -> None:
+        collection, catalog = self.collection, self.collection.catalog
+        self.report("looking for files", 0, 0)
+        found, rules, changes, private = await asyncio.to_thread(self._survey)
+        if private.excluded:
+            await asyncio.to_thread(erase, collection, private.excluded)
+            await self._publish()
+        # While anything is hidden and not erased, each process must go on finding that out for itself.
+        self._note_applied(found, "" if private.given_up or private.doubts else rules)
+        await asyncio.to_thread(survey.note_presence, catalog, changes)
+        # Changed files come first: an edited photo keeps its id, even if the editor left the original beside it.
+        async for _ in self._take_in(Intake(collection, self.pool, found, changes.changed), stand_ins=False):
+            pass
+        await self._add(Intake(collection, self.pool, found, changes.new))
+        if private.given_up:
+            await asyncio.to_thread(erase, collection, private.given_up)
+            self._note_applied(found, "" if private.doubts else rules)
+        if private.compared:
+            catalog.scan_state.update(compared_until=self.began)
+        await asyncio.to_thread(survey.drop_old_paths, catalog, found, changes)
+        self.report("building the tree", 0, 0)
+        await self._publish(next_build(self._situation()))
+        await self._analyse(found)
+
+    def _survey(self) -> tuple[Walk, str, survey.Survey, Private]:
+        catalog, guard, settings = self.collection.catalog, self.collection.guard, self.collection.settings
+        guard.register.learn(settings.roots, settings.excludes)
+        found, rules = exclusions.look_over(guard.register, settings.roots, guard.own_folders(settings))
+        changes = survey.survey(catalog, found)
+        private = find_private(catalog, found, [*changes.gone, *changes.still_gone])
+        catalog.report.update(
+            passed=dict(Counter(reason for _, reason in found.passed)),
+            passed_examples=[list(pair) for pair in found.passed[:PASSED_EXAMPLES]],
+            excluded=found.excluded,
+            unmatched=[list(pair) for pair in exclusions.unmatched(found, guard.register, settings.excludes)],
+            absent=found.absent,
+        )
+        # A file that may be private is left exactly as it is.
+        changes.gone = [path for path in changes.gone if path not in private.doubted.files]
+        changes.still_gone = [path for path in changes.still_gone if path not in private.doubted.files]
+        counts = len(found.files), len(changes.new), len(changes.changed), len(changes.gone), len(private.doubts)
+        logger.info("Found %d files: %d new, %d changed, %d gone; %d folders in doubt", *counts)
+        return found, rules, changes, private
+
+    def _note_applied(self, found: Walk, rules: str) -> None:
+        with self.collection.catalog.transaction():
+            self.collection.catalog.files.note_surveyed(found.stamps)
+            self.collection.catalog.scan_state.update(rules_applied=rules)
+
+    async def _publish(self, build: Build | None = None, author: Author | None = None) -> None:
+        if not self.collection.catalog.scan_state.load().points_lost:
+            await publish(self.collection, author or self.author, build)
+
+    def _situation(self) -> Situation:
+        catalog, space = self.collection.catalog, self.tree.space_id
+        return Situation(
+            model=self.model if space else None,
+            images=catalog.images.count(),
+            built_for=self.collection.spaces.recipe(space).size,
+            first=not catalog.scan_state.load().settled and self.model == COLOR,
+        )
+
+    async def _steps(self, stage: str, total: int, work: Iterator[int]) -> AsyncIterator[int]:
+        if total:
+            logger.info("%s: %d", stage.capitalize(), total)
+            self.report(stage, 0, total)
+        while (done := await asyncio.to_thread(next, work, None)) is not None:
+            self.report(stage, done, total)
+            yield done
+
+    async def _take_in(self, intake: Intake, *, stand_ins: bool) -> AsyncIterator[int]:
+        async for _ in self._steps("recognising moved files", len(intake.paths), intake.link()):
+            pass
+        if not intake.paths:
+            return
+        running = await asyncio.to_thread(self.staff.ready, self.staff.serving(self.model))
+        async for done in self._steps("reading pictures", len(intake.paths), intake.read(running, stand_ins=stand_ins)):
+            if self.collection.scanner.asked_to_restart():
+                raise Interrupted
+            yield done
+
+    async def _add(self, intake: Intake) -> None:
+        """New files. On a first scan the tree is built anew each time their number has grown fourfold."""
+        first, last = self._situation().first, time.monotonic()
+        async for done in self._take_in(intake, stand_ins=first):
+            total, shown = len(intake.paths), self.tree[ROOT].count
+            outgrown = first and max(FIRST_BATCH, 4 * shown) <= done < total / 2
+            overdue = time.monotonic() - last > (LATER_SECONDS if shown else FIRST_SECONDS)
+            if outgrown or (overdue and done < total - ALMOST_DONE):
+                await self._publish(Build(COLOR) if outgrown or not self.tree.space_id else None)
+                last = time.monotonic()
+
+    async def _analyse(self, found: Walk) -> None:
+        collection, catalog = self.collection, self.collection.catalog
+        settings, state = collection.settings, catalog.scan_state.load()
+        wanted, running = await asyncio.to_thread(self.staff.due, self.model, settings)
+        await asyncio.to_thread(collection.guard.refresh)
+        analysis = await asyncio.to_thread(Analysis, collection, self.pool, found, running)
+        stage = (
+            "embedding pictures"
+            if any(map(collection.meaning.semantic, running.keys() & collection.spaces.models.keys()))
+            else "analysing pictures"
+        )
+        async for _ in self._steps(stage, len(analysis.due), analysis.run()):
+            if collection.scanner.requested():
+                raise Interrupted
+        self.report("building the tree", 0, 0)
+        if state.points_lost:
+            await mending.remake_points(collection)
+        await collection.timeline.catch_up()
+        if collection.settings != settings:
+            collection.scanner.request()
+            raise Interrupted
+        if wanted is not None and 2 * len(catalog.analyses.lacking(wanted)) > catalog.images.count():
+            wanted = None
+        blind = await asyncio.to_thread(collection.spaces.placed_blind, self.tree.space_id)
+        now = self._situation()
+        from_imported = collection.spaces.model(self.model).descriptor == "imported"
+        build = next_build(
+            replace(
+                now,
+                wanted=wanted,
+                may_switch=state.switch_due or (settings.descriptor == "semantic" and not from_imported),
+                asked=state.asked_by is not None,
+                misplaced=bool(self.tree.present(blind).any()) or (now.first and analysis.replaced_previews),
+            )
+        )
+        if build or analysis.due or state.points_lost:
+            await self._publish(build, Author.model_validate(state.asked_by) if state.asked_by else None)
+        with catalog.transaction():
+            latest = catalog.scan_state.load()
+            catalog.scan_state.update(
+                settled=state.settled or self.tree[ROOT].count > 0,
+                asked_by=None
+                if (latest.asked_by, collection.settings) == (state.asked_by, settings)
+                else latest.asked_by,
+                switch_due=wanted is None and (state.switch_due or state.asked_by is not None),
+            )

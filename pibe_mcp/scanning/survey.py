@@ -1,0 +1,59 @@
+"""Comparing what is on disk with the catalog, without opening a file."""
+
+from dataclasses import dataclass
+
+from pibe_mcp.catalog.catalog import Catalog
+from pibe_mcp.pictures.walk import Walk
+
+
+@dataclass
+class Survey:
+    new: list[str]
+    changed: list[str]
+    # Files that were missing and are back as they were; files that are not there now, or still not.
+    returned: list[str]
+    gone: list[str]
+    still_gone: list[str]
+
+
+def sidecar_of(found: Walk, path: str) -> str | None:
+    return found.sidecars[path][0] if path in found.sidecars else None
+
+
+def sidecar_stamp(found: Walk, path: str) -> int:
+    """0 stands for no sidecar, so one from the very start of 1970 gets 1."""
+    return (found.sidecars[path][1] or 1) if path in found.sidecars else 0
+
+
+def survey(catalog: Catalog, found: Walk) -> Survey:
+    result = Survey([], [path for path in catalog.files.due() if path in found.files], [], [], [])
+    unknown, sidecars = dict(found.files), found.sidecars
+    for paths, rows in catalog.files.stamps():
+        for path, (_, size, mtime, sidecar, missing) in zip(paths, rows, strict=True):
+            if (stamp := unknown.pop(path, None)) is None:
+                (result.still_gone if missing else result.gone).append(path)
+            elif stamp != (size, mtime) or ((sidecar or path in sidecars) and sidecar != sidecar_stamp(found, path)):
+                result.changed.append(path)
+            elif missing:
+                result.returned.append(path)
+    result.new = list(unknown)
+    return result
+
+
+def note_presence(catalog: Catalog, changes: Survey) -> None:
+    if changes.gone or changes.returned:
+        with catalog.transaction():
+            catalog.files.mark_gone(changes.gone)
+            if changes.gone:
+                catalog.scan_state.update(compared_until=0)
+            due = set(changes.changed)
+            changes.changed += [
+                path for path in changes.returned if path not in due and not catalog.files.mark_back(path)
+            ]
+
+
+def drop_old_paths(catalog: Catalog, found: Walk, changes: Survey) -> None:
+    """Forget where a moved file used to be. A copy on a drive that is unplugged is remembered."""
+    if old := [path for path in (*changes.gone, *changes.still_gone) if not path.startswith(found.rules.away)]:
+        with catalog.transaction():
+            catalog.files.drop_if_found_elsewhere(old)

@@ -1,0 +1,91 @@
+"""Scanning a collection's folders at a server's start, and again whenever they change."""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager, suppress
+
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.collection.folder import spelled_inside
+from pibe_mcp.pictures.ignore import IGNORE_FILES
+from pibe_mcp.pictures.rules import stamp
+from pibe_mcp.scanning import child
+
+CHECK_SECONDS = 1
+# Network shares send no notifications, and a system can run out of watches, so a scan also runs this often.
+RESCAN_SECONDS = 600
+
+
+def start_scan(collection: Collection, *, urgent: bool = False) -> asyncio.Task[None]:
+    return collection.scanner.start(child.__name__, urgent=urgent)
+
+
+@asynccontextmanager
+async def kept_current(collection: Collection) -> AsyncIterator[None]:
+    if not collection.writable:
+        yield
+        return
+    loop, stop = asyncio.get_running_loop(), threading.Event()
+
+    def scan(urgent: bool) -> None:
+        # On a full disk the server still browses.
+        with suppress(OSError):
+            if not stop.is_set():
+                start_scan(collection, urgent=urgent)
+
+    if await asyncio.to_thread(lambda: collection.settings.roots):
+        scan(False)
+    # A thread, because setting up the watches walks every folder.
+    watcher = threading.Thread(
+        target=_watch, args=(collection, stop, lambda urgent: loop.call_soon_threadsafe(scan, urgent)), daemon=True
+    )
+    watcher.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        await asyncio.to_thread(watcher.join, 2)
+
+
+def _present(collection: Collection) -> dict[str, int]:
+    """The device tells a mounted drive from its empty mount point."""
+    present = {}
+    for root in collection.settings.roots:
+        with suppress(OSError):
+            present[root] = os.stat(root).st_dev
+    return present
+
+
+def _changes(collection: Collection, roots: Iterable[str], stop: threading.Event) -> Iterator[list[str]]:
+    """The paths that changed, once they have been quiet for a moment; an empty list every second otherwise."""
+    from watchfiles import watch
+
+    with suppress(OSError, RuntimeError):
+        for changed in watch(
+            *roots,
+            watch_filter=lambda _, path: not spelled_inside(path, str(collection.folder)),
+            stop_event=stop,
+            debounce=5_000,
+            step=200,
+            rust_timeout=CHECK_SECONDS * 1_000,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        ):
+            yield [path for _, path in changed]
+    while not stop.wait(CHECK_SECONDS):
+        yield []
+
+
+def _watch(collection: Collection, stop: threading.Event, scan: Callable[[bool], object]) -> None:
+    while not stop.is_set():
+        roots, due = _present(collection), time.monotonic() + RESCAN_SECONDS
+        exclusions = stamp(str(collection.guard.register.path))
+        for paths in _changes(collection, roots, stop):
+            rewatch = _present(collection) != roots or time.monotonic() > due
+            earlier, exclusions = exclusions, stamp(str(collection.guard.register.path))
+            if paths or rewatch or exclusions != earlier:
+                scan(any(os.path.basename(path).lower() in IGNORE_FILES for path in paths))
+            if rewatch:
+                break
