@@ -132,9 +132,9 @@ class Visible:
             yield from self._db.rows("SELECT image, path FROM files WHERE +image AND missing = ?", missing)
 
     def skipped(self, limit: int = -1) -> list[tuple[str, str]]:
-        """Files that look like pictures and could not be read."""
+        """Files that look like pictures and could not be read. One that is gone may have gone out of sight."""
         rows = self._db.rows("SELECT path, reason FROM files WHERE kind = 'unreadable' ORDER BY path LIMIT ?", limit)
-        return [(os.fsdecode(path), reason) for path, reason in rows]
+        return [(os.fsdecode(path), reason) for path, reason in rows if os.path.lexists(path)]
 
     def other_files(self) -> dict[str, int]:
         """How many are "unreadable", "video" and "other"."""

@@ -12,7 +12,7 @@ from pibe_mcp.catalog.pictures import Pictures
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection import folder as layout
 from pibe_mcp.collection.jobs import Jobs
-from pibe_mcp.collection.locating import check_shows_only
+from pibe_mcp.collection.locating import uncovered
 from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.collection.scanner import Scanner
 from pibe_mcp.collection.soundness import Soundness, VectorsDamaged
@@ -96,8 +96,11 @@ class Collection:
             return False
         self.catalog.check_format()
         self.spaces.refresh()
-        if self.served:
-            check_shows_only(self.folder, self.settings.roots, self.served)
+        if self.served and uncovered(self.settings.roots, self.served):
+            raise PibeError(
+                "The collection now holds other folders than this server was started for, so it shows nothing. "
+                "Start PIBE again: with --collection and no folder to show them all, or with the folders alone."
+            )
         self._catalog_state = state
         return True
 

@@ -81,9 +81,9 @@ class Guard:
         return list(filter(self.shows, self.settings.roots))
 
     def shown_report(self) -> ScanReport:
-        """The last scan's report, without the paths that have become private since."""
+        """The last scan's report, without the paths that have become private since, or may have by moving."""
         report = self._catalog.report.load()
-        examples = [pair for pair in report.passed_examples if self.shows(pair[0])]
+        examples = [pair for pair in report.passed_examples if self.shows(pair[0]) and os.path.lexists(pair[0])]
         return replace(report, passed_examples=examples, absent=list(filter(self.shows, report.absent)))
 
     def walk(self) -> Walk:
