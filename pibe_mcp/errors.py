@@ -1,5 +1,33 @@
 """The one exception that users are meant to see."""
 
+from typing import Literal
+
+Code = Literal[
+    "bad_argument",
+    "bad_file",
+    "not_found",
+    "ambiguous",
+    "exists",
+    "limit",
+    "no_change",
+    "not_allowed",
+    "stale",
+    "other_author",
+    "read_only",
+    "private",
+    "no_model",
+    "damaged",
+    "format",
+    "disk",
+    "stopped",
+    "fault",
+]
+
 
 class PibeError(Exception):
-    """A refusal. The message names the cause and the next step, and nothing has changed."""
+    """A refusal, after which nothing has changed. `message` names the cause, and `hint` the next step."""
+
+    def __init__(self, message: str, hint: str = "", code: Code = "stopped") -> None:
+        super().__init__(f"{message} {hint}".strip())
+        self.message, self.hint = message, hint
+        self.code: Code = code
