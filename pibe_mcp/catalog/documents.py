@@ -26,6 +26,8 @@ class ScanState:
     settled: bool = False
     # Who asked for a rebuild that is still owed, as an event's author.
     asked_by: dict[str, str] | None = None
+    # Whether they asked for another descriptor too.
+    model_asked: bool = False
     # Whether the wanted model was out of reach when its rebuild was asked for.
     switch_due: bool = False
     # Whether points of a vector space were lost, and a scan has yet to make them again.

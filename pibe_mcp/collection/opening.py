@@ -32,6 +32,7 @@ from pibe_mcp.privacy.register import Register
 from pibe_mcp.sheets.painter import Painter
 
 DATABASES = (layout.LOG, layout.CATALOG)
+SCAN_WAIT_SECONDS = 5
 
 
 @asynccontextmanager
@@ -127,7 +128,7 @@ def _migrate(folder: Path) -> None:
     with FileLock(folder / layout.CREATE_LOCK):
         if migrations.format_of(catalog) < FORMAT:
             try:
-                with FileLock(folder / layout.SCAN_LOCK, timeout=5):
+                with FileLock(folder / layout.SCAN_LOCK, timeout=SCAN_WAIT_SECONDS):
                     migrations.back_up(catalog)
                     migrations.migrate(catalog, folder / layout.VECTORS)
             except Timeout:

@@ -78,10 +78,11 @@ def _documents(db: sqlite3.Connection) -> None:
 
     settings = part("roots", "excludes", "descriptor", "preset", "distance", "model_folder", "exports")
     settings["imported"] = old.get("model", 0) if old.get("descriptor") == "imported" else 0
-    asker = old.get("asked_by") or {"name": "the command line", "via": "cli", "session": ""}
+    asker = {"name": "the command line", "via": "cli", "session": ""}
     state = {
         **part("settled"),
         "asked_by": asker if old.get("rebuild_due") == "asked" else None,
+        "model_asked": old.get("rebuild_due") == "asked" and old.get("descriptor") != "semantic",
         "switch_due": old.get("rebuild_due") == "switch",
     }
     report = part("passed", "passed_examples", "excluded", "absent", "problem")

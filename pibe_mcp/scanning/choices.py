@@ -98,7 +98,8 @@ def choose(collection: Collection, choices: Choices, author: Author = COMMAND_LI
                 **method,
             )
             if catalog.recipes() and (choices.rebuild or replace(old, **method) != old):
-                catalog.scan_state.update(asked_by=author.model_dump())
+                model_asked = catalog.scan_state.load().model_asked or method["descriptor"] != old.descriptor
+                catalog.scan_state.update(asked_by=author.model_dump(), model_asked=model_asked)
         if lifted or dropped or not set(added) <= set(old.excludes):
             collection.scanner.request(urgent=True)
 

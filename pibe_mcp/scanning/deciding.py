@@ -20,7 +20,9 @@ class Situation:
     wanted: int | None = None
     # Whether the scan may move to that model unasked. It does not leave a tree that someone went back to.
     may_switch: bool = False
+    # Someone asked for a rebuild, and with it for the wanted model.
     asked: bool = False
+    model_asked: bool = False
     # Some images were placed by a preview, or with no vector at all, and have a true one now.
     misplaced: bool = False
 
@@ -35,7 +37,8 @@ def next_build(now: Situation) -> Build | None:
     if now.model is None:
         return Build(COLOR if now.wanted is None else now.wanted)
     if now.asked:
-        return Build(now.model if now.wanted is None else now.wanted, asked=True)
+        # A switch that is due anyway comes after, as an event of the scan's own, so that an undo leaves it.
+        return Build(now.wanted if now.model_asked and now.wanted is not None else now.model, asked=True)
     if now.may_switch and now.wanted is not None and now.wanted != now.model:
         return Build(now.wanted)
     # Descent can't widen the top of a tree, so one made for a trial folder would not do for a whole library.

@@ -18,15 +18,16 @@ from pibe_mcp.scanning.publishing import publish
 CHUNK = 8_192
 
 
-def follow_tree(collection: Collection, space: int) -> None:
+def follow_tree(collection: Collection, space: int, left: int) -> None:
     """Make the settings those of a space that the user went back to. Otherwise the next scan would leave it again."""
     recipe, model = collection.spaces.recipe(space), collection.spaces.model_of(space)
-    collection.catalog.settings.update(
-        descriptor=model.descriptor,
-        preset="paper" if recipe.k else "default",
-        distance=recipe.distance,
-        imported=model.id if model.descriptor == IMPORTED else 0,
-    )
+    with collection.catalog.transaction():
+        collection.catalog.settings.update(preset="paper" if recipe.k else "default", distance=recipe.distance)
+        # A tree that was on colour before and after may be waiting for the model.
+        if recipe.k or model != collection.spaces.model_of(left):
+            imported = model.id if model.descriptor == IMPORTED else 0
+            collection.catalog.settings.update(descriptor=model.descriptor, imported=imported)
+            collection.catalog.scan_state.update(switch_due=False)
 
 
 async def switch_to_imported(
@@ -45,10 +46,10 @@ async def switch_to_imported(
         with catalog.transaction():
             catalog.analyses.note_results(model, name, images, final=True)
             catalog.settings.update(descriptor=IMPORTED, preset="default", imported=model)
-            catalog.scan_state.update(asked_by=author.model_dump(), settled=True)
+            catalog.scan_state.update(asked_by=author.model_dump(), switch_due=True, model_asked=True, settled=True)
         return model
 
     model = await asyncio.to_thread(store)
     progress("building the tree", 0, 0)
     await publish(collection, author, Build(model, asked=True))
-    await asyncio.to_thread(catalog.scan_state.update, asked_by=None, switch_due=False)
+    await asyncio.to_thread(catalog.scan_state.update, asked_by=None, switch_due=False, model_asked=False)

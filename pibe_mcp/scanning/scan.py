@@ -9,7 +9,9 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from pibe_mcp.catalog.analyses import COLOR
+from pibe_mcp.analysers.analyser import SemanticModel
+from pibe_mcp.catalog.analyses import COLOR, IMPORTED
+from pibe_mcp.catalog.documents import ScanState
 from pibe_mcp.collection import folder as layout
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
@@ -21,6 +23,7 @@ from pibe_mcp.privacy.finding import Private, find_private
 from pibe_mcp.progress import Progress
 from pibe_mcp.scanning import mending, survey
 from pibe_mcp.scanning.analysing import Analysis
+from pibe_mcp.scanning.choices import Choices, check_folders, choose
 from pibe_mcp.scanning.deciding import Build, Situation, next_build
 from pibe_mcp.scanning.erasing import erase
 from pibe_mcp.scanning.intake import Intake
@@ -41,6 +44,19 @@ logger = logging.getLogger(__name__)
 
 class Interrupted(Exception):
     """Someone asked for another scan, which should not wait for hours of embedding."""
+
+
+async def scan_with(
+    collection: Collection, choices: Choices, author: Author, pool: Pool, progress: Progress, *, repair: bool
+) -> None:
+    """Take the user's choices, unless the collection is one that nothing may be written to, and scan."""
+    collection.catalog.check_format()
+    check_folders(choices.folders, collection.settings.roots, may_be_empty=False)
+    await collection.timeline.catch_up()
+    if not repair:
+        await collection.soundness.check_catalog()
+    await asyncio.to_thread(choose, collection, choices, author)
+    await run_scan(collection, author, pool, progress, repair=repair)
 
 
 async def run_scan(
@@ -190,11 +206,8 @@ class Scan:
         wanted, running = await asyncio.to_thread(self.staff.due, self.model, settings)
         await asyncio.to_thread(collection.guard.refresh)
         analysis = await asyncio.to_thread(Analysis, collection, self.pool, found, running)
-        stage = (
-            "embedding pictures"
-            if any(map(collection.meaning.semantic, running.keys() & collection.spaces.models.keys()))
-            else "analysing pictures"
-        )
+        embeds = any(isinstance(analyser, SemanticModel) for analyser in running.values())
+        stage = "embedding pictures" if embeds else "analysing pictures"
         async for _ in self._steps(stage, len(analysis.due), analysis.run()):
             if collection.scanner.requested():
                 raise Interrupted
@@ -207,26 +220,29 @@ class Scan:
             raise Interrupted
         if wanted is not None and 2 * len(catalog.analyses.lacking(wanted)) > catalog.images.count():
             wanted = None
-        blind = await asyncio.to_thread(collection.spaces.placed_blind, self.tree.space_id)
-        now = self._situation()
-        from_imported = collection.spaces.model(self.model).descriptor == "imported"
-        build = next_build(
+        if (build := self._next_build(wanted, state, analysis.replaced_previews)) and build.asked:
+            await self._publish(build, Author.model_validate(state.asked_by))
+            build = self._next_build(wanted, replace(state, asked_by=None), False)
+        if build or analysis.due or state.points_lost:
+            await self._publish(build)
+        with catalog.transaction():
+            catalog.scan_state.update(settled=state.settled or self.tree[ROOT].count > 0)
+            # Someone may have asked again meanwhile.
+            if (catalog.scan_state.load().asked_by, collection.settings) == (state.asked_by, settings):
+                still_due = wanted is None and (state.switch_due or state.model_asked)
+                catalog.scan_state.update(asked_by=None, model_asked=False, switch_due=still_due)
+
+    def _next_build(self, wanted: int | None, state: ScanState, replaced_previews: bool) -> Build | None:
+        spaces, now = self.collection.spaces, self._situation()
+        wants_semantic = self.collection.settings.descriptor == "semantic"
+        placed_blind = bool(self.tree.present(spaces.placed_blind(self.tree.space_id)).any())
+        return next_build(
             replace(
                 now,
                 wanted=wanted,
-                may_switch=state.switch_due or (settings.descriptor == "semantic" and not from_imported),
+                may_switch=state.switch_due or (wants_semantic and spaces.model(self.model).descriptor != IMPORTED),
                 asked=state.asked_by is not None,
-                misplaced=bool(self.tree.present(blind).any()) or (now.first and analysis.replaced_previews),
+                model_asked=state.model_asked,
+                misplaced=placed_blind or (now.first and replaced_previews),
             )
         )
-        if build or analysis.due or state.points_lost:
-            await self._publish(build, Author.model_validate(state.asked_by) if state.asked_by else None)
-        with catalog.transaction():
-            latest = catalog.scan_state.load()
-            catalog.scan_state.update(
-                settled=state.settled or self.tree[ROOT].count > 0,
-                asked_by=None
-                if (latest.asked_by, collection.settings) == (state.asked_by, settings)
-                else latest.asked_by,
-                switch_due=wanted is None and (state.switch_due or state.asked_by is not None),
-            )

@@ -56,20 +56,14 @@ class Pibe:
         self, *folders: AnyPath, scheduler: str | None = None, repair: bool = False, **choices: Any
     ) -> Reply:
         """Add or refresh folders, and return the status when all is done. The keywords are those of `pibe scan`."""
-        from pibe_mcp.scanning.choices import Choices, check_folders, choose
-        from pibe_mcp.scanning.scan import run_scan
+        from pibe_mcp.scanning.choices import Choices
+        from pibe_mcp.scanning.scan import scan_with
         from pibe_mcp.service.status import status
 
-        collection, chosen = self.collection, Choices([os.fspath(folder) for folder in folders], **choices)
-        with explained(collection.folder):
-            check_folders(chosen.folders, collection.settings.roots, may_be_empty=False)
-            if not repair:
-                await collection.timeline.catch_up()
-                await collection.soundness.check_catalog()
-            author = self.caller.author(collection.trail.session(self.caller.key))
-            with closing(await asyncio.to_thread(_pool, scheduler)) as pool:
-                await asyncio.to_thread(choose, collection, chosen, author)
-                await run_scan(collection, author, pool, self.progress, repair=repair)
+        chosen = Choices([os.fspath(folder) for folder in folders], **choices)
+        author = self.caller.author(await asyncio.to_thread(self.collection.trail.session, self.caller.key))
+        with explained(self.collection.folder), closing(await asyncio.to_thread(_pool, scheduler)) as pool:
+            await scan_with(self.collection, chosen, author, pool, self.progress, repair=repair)
         return await self._run(status)
 
     async def write(self, stream: TextIO, **arguments: Any) -> Reply:

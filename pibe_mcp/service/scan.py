@@ -9,6 +9,7 @@ from pibe_mcp.scanning.choices import Choices, check_not_empty, choose
 from pibe_mcp.scanning.watching import start_scan
 from pibe_mcp.service.arguments import Scan
 from pibe_mcp.service.call import Call
+from pibe_mcp.service.changing.authors import sign_in
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.status import status
 from pibe_mcp.text import listed, quoted
@@ -20,6 +21,8 @@ WAIT_SECONDS = 4
 async def scan(call: Call, args: Scan) -> Reply:
     call.collection.check_writable()
     call.named_files = bool(args.folders)
+    if args.rebuild:
+        await sign_in(call)
     await asyncio.to_thread(_check_and_ask, call, args)
     await asyncio.wait([start_scan(call.collection)], timeout=WAIT_SECONDS)
     return await status(call)

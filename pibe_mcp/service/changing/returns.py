@@ -99,7 +99,7 @@ async def follow_method(collection: Collection, event: Header, space_before: int
 
     def follow() -> None:
         if method_of(collection, space) != method_of(collection, space_before):
-            follow_tree(collection, space)
+            follow_tree(collection, space, space_before)
 
     if space != space_before:
         await asyncio.to_thread(follow)

@@ -1,0 +1,47 @@
+"""A semantic model for tests: a picture's vector is its pixels, and a text names one of the samples' colours."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import numpy as np
+
+from pibe_mcp.analysers import registry
+from pibe_mcp.analysers.analyser import SemanticModel
+from pibe_mcp.descriptors.projection import quantize
+from tests import samples
+from tests.stress.inline import InlinePool
+
+
+class Pixels(SemanticModel):
+    name, width, rank = "pixels", 48, 1
+    is_fetched = True
+
+    def vector(self, image):
+        pixels = np.asarray(image.convert("RGB").resize((4, 4)), float)
+        return (pixels - pixels.mean(axis=2, keepdims=True)).ravel()
+
+    def analyse(self, subject):
+        return quantize(self.vector(subject.image)[None])[0]
+
+    def is_ready(self):
+        return self.is_fetched
+
+    def prepare(self, folder, progress):
+        self.is_fetched = True
+
+    def text_encoder(self):
+        def embed(family):
+            vector = sum(self.vector(samples.picture(seed, family)) for seed in range(8))
+            return vector / np.linalg.norm(vector)
+
+        return embed
+
+
+@contextmanager
+def registered(analyser):
+    """Scans decode in this process meanwhile, so that a test can see and steer what the analyser does."""
+    with (
+        patch.dict(registry.known(), {analyser.name: analyser}),
+        patch("pibe_mcp.service.api._pool", lambda _: InlinePool()),
+    ):
+        yield analyser
