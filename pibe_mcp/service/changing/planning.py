@@ -36,6 +36,8 @@ class Planner:
     run: Run
     sentences: list[str] = field(default_factory=list)
     cuts: list[Cut] = field(default_factory=list)
+    # How many selected images were left where they are, because they are in other albums.
+    left_in_other_albums: int = 0
 
     @property
     def tree(self) -> Tree:
@@ -176,6 +178,7 @@ class Planner:
         albums = self.tree.albums_of(images)
         spared = ~np.isin(albums, as_ids(allowed)) & ~np.isin(images, as_ids(singled))
         if spared.any():
+            self.left_in_other_albums += int(spared.sum())
             where = [
                 f"{count:,} in {label(self.tree, album)}"
                 for album, count in Counter(albums[spared].tolist()).most_common()
