@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Ids: TypeAlias = NDArray[np.int64]
 Images: TypeAlias = Iterable[int] | Ids
 Floats: TypeAlias = NDArray[np.floating[Any]]
+Floats32: TypeAlias = NDArray[np.float32]
 Vectors: TypeAlias = NDArray[np.signedinteger[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 

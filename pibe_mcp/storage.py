@@ -62,10 +62,12 @@ def copy_database(source: Path, destination: Path) -> None:
 def check_format(path: Path, version: int, newest: int = FORMAT) -> None:
     if version > newest:
         raise PibeError(
-            f"{path} has format {version}, and this PIBE reads up to {newest}. Upgrade pibe-mcp, and start it again."
+            f"{path} has format {version}, and this PIBE reads up to {newest}.",
+            "Upgrade pibe-mcp, and start it again.",
+            "format",
         )
     if version < 1:
-        raise PibeError(f"{path} is damaged: it is empty, or not PIBE's. {RESTORE}")
+        raise PibeError(f"{path} is damaged: it is empty, or not PIBE's.", RESTORE, "damaged")
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -80,22 +82,28 @@ def explained(place: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except (sqlite3.Error, OSError) as error:
-        name, number = getattr(error, "sqlite_errorname", ""), getattr(error, "errno", None)
-        if name == "SQLITE_FULL" or number in (errno.ENOSPC, errno.EFBIG):
-            problem = f"The disk that holds {place} is full. Nothing was lost. Free some space and try again."
-        elif name.startswith("SQLITE_READONLY") or number == errno.EROFS:
-            problem = f"{place} is read-only. It can be browsed; to change it, make it writable or work on a copy."
-        elif name.startswith("SQLITE_BUSY"):
-            problem = f"Another program has held {place} for {BUSY_SECONDS} s. Close it and try again."
-        elif isinstance(error, sqlite3.Error) and is_damage(error):
-            problem = f"{place} is damaged ({error}). {RESTORE}"
-        elif name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")) or isinstance(error, OSError):
-            problem = (
-                f"{place} could not be read or written ({error}). Check that it exists, its permissions and free space."
-            )
-        else:
-            raise
-        raise PibeError(problem) from error
+        if refusal := _refusal(place, error):
+            raise refusal from error
+        raise
+
+
+def _refusal(place: Path, error: sqlite3.Error | OSError) -> PibeError | None:
+    name, number = getattr(error, "sqlite_errorname", ""), getattr(error, "errno", None)
+    if name == "SQLITE_FULL" or number in (errno.ENOSPC, errno.EFBIG):
+        return PibeError(
+            f"The disk that holds {place} is full. Nothing was lost.", "Free some space and try again.", "disk"
+        )
+    if name.startswith("SQLITE_READONLY") or number == errno.EROFS:
+        hint = "It can be browsed; to change it, make it writable or work on a copy."
+        return PibeError(f"{place} is read-only.", hint, "read_only")
+    if name.startswith("SQLITE_BUSY"):
+        return PibeError(f"Another program has held {place} for {BUSY_SECONDS} s.", "Close it and try again.", "disk")
+    if isinstance(error, sqlite3.Error) and is_damage(error):
+        return PibeError(f"{place} is damaged ({error}).", RESTORE, "damaged")
+    if name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")) or isinstance(error, OSError):
+        hint = "Check that it exists, its permissions and free space."
+        return PibeError(f"{place} could not be read or written ({error}).", hint, "disk")
+    return None
 
 
 class Disposable:

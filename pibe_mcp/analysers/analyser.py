@@ -12,7 +12,7 @@ from pibe_mcp.arrays import Floats, Vectors
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.progress import Progress
 
-Row = tuple[Any, ...]
+Columns = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ class TableAnalyser(Analyser):
     columns: str
 
     @abstractmethod
-    def analyse(self, subject: Subject) -> Row: ...
+    def analyse(self, subject: Subject) -> Columns: ...
 
-    def merged(self, known: Row, added: Row, *, leads: bool) -> Row:
+    def merged(self, known: Columns, added: Columns, *, leads: bool) -> Columns:
         """With `per_file`: an image's row with one more file's, which `leads` if it has a sidecar or new content."""
         return known
 

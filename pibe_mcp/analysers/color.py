@@ -8,7 +8,7 @@ from pibe_mcp.analysers.registry import register
 from pibe_mcp.arrays import Vectors
 
 
-class Color(Model):
+class Histogram(Model):
     name = "color"
     width = 32
 
@@ -18,4 +18,4 @@ class Color(Model):
         return np.asarray(np.rint(counts * 10_000 / counts.sum()), np.int16)
 
 
-register(Color())
+register(Histogram())

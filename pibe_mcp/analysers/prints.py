@@ -1,16 +1,16 @@
 """A picture's fingerprint and sharpness, by which edits and duplicates are recognised."""
 
-from pibe_mcp.analysers.analyser import Row, Subject, TableAnalyser
+from pibe_mcp.analysers.analyser import Columns, Subject, TableAnalyser
 from pibe_mcp.analysers.registry import register
 from pibe_mcp.pictures.fingerprint import fingerprint, sharpness
 
 
-class Prints(TableAnalyser):
+class Fingerprints(TableAnalyser):
     name = "prints"
     columns = "print BLOB NOT NULL, sharpness REAL NOT NULL"
 
-    def analyse(self, subject: Subject) -> Row:
+    def analyse(self, subject: Subject) -> Columns:
         return fingerprint(subject.small), sharpness(subject.small)
 
 
-register(Prints())
+register(Fingerprints())

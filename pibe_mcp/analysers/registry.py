@@ -6,7 +6,7 @@ from importlib import import_module
 
 from pibe_mcp import analysers
 from pibe_mcp.analysers.analyser import Analyser, Model, SemanticModel, TableAnalyser
-from pibe_mcp.catalog.analyses import COLOR, Entry
+from pibe_mcp.catalog.analyses import COLOR, Registration
 from pibe_mcp.catalog.catalog import Catalog
 
 REGISTERED: dict[str, Analyser] = {}
@@ -43,7 +43,7 @@ def install(catalog: Catalog, analyser: Analyser) -> int:
             catalog.analyses.set_version(entry.id, analyser.version)
         return entry.id
     # The catalog picks the id, but colour is model 0 everywhere.
-    entry = Entry(COLOR if analyser.name == "color" else -1, analyser.name, analyser.version)
+    entry = Registration(COLOR if analyser.name == "color" else -1, analyser.name, analyser.version)
     if isinstance(analyser, TableAnalyser):
         entry = entry._replace(results=analyser.name, per_file=analyser.per_file)
         return catalog.analyses.register(entry, analyser.columns)

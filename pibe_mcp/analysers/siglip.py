@@ -36,7 +36,9 @@ class Siglip(SemanticModel):
         from pibe_mcp.descriptors.siglip.towers import TextTower
 
         if (folder := files.prepared()) is None:
-            raise PibeError("The model is not on this machine. Call `scan` to fetch it, or search with `like`.")
+            raise PibeError(
+                "The model is not on this machine.", "Call `scan` to fetch it, or search with `like`.", "no_model"
+            )
         return TextTower(folder).embed
 
     def name_groups(self, groups: Sequence[Floats]) -> Sequence[str | None]:

@@ -17,7 +17,7 @@ _DUE = (
 )
 
 
-class Entry(NamedTuple):
+class Registration(NamedTuple):
     """An analyser as the catalog knows it. It outlasts the analyser's code, so its results can always be erased."""
 
     id: int
@@ -41,21 +41,21 @@ class Entry(NamedTuple):
         return f"{IMPORTED} {self.version}" if self.name == IMPORTED else f"{self.name}+{self.version}"
 
 
-def entries(db: Database) -> list[Entry]:
-    return [Entry(*row) for row in db.rows("SELECT id, name, version, width, results, per_file FROM analysers")]
+def entries(db: Database) -> list[Registration]:
+    return [Registration(*row) for row in db.rows("SELECT id, name, version, width, results, per_file FROM analysers")]
 
 
 class Analyses:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[Registration]:
         return entries(self._db)
 
-    def named(self, name: str) -> Entry | None:
+    def named(self, name: str) -> Registration | None:
         return next((entry for entry in self.entries() if entry.name == name), None)
 
-    def register(self, entry: Entry, columns: str = "") -> int:
+    def register(self, entry: Registration, columns: str = "") -> int:
         """Add an analyser, with every image pending. An id below 0 stands for the next free one."""
         with self._db.transaction():
             identity = entry.id if entry.id >= 0 else None
@@ -117,7 +117,7 @@ class Analyses:
     def save_row(self, table: str, image: int, row: Sequence[object]) -> None:
         self._db.execute(f"REPLACE INTO {table} VALUES (?{', ?' * len(row)})", image, *row)
 
-    def erase(self, entry: Entry, images: Images) -> None:
+    def erase(self, entry: Registration, images: Images) -> None:
         """Its state and its rows. Vectors are in files, and are erased there."""
         among = as_json(images)
         self._db.execute(f"DELETE FROM analyses WHERE analyser = ? AND image {AMONG}", entry.id, among)

@@ -9,10 +9,10 @@ from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.pool import LocalPool
 from pibe_mcp.pictures.thumbnails import Thumbnails
 
-Source = tuple[str, int, int]
+StampedPath = tuple[str, int, int]
 
 
-def render(side: int, sources: Sequence[Source]) -> bytes | None:
+def render(side: int, sources: Sequence[StampedPath]) -> bytes | None:
     """Runs in a worker. A file that has changed since it was scanned may be another picture, and is not shown."""
     from pibe_mcp.pictures.decode import Unreadable, decode
 
@@ -59,7 +59,7 @@ class Pictures:
         return {image: jpeg for image, jpeg in zip(ids, self.large(ids, side), strict=True) if jpeg}
 
     def _render(self, ids: Sequence[int], side: int) -> Iterator[bytes | None]:
-        def sources(image: int) -> list[Source]:
+        def sources(image: int) -> list[StampedPath]:
             return [(file.path, file.size, file.mtime) for file in self._visible.files_of([image]) if not file.missing]
 
         for result in self._pool.map(partial(render, side), map(sources, ids)):

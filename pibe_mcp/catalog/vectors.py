@@ -82,7 +82,9 @@ class VectorFile:
         if not len(ids):
             return
         if not self._as_left() and len(self.damaged()):
-            raise PibeError(f"{self.path} was changed by another program. Run `pibe scan` again, to mend it.")
+            raise PibeError(
+                f"{self.path} was changed by another program.", "Run `pibe scan` again, to mend it.", "damaged"
+            )
         with self._db.transaction():
             self._set_sums(ids, BEING_WRITTEN)
             self._note(writing=True)

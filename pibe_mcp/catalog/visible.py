@@ -34,7 +34,7 @@ class Hidden:
 class Visible:
     def __init__(self, path: Path) -> None:
         self._db = Database(path, writable=False)
-        self._views: tuple[Hidden, list[analyses.Entry]] | None = None
+        self._views: tuple[Hidden, list[analyses.Registration]] | None = None
         self._db.execute("PRAGMA temp_store = MEMORY")
         self._db.execute("CREATE TEMP TABLE hidden_paths (path BLOB PRIMARY KEY) WITHOUT ROWID")
         self._db.execute("CREATE TEMP TABLE hidden_images (id INTEGER PRIMARY KEY, wholly INTEGER)")

@@ -68,8 +68,9 @@ class Collection:
     def check_writable(self) -> None:
         if not self.writable:
             raise PibeError(
-                "This collection is open read-only. To change it, start PIBE without --read-only, "
-                "on a collection whose folder can be written."
+                "This collection is open read-only.",
+                "To change it, start PIBE without --read-only, on a collection whose folder can be written.",
+                "read_only",
             )
 
     async def current(self, *, needs_vectors: bool = True) -> Head:
@@ -91,15 +92,18 @@ class Collection:
 
     def _catalog_changed(self, head: int) -> bool:
         if self.copied_at and self.copied_at != layout.written_at(self.folder):
-            raise PibeError("The collection has changed since it was opened read-only. Start PIBE again to see it.")
+            raise PibeError(
+                "The collection has changed since it was opened read-only.", "Start PIBE again to see it.", "stale"
+            )
         if (state := (self.catalog.state(), head)) == self._catalog_state:
             return False
         self.catalog.check_format()
         self.spaces.refresh()
         if self.served and uncovered(self.settings.roots, self.served):
             raise PibeError(
-                "The collection now holds other folders than this server was started for, so it shows nothing. "
-                "Start PIBE again: with --collection and no folder to show them all, or with the folders alone."
+                "The collection now holds other folders than this server was started for, so it shows nothing.",
+                "Start PIBE again: with --collection and no folder to show them all, or with the folders alone.",
+                "private",
             )
         self._catalog_state = state
         return True

@@ -45,7 +45,9 @@ def check_free(folder: Path) -> None:
     with storage.explained(folder):
         names = os.listdir(folder) if os.path.lexists(folder) else []
     if LOG not in names and any(not name.startswith((".", LOG, CATALOG)) for name in names):
-        raise PibeError(f"{folder} holds other files, and PIBE owns a collection's folder. Name a new or empty one.")
+        raise PibeError(
+            f"{folder} holds other files, and PIBE owns a collection's folder.", "Name a new or empty one.", "exists"
+        )
 
 
 def create(folder: Path) -> None:

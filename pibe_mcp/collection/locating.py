@@ -39,9 +39,10 @@ def check_shows_only(place: Path, roots: Sequence[str], folders: Sequence[str]) 
     """Refuse to serve folders from a collection that would show others with them."""
     if others := uncovered(roots, list(map(resolved, folders))):
         raise PibeError(
-            f"The collection {place} also holds {listed(list(map(quoted, others)), 20)}, which would be shown too. "
-            "To show it all, name no folder, or every one. To show only what you named, "
-            "leave out --collection and PIBE_COLLECTION, and it gets a collection of its own."
+            f"The collection {place} also holds {listed(list(map(quoted, others)), 20)}, which would be shown too.",
+            "To show it all, name no folder, or every one. To show only what you named, leave out --collection "
+            "and PIBE_COLLECTION, and it gets a collection of its own.",
+            "private",
         )
 
 
@@ -52,9 +53,11 @@ def uncovered(paths: Sequence[str], folders: Sequence[str]) -> list[str]:
 
 def _only_one(known: Known) -> Path:
     if len(known) > 1:
-        raise PibeError(f"There are several collections. Pick one with --collection DIR:{_list(known)}")
+        raise PibeError("There are several collections.", f"Pick one with --collection DIR:{_list(known)}", "ambiguous")
     if not known:
-        raise PibeError("There is no collection yet. Make one with `pibe scan FOLDER`, or try `pibe demo`.")
+        raise PibeError(
+            "There is no collection yet.", "Make one with `pibe scan FOLDER`, or try `pibe demo`.", "not_found"
+        )
     return next(iter(known))
 
 

@@ -89,14 +89,16 @@ def _check_present(folder: Path, *, create: bool, read_only: bool, repair: bool)
     if not layout.is_collection(folder):
         if read_only or not (create or (folder / layout.LOG).exists()):
             raise PibeError(
-                f"There is no collection at {folder}. Make one with `{layout.command(folder, 'scan', 'FOLDER')}`."
+                f"There is no collection at {folder}.",
+                f"Make one with `{layout.command(folder, 'scan', 'FOLDER')}`.",
+                "not_found",
             )
         layout.create(folder)
     if not (folder / layout.LOG).exists():
-        raise PibeError(f"{folder / layout.LOG} is missing. {storage.RESTORE}")
+        raise PibeError(f"{folder / layout.LOG} is missing.", storage.RESTORE, "damaged")
     if not (folder / layout.CATALOG).exists():
         if not repair:
-            raise PibeError(f"{folder / layout.CATALOG} is missing. {layout.without_catalog(folder)}")
+            raise PibeError(f"{folder / layout.CATALOG} is missing.", layout.without_catalog(folder), "damaged")
         layout.create_catalog(folder)
 
 
@@ -117,7 +119,7 @@ def _is_ready(folder: Path) -> bool:
             return False
         except sqlite3.DatabaseError as error:
             raise PibeError(
-                f"{folder / layout.CATALOG} is damaged ({error}). {layout.without_catalog(folder)}"
+                f"{folder / layout.CATALOG} is damaged ({error}).", layout.without_catalog(folder), "damaged"
             ) from error
 
 
@@ -133,8 +135,9 @@ def _migrate(folder: Path) -> None:
                     migrations.migrate(catalog, folder / layout.VECTORS)
             except Timeout:
                 raise PibeError(
-                    f"An older PIBE is scanning {folder}, so it can't be brought up to date. Stop that one, or restart "
-                    "the client that runs it, and try again. The scan will resume."
+                    f"An older PIBE is scanning {folder}, so it can't be brought up to date.",
+                    "Stop that one, or restart the client that runs it, and try again. The scan will resume.",
+                    "stopped",
                 ) from None
 
 

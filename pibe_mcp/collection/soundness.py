@@ -65,8 +65,10 @@ class Soundness:
             lacks = counted(len(unknown.images), "image") if unknown.images else "a vector space"
             raise PibeError(
                 f"The catalog does not match the log: it lacks {lacks} that the log speaks of, so it is older or "
-                "another collection's. Nothing was written. Restore the whole folder from one backup, or run "
-                f"`{command(self._folder, 'scan', '--repair')}`, which finds the pictures again and keeps all albums."
+                "another collection's. Nothing was written.",
+                f"Restore the whole folder from one backup, or run `{command(self._folder, 'scan', '--repair')}`, "
+                "which finds the pictures again and keeps all albums.",
+                "damaged",
             )
         self._agreed = noted, last
         if self._writable and not thoroughly:
@@ -76,7 +78,9 @@ class Soundness:
         """Read every page of the catalog, every scan event and every vector."""
         await asyncio.to_thread(self._catalog.check_format)
         if (finding := await asyncio.to_thread(self._catalog.integrity)) != "ok":
-            raise PibeError(f"The catalog is damaged: SQLite reports {finding}. {without_catalog(self._folder)}")
+            raise PibeError(
+                f"The catalog is damaged: SQLite reports {finding}.", without_catalog(self._folder), "damaged"
+            )
         await self.check_catalog(thoroughly=True)
         await asyncio.to_thread(self._spaces.refresh)
         await asyncio.to_thread(self.check_vectors, tree, thoroughly=True)
@@ -108,8 +112,9 @@ class Soundness:
     def check_vectors(self, tree: Tree, *, thoroughly: bool = False) -> None:
         if self._catalog.scan_state.load().points_lost:
             raise VectorsDamaged(
-                "Some vectors were lost, and are being made again from the photos. Albums are safe. `status` shows the "
-                "progress; if no scan is running, `scan` resumes it."
+                "Some vectors were lost, and are being made again from the photos. Albums are safe.",
+                "`status` shows the progress; if no scan is running, `scan` resumes it.",
+                "damaged",
             )
         if damage := self.damage(tree, thoroughly=thoroughly):
             raise self.refusal(damage, noticed=not thoroughly)
@@ -126,7 +131,9 @@ class Soundness:
             )
         return VectorsDamaged(
             f"The vectors are missing or damaged: {listed([file.path.name for file in files])} in "
-            f"{files[0].path.parent}. Nothing was written, and albums are safe. {remedy}"
+            f"{files[0].path.parent}. Nothing was written, and albums are safe.",
+            remedy,
+            "damaged",
         )
 
     def imported(self, damage: Damage) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from pibe_mcp.arrays import Ids, Vectors, as_ids, evenly
-from pibe_mcp.catalog.analyses import COLOR, Entry
+from pibe_mcp.catalog.analyses import COLOR, Registration
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.documents import Settings
 from pibe_mcp.catalog.vectors import VectorFile
@@ -40,7 +40,7 @@ class Spaces:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self.recipes: dict[int, Recipe] = {}
-        self.models: dict[int, Entry] = {}
+        self.models: dict[int, Registration] = {}
         self._spaces: dict[tuple[int, Recipe], Space] = {}
 
     def refresh(self) -> None:
@@ -60,15 +60,17 @@ class Spaces:
         if space and space not in self.recipes:
             self.refresh()
             if space not in self.recipes:
-                raise PibeError(f"The catalog lacks vector space {space}. `pibe verify` says how to mend it.")
+                raise PibeError(
+                    f"The catalog lacks vector space {space}.", "`pibe verify` says how to mend it.", "damaged"
+                )
         return self.recipes[space] if space else Recipe()
 
-    def model(self, model: int) -> Entry:
+    def model(self, model: int) -> Registration:
         if model not in self.models:
             self.refresh()
         return self.models[model]
 
-    def model_of(self, space: int) -> Entry:
+    def model_of(self, space: int) -> Registration:
         return self.model(self.recipe(space).model)
 
     def descriptors(self, model: int) -> VectorFile:

@@ -34,7 +34,7 @@ def place(points: Iterable[Point], x: float, y: float, size: float, angle: float
     return [(x + a * cos - b * sin, y + a * sin + b * cos) for a, b in points]
 
 
-class Canvas:
+class Drawing:
     """A picture whose shorter side is 100 units, with its own source of chance."""
 
     def __init__(self, size: tuple[int, int], chance: random.Random) -> None:

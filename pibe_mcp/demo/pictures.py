@@ -8,9 +8,9 @@ from pathlib import Path
 from PIL import ExifTags, Image
 
 from pibe_mcp.demo import scenes, things
-from pibe_mcp.demo.canvas import Canvas
+from pibe_mcp.demo.canvas import Drawing
 
-SUBJECTS: dict[str, Callable[[Canvas], None]] = {
+SUBJECTS: dict[str, Callable[[Drawing], None]] = {
     "sunsets": scenes.sunset,
     "sailing boats": scenes.sailing,
     "fish": things.fish,
@@ -45,7 +45,7 @@ def draw(folder: Path, count: int = 300, seed: int = 0) -> dict[str, list[Path]]
             taken = taken.replace(hour=chance.randint(8, 12)) + timedelta(days=chance.randint(20, 70))
         taken += timedelta(seconds=chance.randint(60, 1200))
         subject = names[(occasion * _SUBJECTS_AN_OCCASION + index % _SUBJECTS_AN_OCCASION) % len(names)]
-        canvas = Canvas((360, 480) if chance.random() < 0.2 else (480, 360), chance)
+        canvas = Drawing((360, 480) if chance.random() < 0.2 else (480, 360), chance)
         SUBJECTS[subject](canvas)
         path = folder / f"IMG_{index + 1:04}.jpg"
         canvas.finish().save(path, quality=90, subsampling=0, exif=_exif(taken))

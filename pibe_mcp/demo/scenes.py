@@ -1,9 +1,9 @@
 """The demo's landscapes."""
 
-from pibe_mcp.demo.canvas import Canvas, arc, mix, place
+from pibe_mcp.demo.canvas import Drawing, arc, mix, place
 
 
-def sunset(c: Canvas) -> None:
+def sunset(c: Drawing) -> None:
     top, middle, low, dark = c.palette(
         "#5b2a6e #e8505b #ffc15e #2c1642", "#b83b5e #ff7b4a #ffd97d #43183f", "#d9482f #ff9440 #ffe08a #4d1b2e"
     )
@@ -31,7 +31,7 @@ def sunset(c: Canvas) -> None:
         c.shape(arc(foot, c.height + 2, 38, 10), dark)
 
 
-def mountains(c: Canvas) -> None:
+def mountains(c: Drawing) -> None:
     sky, haze, rock = c.palette("#8fb8de #eef5fb #51688f", "#b4c3e0 #fbeee8 #5f6791", "#a5cbdd #f2fafc #476a85")
     c.gradient([sky, haze, haze])
     c.sun(c.x(0.1, 0.9), c.y(0.12, 0.25), c.between(4, 7), "#fffdf2")
@@ -55,7 +55,7 @@ def mountains(c: Canvas) -> None:
     c.stars(c.chance.choice([0, 120]))
 
 
-def forest(c: Canvas) -> None:
+def forest(c: Drawing) -> None:
     mist, green, dark = c.palette("#e6f4cf #5fae7b #0e3b2e", "#f6f3c0 #7fb356 #1b4020", "#d5f0de #3f9e82 #0a3534")
     c.gradient([mix(mist, green, 0.3), mist, mist])
     c.sun(c.x(0.15, 0.85), c.y(0.14, 0.3), c.between(6, 11), "#fffde8")
@@ -67,7 +67,7 @@ def forest(c: Canvas) -> None:
             c.pine(x, y + 3, tall * (1.3, 2.1, 3.3, 6)[layer] * c.between(0.7, 1.25), paint)
 
 
-def city(c: Canvas) -> None:
+def city(c: Drawing) -> None:
     night, glow, wall = c.palette("#0a1238 #35509e #0a0f2b", "#0d1240 #5a4aa6 #100f30", "#06183a #1f6a9c #06142b")
     street = c.y(0.78, 0.95)
     c.gradient([night, mix(night, glow, 0.4), glow], 0, street)
@@ -95,7 +95,7 @@ def city(c: Canvas) -> None:
         c.box(c.x(), c.between(street + 1, c.height), c.between(2, 8), 0.4, "#ffd76a", c.between(0.2, 0.7))
 
 
-def desert(c: Canvas) -> None:
+def desert(c: Drawing) -> None:
     sky, haze, sand, shade = c.palette(
         "#f7c873 #fdeec4 #eeb05c #b9622d", "#f3d9a4 #fff4d9 #e9a752 #c2702f", "#f5b971 #ffe6b8 #e5984d #a8502a"
     )
@@ -123,7 +123,7 @@ def desert(c: Canvas) -> None:
         c.line([(x - size * 0.02, y), (x - size * 0.02, y - size)], size * 0.02, "white", 0.2)
 
 
-def sailing(c: Canvas) -> None:
+def sailing(c: Drawing) -> None:
     sky, haze, sea, deep = c.palette(
         "#3d9be9 #cdeafe #1e78d0 #0b3f8f", "#5ab0f0 #e3f4ff #2a8ad8 #124a9c", "#2f86dd #b9e0fb #1668c0 #0a347c"
     )
@@ -155,7 +155,7 @@ def sailing(c: Canvas) -> None:
         c.box(c.x(), c.between(y + 4, c.height), c.between(3, 9), 0.4, "white", 0.4)
 
 
-def autumn(c: Canvas) -> None:
+def autumn(c: Drawing) -> None:
     sky, field, bark = c.palette("#fbe7cf #c9772e #4a2618", "#f3dcc6 #b5562a #3d2018", "#fdf0d5 #b8862f #50301c")
     foliage = ["#c1351d", "#e2601c", "#f09a1e", "#9e2a1b"]
     c.gradient([mix(sky, "#e58f65", 0.4), sky, sky])

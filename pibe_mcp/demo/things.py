@@ -2,10 +2,10 @@
 
 import math
 
-from pibe_mcp.demo.canvas import Canvas, Paint, arc, mix, place
+from pibe_mcp.demo.canvas import Drawing, Paint, arc, mix, place
 
 
-def fish(c: Canvas) -> None:
+def fish(c: Drawing) -> None:
     light, deep = c.palette("#3fd6cf #05607a", "#52d9c0 #06666e", "#2cc3d6 #07507a")
     c.gradient([light, deep])
     for _ in range(4):
@@ -38,7 +38,7 @@ def fish(c: Canvas) -> None:
             c.shape(place([(a * way, b) for a, b in points], x, y, size, tilt), paint)
 
 
-def flowers(c: Canvas) -> None:
+def flowers(c: Drawing) -> None:
     top, low = c.palette("#ffd9e6 #f9a8c6", "#fde2ef #e9a6d6", "#ffe3e3 #ffa9bb")
     c.gradient([top, low])
     for _ in range(10):
@@ -61,7 +61,7 @@ def flowers(c: Canvas) -> None:
         c.disc(x - size * 0.03, y - size * 0.03, size * 0.18, "#ffcf3f")
 
 
-def balloons(c: Canvas) -> None:
+def balloons(c: Drawing) -> None:
     top, low, land = c.palette("#9d8fe8 #ffe0d1 #6f62b8", "#b39df0 #fde4ee #7d5fb2", "#8f9cf0 #f3defa #5f64b5")
     c.gradient([top, mix(top, low, 0.6), low])
     c.clouds(c.chance.randint(2, 5), 0.75, mix(low, "white", 0.5))
@@ -80,7 +80,7 @@ def balloons(c: Canvas) -> None:
         c.shape(place([(-0.11, 0.76), (0.11, 0.76), (0.085, 0.93), (-0.085, 0.93)], x, y, size), "#8a5630")
 
 
-def planets(c: Canvas) -> None:
+def planets(c: Drawing) -> None:
     void, glow = c.palette("#0c0518 #3c1259", "#100520 #52124f", "#08051a #2b1566")
     c.gradient(c.chance.sample([void, glow], 2))
     c.stars(130)
@@ -102,13 +102,13 @@ def planets(c: Canvas) -> None:
             _ring(c, x, y, radius, tilt, 0, paint)
 
 
-def _ring(c: Canvas, x: float, y: float, radius: float, tilt: float, start: float, paint: Paint) -> None:
+def _ring(c: Drawing, x: float, y: float, radius: float, tilt: float, start: float, paint: Paint) -> None:
     for outer, inner, pale in ((1.85, 1.62, 0.35), (1.56, 1.3, 0.7)):
         half = arc(0, 0, outer, outer / 4, start, 0.5) + arc(0, 0, inner, inner / 4, start + 0.5, -0.5)
         c.shape(place(half, x, y, radius, tilt), mix(paint, "white", pale))
 
 
-def fruit(c: Canvas) -> None:
+def fruit(c: Drawing) -> None:
     c.gradient(c.palette("#fff3a3 #ffe45e", "#f4f7a1 #dbe85a", "#fff0b8 #ffd84d"))
     kinds = c.chance.sample([_citrus, _melon, _apple, _cherries], c.chance.randint(1, 3))
     count = c.chance.choice([3, 5, 8, 12])
@@ -118,7 +118,7 @@ def fruit(c: Canvas) -> None:
         kinds[index % len(kinds)](c, x, y, size * 0.92, c.between(-0.6, 0.6))
 
 
-def _citrus(c: Canvas, x: float, y: float, size: float, tilt: float) -> None:
+def _citrus(c: Drawing, x: float, y: float, size: float, tilt: float) -> None:
     paint = c.chance.choice(["#ff8c1a", "#ff8c1a", "#6fb52c", "#f9594f"])
     c.disc(x, y, size, paint)
     c.disc(x, y, size * 0.89, "#fffbe6")
@@ -127,14 +127,14 @@ def _citrus(c: Canvas, x: float, y: float, size: float, tilt: float) -> None:
         c.shape(place(segment, x, y, size, tilt + math.tau * part / 9), mix(paint, "#ffe680", 0.25))
 
 
-def _melon(c: Canvas, x: float, y: float, size: float, tilt: float) -> None:
+def _melon(c: Drawing, x: float, y: float, size: float, tilt: float) -> None:
     for radius, paint in ((1, "#23803f"), (0.9, "#e4f7c5"), (0.82, "#f43f54")):
         c.shape(place(arc(0, -0.3, radius, radius, 0, 0.5), x, y, size, tilt), paint)
     for seed in place(arc(0, -0.3, 0.55, 0.55, 0.06, 0.38)[::6], x, y, size, tilt):
         c.shape(arc(*seed, size * 0.035, size * 0.06, angle=tilt), "#33191c")
 
 
-def _apple(c: Canvas, x: float, y: float, size: float, tilt: float) -> None:
+def _apple(c: Drawing, x: float, y: float, size: float, tilt: float) -> None:
     paint = c.chance.choice(["#e02b33", "#e02b33", "#7cb82f"])
     stalk = place([(0, -0.45), (0.03, -0.75), (0.12, -0.92)], x, y, size, tilt)
     c.stroke(stalk, size * 0.08, "#6b4226")
@@ -144,7 +144,7 @@ def _apple(c: Canvas, x: float, y: float, size: float, tilt: float) -> None:
     c.shape(place(arc(-0.48, -0.12, 0.09, 0.24, angle=0.35), x, y, size, tilt), "white", 0.45)
 
 
-def _cherries(c: Canvas, x: float, y: float, size: float, tilt: float) -> None:
+def _cherries(c: Drawing, x: float, y: float, size: float, tilt: float) -> None:
     top, *berries = place([(0.1, -0.8), (-0.45, 0.35), (0.42, 0.45)], x, y, size, tilt)
     for a, b in berries:
         c.stroke([top, (a, b)], size * 0.06, "#4b7f2c")

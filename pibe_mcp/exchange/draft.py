@@ -17,24 +17,25 @@ PREFIX = ".pibe-unfinished-"
 
 
 @dataclass
-class Draft:
+class Unfinished:
     """`path` is where to write a file or a folder, and afterwards where it ended up."""
 
     path: Path
 
 
 @contextmanager
-def drafted(destination: Path, *, numbered: bool = False) -> Iterator[Draft]:
+def drafted(destination: Path, *, numbered: bool = False) -> Iterator[Unfinished]:
     """Nothing is overwritten. With `numbered`, a name that is taken gets a number; otherwise it is refused."""
-    draft = Draft(passing := destination.with_name(PREFIX + secrets.token_hex(6)))
+    draft = Unfinished(passing := destination.with_name(PREFIX + secrets.token_hex(6)))
     try:
         destination.parent.mkdir(parents=True, exist_ok=True)
         yield draft
         draft.path = _publish(passing, destination, numbered)
     except OSError as error:
         raise PibeError(
-            f"{destination} could not be written: {error.strerror}. Nothing was exported. "
-            "Export again to a folder that can be written, on a disk that has room."
+            f"{destination} could not be written: {error.strerror}. Nothing was exported.",
+            "Export again to a folder that can be written, on a disk that has room.",
+            "disk",
         ) from error
     finally:
         shutil.rmtree(passing, ignore_errors=True)
@@ -56,7 +57,7 @@ def _publish(passing: Path, destination: Path, numbered: bool) -> Path:
 
 
 def already_exists(path: Path) -> PibeError:
-    return PibeError(f"{quoted(str(path))} already exists, and PIBE never overwrites. Pick a new name.")
+    return PibeError(f"{quoted(str(path))} already exists, and PIBE never overwrites.", "Pick a new name.", "exists")
 
 
 def _rename_to_new(source: Path, target: Path) -> None:

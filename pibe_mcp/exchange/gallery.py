@@ -117,7 +117,7 @@ def _page(chain: list[_Album], page: int) -> str:
         for picture in album.pictures[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     )
     pager = "".join(
-        f'<a href="{album.file(other)}"{" aria-current=page" * (other == page)}>{other}</a>'
+        f'<a href="{album.file(other)}"{" aria-current=page" if other == page else ""}>{other}</a>'
         for other in album.pages
         if len(album.pages) > 1
     )

@@ -26,7 +26,8 @@ def packet(item: Item) -> bytes:
     albums = tuple(filter(None, map(plain_text, item.albums)))
     # A sidecar's keywords replace the embedded ones in most programs, so those are repeated here.
     words = filter(None, map(plain_text, (*item.tags, *metadata.keywords)))
-    paths = [albums] * bool(albums) + [(word,) for word in words if word not in albums]
+    paths = [albums] if albums else []
+    paths += [(word,) for word in words if word not in albums]
 
     root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/"})
     rdf = SubElement(root, "rdf:RDF", {f"xmlns:{prefix}": uri for prefix, uri in NAMESPACES.items()})

@@ -32,7 +32,7 @@ _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     line: int
     path: str  # as written, so it may be relative
     album: tuple[str, ...]  # outermost first; empty for none
@@ -40,7 +40,7 @@ class Row:
 
 
 class _LineError(Exception):
-    """Its arguments are a line number and what is wrong there."""
+    """Its arguments are a line number, what is wrong there, and the next step."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class _Header:
         return {"id", "cluster"} <= set(self.names)
 
 
-def read_table(path: Path) -> list[Row]:
+def read_table(path: Path) -> list[TableRow]:
     """The rows that name a picture. A path may come on several rows, but with only one album."""
     text = read_text(path)
     try:
@@ -66,14 +66,16 @@ def read_table(path: Path) -> list[Row]:
             check_utf8(path, text, _SAVE_AS)
         if not header:
             raise _LineError(
-                1, 'no header was found. Start the table with a row of headings: "path", and "album" or "tags" or both.'
+                1,
+                "no header was found.",
+                'Start the table with a row of headings: "path", and "album" or "tags" or both.',
             )
         rows = _rows(text, header)
         if not rows:
-            raise _LineError(header.line, "there are no rows under the header. Add one row for each picture.")
+            raise _LineError(header.line, "there are no rows under the header.", "Add one row for each picture.")
         _check_one_album_each(rows)
     except _LineError as error:
-        raise PibeError(f"{path}, line {error.args[0]}: {error.args[1]}") from None
+        raise PibeError(f"{path}, line {error.args[0]}: {error.args[1]}", error.args[2], "bad_file") from None
     return rows
 
 
@@ -90,7 +92,7 @@ def _find_header(text: str) -> _Header | None:
                 for column, places in found.items():
                     if len(places) > 1:
                         both = f"columns {places[0] + 1} and {places[1] + 1}"
-                        raise _LineError(line, f"{both} could each be the {column}. Rename or remove one.")
+                        raise _LineError(line, f"{both} could each be the {column}.", "Rename or remove one.")
                 return _Header(line, separator, names, {column: at[0] for column, at in found.items() if at})
     return None
 
@@ -114,16 +116,16 @@ def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
                 width = len(cells)
             elif "".join(cells[width:]).strip():
                 fix = f"Put quotation marks round a cell that contains {header.separator!r}."
-                raise _LineError(line, f"the row has more cells than the header's {width}. {fix}")
+                raise _LineError(line, f"the row has more cells than the header's {width}.", fix)
             else:
                 yield line, cells + [""] * (width - len(cells))
             line = header.line + reader.line_num
     except csv.Error as error:
         fix = "End each quoted cell just before its separator, and double any quotation mark inside it."
-        raise _LineError(line, f"the quotation marks do not pair up ({error}). {fix}") from error
+        raise _LineError(line, f"the quotation marks do not pair up ({error}).", fix) from error
 
 
-def _rows(text: str, header: _Header) -> list[Row]:
+def _rows(text: str, header: _Header) -> list[TableRow]:
     at = header.columns
     table: list[tuple[int, str, str, str]] = []
     exported = header.exported
@@ -132,24 +134,24 @@ def _rows(text: str, header: _Header) -> list[Row]:
         if path.lower()[:1] == header.names[at["path"]][0] and _names(cells) == header.names:
             continue  # the header again, where two tables were joined
         if "\n" in path + album and not exported:
-            raise _LineError(line, "a path or an album runs over two lines. Check the quotation marks.")
+            raise _LineError(line, "a path or an album runs over two lines.", "Check the quotation marks.")
         if path:
             table.append((line, path, album, tags))
         elif (album or tags) and not exported:  # an export has no path for a missing file
-            raise _LineError(line, "the row has an album or tags but no path. Fill in the path or delete the row.")
+            raise _LineError(line, "the row has an album or tags but no path.", "Fill in the path or delete the row.")
     # Where semicolons separate tags, a comma is part of one, as in "Paris, France".
     between = ";\n" if exported or any(";" in row[3] for row in table) else ",\n"
     rows = []
     for line, path, album, tags in table:
         distinct = {folded(tag): tag for tag in _parts(line, tags, between, exported)}
-        rows.append(Row(line, path, _parts(line, album, "/", exported), tuple(distinct.values())))
+        rows.append(TableRow(line, path, _parts(line, album, "/", exported), tuple(distinct.values())))
     return rows
 
 
 def _text(line: int, cell: str, exported: bool) -> str:
     text = cell.strip()
     if not exported and _SPREADSHEET_ERROR.fullmatch(text):
-        raise _LineError(line, f"{text} is a spreadsheet's error value. Repair the formula or empty the cell.")
+        raise _LineError(line, f"{text} is a spreadsheet's error value.", "Repair the formula or empty the cell.")
     return _FORMULA_GUARD.sub("", text)
 
 
@@ -162,9 +164,9 @@ def _parts(line: int, cell: str, separators: str, exported: bool) -> tuple[str, 
     names = tuple(part.strip() for part in parts if tidied(part))
     for name in names:
         if NOT_UTF8.search(name):
-            raise _LineError(line, f"this is not UTF-8 text. Save the file as {_SAVE_AS}.")
+            raise _LineError(line, "this is not UTF-8 text.", f"Save the file as {_SAVE_AS}.")
         if UNPRINTABLE.search(name):
-            raise _LineError(line, f"the name {quoted(name, 60)} holds a control character. Remove it.")
+            raise _LineError(line, f"the name {quoted(name, 60)} holds a control character.", "Remove it.")
     return names
 
 
@@ -172,12 +174,13 @@ def same_album(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     return one == other or list(map(folded, one)) == list(map(folded, other))
 
 
-def _check_one_album_each(rows: list[Row]) -> None:
-    first: dict[str, Row] = {}
+def _check_one_album_each(rows: list[TableRow]) -> None:
+    first: dict[str, TableRow] = {}
     for row in rows:
         if row.album and not same_album((earlier := first.setdefault(row.path, row)).album, row.album):
             raise _LineError(
                 row.line,
                 f"{printable(row.path)} is put in {'/'.join(row.album)!r}, but line {earlier.line} puts it in "
-                f"{'/'.join(earlier.album)!r}. A picture is in one album; use tags for the others.",
+                f"{'/'.join(earlier.album)!r}.",
+                "A picture is in one album; use tags for the others.",
             )

@@ -26,7 +26,7 @@ def read_vectors(npy: Path, paths: Path) -> tuple[NDArray[Any], list[str]]:
         hint = "Give one path a line, in the order of the rows, with no header."
         if len(names) == vectors.shape[1]:
             hint = "The matrix seems to be transposed: save it with one row for each picture."
-        raise PibeError(f"{npy} has {len(vectors):,} rows, but {paths} has {len(names):,} paths. {hint}")
+        raise PibeError(f"{npy} has {len(vectors):,} rows, but {paths} has {len(names):,} paths.", hint, "bad_file")
     step = _NUMBERS_AT_ONCE // vectors.shape[1]
     for start in range(0, len(vectors), step):
         with np.errstate(over="ignore", invalid="ignore"):
@@ -34,8 +34,9 @@ def read_vectors(npy: Path, paths: Path) -> tuple[NDArray[Any], list[str]]:
         if len(bad := np.flatnonzero(~np.isfinite(lengths) | (lengths == 0))):
             row = start + int(bad[0])
             raise PibeError(
-                f"{npy}, row {row} (counting from 0; {names[row]}) {_fault(vectors[row])}. "
-                "Compute it again, or remove the row and its path."
+                f"{npy}, row {row} (counting from 0; {names[row]}) {_fault(vectors[row])}.",
+                "Compute it again, or remove the row and its path.",
+                "bad_file",
             )
     return vectors, names
 
@@ -45,17 +46,20 @@ def _open(npy: Path) -> NDArray[Any]:
         # Unlike `np.load`, this takes nothing but a plain array: no pickle and no archive.
         vectors: NDArray[Any] = np.lib.format.open_memmap(npy, mode="r")
     except OSError as error:
-        raise PibeError(f"{npy} cannot be read: {error.strerror}. Check its name.") from error
+        raise PibeError(f"{npy} cannot be read: {error.strerror}.", "Check its name.", "disk") from error
     except (ValueError, OverflowError, SyntaxError, TokenError) as error:
         raise PibeError(
-            f"{npy} is not a whole .npy file of numbers ({error}). Save one matrix with numpy.save(file, matrix)."
+            f"{npy} is not a whole .npy file of numbers ({error}).",
+            "Save one matrix with numpy.save(file, matrix).",
+            "bad_file",
         ) from error
     if vectors.dtype.kind not in "fiu":
-        raise PibeError(f"{npy} holds {vectors.dtype} values, not real numbers. Save it as float32.")
+        raise PibeError(f"{npy} holds {vectors.dtype} values, not real numbers.", "Save it as float32.", "bad_file")
     if vectors.ndim != 2 or not len(vectors) or not MIN_DIMENSIONS <= vectors.shape[1] <= MAX_DIMENSIONS:
         raise PibeError(
-            f"{npy} has the shape {vectors.shape}. Save a matrix with one row for each picture "
-            f"and {MIN_DIMENSIONS} to {MAX_DIMENSIONS} columns."
+            f"{npy} has the shape {vectors.shape}.",
+            f"Save a matrix with one row for each picture and {MIN_DIMENSIONS} to {MAX_DIMENSIONS} columns.",
+            "bad_file",
         )
     return vectors
 
@@ -68,11 +72,14 @@ def _read_paths(paths: Path) -> list[str]:
         name = text.strip()
         # Passing over it could pair every later path with the wrong row.
         if not name:
-            raise PibeError(f"{paths}, line {line} is empty. Give one path a line, in the order of the rows.")
+            raise PibeError(
+                f"{paths}, line {line} is empty.", "Give one path a line, in the order of the rows.", "bad_file"
+            )
         if lines.setdefault(name, line) != line:
             raise PibeError(
-                f"{paths}, line {line} (row {line - 1}) repeats {name} from line {lines[name]}. "
-                "Remove one of them and its row."
+                f"{paths}, line {line} (row {line - 1}) repeats {name} from line {lines[name]}.",
+                "Remove one of them and its row.",
+                "bad_file",
             )
     return list(lines)
 

@@ -50,8 +50,8 @@ TABLES = (
     "PRIMARY KEY (name, block))",
 )
 BLOCK = 1_024
-Rows = NDArray[np.int32]
-Test = Callable[[Rows], NDArray[np.bool_]]
+Matrix = NDArray[np.int32]
+Test = Callable[[Matrix], NDArray[np.bool_]]
 
 
 def migrate(db: sqlite3.Connection, vectors: Path) -> None:
@@ -127,16 +127,16 @@ def _spaces(db: sqlite3.Connection, vectors: Path) -> None:
         _store(db, path, sums, np.intersect1d(written, _ids(db, "SELECT id FROM images")))
 
 
-def _is_histogram(rows: Rows) -> NDArray[np.bool_]:
+def _is_histogram(rows: Matrix) -> NDArray[np.bool_]:
     return np.asarray((rows >= 0).all(axis=1) & (np.abs(rows.sum(axis=1) - 10_000) <= rows.shape[1]))
 
 
-def _is_direction(rows: Rows) -> NDArray[np.bool_]:
+def _is_direction(rows: Matrix) -> NDArray[np.bool_]:
     """PIBE never writes -128, and random bytes nearly always hold it."""
     return np.asarray(rows.any(axis=1) & (rows > -128).all(axis=1))
 
 
-def _is_point(rows: Rows) -> NDArray[np.bool_]:
+def _is_point(rows: Matrix) -> NDArray[np.bool_]:
     """Points have one length, give or take rounding, unless they were clipped."""
     root, lengths = np.sqrt(rows.shape[1]), np.linalg.norm(rows, axis=1)
     return np.asarray(

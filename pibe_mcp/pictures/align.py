@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-Floats = NDArray[np.float32]
-Frame = tuple[float, ...]  # left, right, top and bottom as shares of the whole picture, and an angle in radians
+from pibe_mcp.arrays import Floats32
 
-_WHOLE: Frame = (0, 1, 0, 1, 0)
+Crop = tuple[float, ...]  # left, right, top and bottom as shares of the whole picture, and an angle in radians
+
+_WHOLE: Crop = (0, 1, 0, 1, 0)
 _COARSE, _SOURCE = 12, 48
 _STEP = 0.05
 _HOPELESS = 0.55
@@ -40,7 +40,7 @@ def _scores(a: Image.Image, b: Image.Image, side: int, smallest: float) -> Itera
 
 def _guesses(
     whole: Image.Image, part: Image.Image, smallest: float
-) -> Iterator[tuple[float, Image.Image, Image.Image, Frame]]:
+) -> Iterator[tuple[float, Image.Image, Image.Image, Crop]]:
     """For each way of turning the part, the upright frame of the whole that suits it best."""
     spans, samplers = _spans(smallest)
     rows = samplers @ np.asarray(_square(whole, _SOURCE))  # [spans, coarse, source]
@@ -54,7 +54,7 @@ def _guesses(
 
 
 @cache
-def _spans(smallest: float) -> tuple[list[tuple[float, float]], Floats]:
+def _spans(smallest: float) -> tuple[list[tuple[float, float]], Floats32]:
     """The stretches of one axis that are tried, and for each the matrix that samples it, [spans, coarse, source]."""
     steps = round(1 / _STEP)
     lengths = range(steps, round(smallest * steps) - 1, -2)
@@ -75,21 +75,21 @@ class _Fit:
         self._whole = _square(whole, 2 * side)
         self._part = _edges(np.asarray(_square(part, 2 * side).reduce(2)))
 
-    def score(self, frame: Frame) -> float:
+    def score(self, frame: Crop) -> float:
         # The worse direction counts, since any two horizons or pages of text agree in one.
         return float(self._agreement(frame).min())
 
-    def _agreement(self, frame: Frame) -> Floats:
+    def _agreement(self, frame: Crop) -> Floats32:
         left, right, top, bottom, angle = frame
         size, width, height = 2 * self._side, right - left, bottom - top
         cos, sin = math.cos(angle), math.sin(angle)
         a, b, d, e = width * cos, -height * sin / self._aspect, width * sin * self._aspect, height * cos
         matrix = (a, b, (left + right - a - b) * size / 2, d, e, (top + bottom - d - e) * size / 2)
         crop = self._whole.transform((size, size), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
-        across_and_down: Floats = (_edges(np.asarray(crop.reduce(2))) * self._part).sum(-1)
+        across_and_down: Floats32 = (_edges(np.asarray(crop.reduce(2))) * self._part).sum(-1)
         return across_and_down
 
-    def improve(self, frame: Frame, step: float, smallest: float) -> Frame:
+    def improve(self, frame: Crop, step: float, smallest: float) -> Crop:
         """Climbs from a frame, one number at a time, with steps that shrink."""
         best = self._agreement(frame).sum()  # the minimum has ridges on which a climb stalls
         for size in (step, step, step, step / 2, step / 2, step / 4):
@@ -109,7 +109,7 @@ def _square(grey: Image.Image, side: int) -> Image.Image:
     return grey.convert("F").resize((side, side), Image.Resampling.BILINEAR)
 
 
-def _edges(grey: Floats) -> Floats:
+def _edges(grey: Floats32) -> Floats32:
     """Unit vectors of the slopes across and down, [..., 2, cells].
 
     Steep slopes are flattened, so that neither a tone curve nor one strong outline decides the match.
@@ -119,5 +119,5 @@ def _edges(grey: Floats) -> Floats:
     size = np.abs(slopes)
     # Adding a little keeps the length above zero where a picture has no slope in one direction.
     slopes = slopes / (size + size.mean((-1, -2), keepdims=True) / 2 + 0.01) + 0.02
-    unit: Floats = slopes / np.linalg.norm(slopes, axis=-1, keepdims=True)
+    unit: Floats32 = slopes / np.linalg.norm(slopes, axis=-1, keepdims=True)
     return unit

@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.pictures.pool import CLOSED, Failed, LocalPool
+from pibe_mcp.pictures.pool import Failed, LocalPool, closed
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -47,7 +47,9 @@ class DaskPool:
         try:
             import distributed
         except ImportError as error:
-            raise PibeError('Dask is not installed. Install it with: pip install "pibe-mcp[dask]"') from error
+            raise PibeError(
+                "Dask is not installed.", 'Install it with: pip install "pibe-mcp[dask]"', "stopped"
+            ) from error
         self._address, self._timeout, self._patience = address, timeout, patience
         self._closed = threading.Event()
         connect: Any = distributed.Client
@@ -55,8 +57,9 @@ class DaskPool:
             self._client = connect(address, timeout=patience, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise PibeError(
-                f"No Dask scheduler answers at {address} ({error}). "
-                "Start one with `dask scheduler` and give the address that it prints."
+                f"No Dask scheduler answers at {address} ({error}).",
+                "Start one with `dask scheduler` and give the address that it prints.",
+                "stopped",
             ) from error
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R | Failed]:
@@ -90,7 +93,7 @@ class DaskPool:
             if time.monotonic() > deadline:
                 raise self._lost("has no workers or no longer answers")
             self._closed.wait(_POLL / 10)
-        raise PibeError(CLOSED)
+        raise closed()
 
     def _submit(self, batch: bytes) -> Any:
         try:
@@ -109,8 +112,9 @@ class DaskPool:
 
     def _lost(self, what: str) -> PibeError:
         if self._closed.is_set():
-            return PibeError(CLOSED)
+            return closed()
         return PibeError(
-            f"The Dask scheduler at {self._address} {what}. Check it and its workers, which need the same version of "
-            "pibe-mcp, then scan again to resume."
+            f"The Dask scheduler at {self._address} {what}.",
+            "Check it and its workers, which need the same version of pibe-mcp, then scan again to resume.",
+            "stopped",
         )

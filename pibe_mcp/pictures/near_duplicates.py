@@ -11,11 +11,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from pibe_mcp.arrays import Floats32
 from pibe_mcp.pictures.fingerprint import PRINT, SIDE, brightness, is_blank
 
 Rows = NDArray[np.intp]
 Prints = NDArray[np.void]
-Floats = NDArray[np.float32]
 
 BURST_GAP = 5.0  # seconds between one frame and the next
 
@@ -25,14 +25,14 @@ _CHUNK = 2048
 
 
 @dataclass(frozen=True)
-class Group:
+class Alike:
     """Rows in ascending order. A picture is in at most one group of each kind."""
 
     kind: Literal["resized", "burst"]
     rows: tuple[int, ...]
 
 
-def groups(prints: NDArray[np.uint8], aspect: NDArray[Any], seconds: NDArray[Any], camera: NDArray[Any]) -> list[Group]:
+def groups(prints: NDArray[np.uint8], aspect: NDArray[Any], seconds: NDArray[Any], camera: NDArray[Any]) -> list[Alike]:
     """The groups of two or more, copies first. Blank pictures are in none.
 
     `prints` is [n, SIZE]. The others are [n]: width over height, the capture time (NaN when unknown), and a number for
@@ -55,8 +55,8 @@ def groups(prints: NDArray[np.uint8], aspect: NDArray[Any], seconds: NDArray[Any
     keep = (camera[a] == camera[b]) & (seconds[b] - seconds[a] <= BURST_GAP) & (np.abs(shape[a] - shape[b]) <= 0.04)
     bursts = _components(records, a[keep], b[keep], _are_one_scene)
 
-    return [Group("resized", members) for members in _members(copies)] + [
-        Group("burst", members) for members in _members(bursts) if np.ptp(copies[list(members)])
+    return [Alike("resized", members) for members in _members(copies)] + [
+        Alike("burst", members) for members in _members(bursts) if np.ptp(copies[list(members)])
     ]
 
 
@@ -90,18 +90,18 @@ def _hashed_neighbours(records: Prints, rows: Rows) -> tuple[Rows, Rows]:
     return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(records))
 
 
-def _slopes(grids: Floats) -> Floats:
+def _slopes(grids: Floats32) -> Floats32:
     """[n, height, width] to [n, differences between neighbouring cells]."""
     return np.hstack([np.diff(grids, axis=axis).reshape(len(grids), -1) for axis in (1, 2)])
 
 
-def _rms(values: Floats) -> Floats:
+def _rms(values: Floats32) -> Floats32:
     flat = values.reshape(len(values), -1)
-    result: Floats = np.sqrt(np.einsum("ij,ij->i", flat, flat) / flat.shape[1])
+    result: Floats32 = np.sqrt(np.einsum("ij,ij->i", flat, flat) / flat.shape[1])
     return result
 
 
-def _colour_gap(a: Prints, b: Prints) -> Floats:
+def _colour_gap(a: Prints, b: Prints) -> Floats32:
     return _rms(a["chroma"].astype(np.float32) - b["chroma"])
 
 
@@ -152,7 +152,7 @@ def _are_one_scene(a: Prints, b: Prints) -> NDArray[np.bool]:
     return same
 
 
-def _smooth(grids: Floats) -> Floats:
+def _smooth(grids: Floats32) -> Floats32:
     return grids[:, 1:, 1:] + grids[:, 1:, :-1] + grids[:, :-1, 1:] + grids[:, :-1, :-1]
 
 

@@ -23,7 +23,6 @@ from pibe_mcp.pictures import pool_worker
 T = TypeVar("T")
 R = TypeVar("R")
 
-CLOSED = "The workers were stopped before this job finished. Run it again to resume."
 
 _DEPTH = 3  # tasks in a worker's hands, so that it has the next one while the parent is busy
 _WINDOW = 16  # items in flight for each worker, so that one slow item does not idle the others
@@ -48,6 +47,10 @@ class Pool(Protocol):
 
     def close(self) -> None:
         """Stops the workers. A `map` that is still running raises PibeError."""
+
+
+def closed() -> PibeError:
+    return PibeError("The workers were stopped before this job finished.", "Run it again to resume.", "stopped")
 
 
 def usable_cores() -> int:
@@ -119,7 +122,7 @@ class LocalPool:
             if not (task.reply.running() or task.reply.set_running_or_notify_cancel()):
                 continue
             if self._closed:
-                task.reply.set_exception(PibeError(CLOSED))
+                task.reply.set_exception(closed())
                 continue
             try:
                 worker = self._start() if grow or worker is None else worker
@@ -193,4 +196,6 @@ def _outcome(task: _Task) -> Any:
 
 
 def _cannot_start(cause: str) -> PibeError:
-    return PibeError(f"A worker process could not be started ({cause}). Check free memory and the Python installation.")
+    return PibeError(
+        f"A worker process could not be started ({cause}).", "Check free memory and the Python installation.", "stopped"
+    )

@@ -50,7 +50,9 @@ class Rules:
         try:
             self._given = [ignore.parse(patterns, [base]) for base, patterns in given.items()]
         except ValueError as error:
-            raise PibeError(f"The exclusion {error}. Give a folder's path or a .gitignore-style pattern.") from error
+            raise PibeError(
+                f"The exclusion {error}.", "Give a folder's path or a .gitignore-style pattern.", "bad_argument"
+            ) from error
         self._paths = {ignore.fold(path): ignore.exact(path) for path in paths}
         self.given = [*(rule for rules in self._given for rule in rules), *self._paths.values()]
         # All that can keep a file out, apart from ignore files.

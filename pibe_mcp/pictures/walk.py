@@ -17,7 +17,7 @@ from pibe_mcp.pictures import ignore, litter
 from pibe_mcp.pictures.ignore import Rule
 from pibe_mcp.pictures.rules import Doubt, Rules, stamp, stamp_of
 
-Entry = os.DirEntry[str]
+DirEntry = os.DirEntry[str]
 
 _NAME = attrgetter("name")
 
@@ -114,11 +114,11 @@ class Walk:
             entries = [entry for entry in entries if entry.path not in ignore_files]
         return list(self._subfolders(self._take_files(entries, self.rules.against_files + rules)))
 
-    def _take_files(self, entries: list[Entry], rules: list[Rule]) -> list[Entry]:
+    def _take_files(self, entries: list[DirEntry], rules: list[Rule]) -> list[DirEntry]:
         """Records the regular files and returns the other entries. This loop is the cost of a rescan."""
         suspects = ignore.suspects(rules, list(map(_NAME, entries))) if rules else ()
         files, endings, cloud = self.files, litter.SPECIAL_ENDINGS, litter.CLOUD_BITS
-        others: list[Entry] = []
+        others: list[DirEntry] = []
         xmps: dict[str, tuple[str, int]] = {}
         for entry in entries:
             try:
@@ -148,7 +148,7 @@ class Walk:
                     self.sidecars[entry.path] = xmp
         return others
 
-    def _subfolders(self, entries: list[Entry]) -> Iterator[str]:
+    def _subfolders(self, entries: list[DirEntry]) -> Iterator[str]:
         for entry in entries:
             if entry.path in self._skip:
                 continue  # a root has its own turn, whatever its name
@@ -194,7 +194,7 @@ def walk(roots: Sequence[str], rules: Rules, own: Sequence[str] = (), skip: Iter
     return found
 
 
-def everything_in(folder: str) -> Iterator[Entry]:
+def everything_in(folder: str) -> Iterator[DirEntry]:
     """Every entry at any depth, whatever the rules say. What can't be listed is left out."""
     stack = [folder]
     while stack:

@@ -12,17 +12,17 @@ from pibe_mcp.pictures.ignore import Rule, fold
 from pibe_mcp.pictures.rules import Doubt, Rules
 from pibe_mcp.pictures.walk import Walk, everything_in, walk
 from pibe_mcp.privacy import renames
-from pibe_mcp.privacy.register import Contents, Register
+from pibe_mcp.privacy.register import Exclusions, Register
 
 MOVED = "a folder or file looks like an excluded one that was moved"
 MOVED_REMEDY = "Keep it out with `pibe scan --exclude PATH`, or show it with `pibe scan --forget PATH`."
 
 
-def rules_for(contents: Contents, roots: Sequence[str], doubts: Sequence[Doubt] = ()) -> Rules:
+def rules_for(contents: Exclusions, roots: Sequence[str], doubts: Sequence[Doubt] = ()) -> Rules:
     return Rules(contents.patterns(roots), [place.path for place in contents.followed(roots)], doubts)
 
 
-def digest(contents: Contents, roots: Sequence[str]) -> str:
+def digest(contents: Exclusions, roots: Sequence[str]) -> str:
     """Equal digests give equal walks of equal folders."""
     followed = [place.path for place in contents.followed(roots)]
     return sha256(json.dumps([sorted(roots), contents.patterns(roots), followed]).encode()).hexdigest()

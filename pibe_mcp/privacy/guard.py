@@ -22,7 +22,7 @@ from pibe_mcp.pictures.rules import UNSETTLED, Doubt, Rules, stamp
 from pibe_mcp.pictures.walk import Walk, walk
 from pibe_mcp.privacy import exclusions
 from pibe_mcp.privacy.finding import find_private, hidden_by
-from pibe_mcp.privacy.register import Contents, Register
+from pibe_mcp.privacy.register import Exclusions, Register
 
 # Up to this many folders are looked at before every answer. With more, looking takes a twentieth of the time at most.
 ALWAYS_CHECKED, PAUSE_TIMES = 500, 20
@@ -97,7 +97,7 @@ class Guard:
             self._scanned, self._found, self._next_check = scanned, None, 0.0
             self._digest, self._stamps = scanned[0], dict(scanned[1])
 
-    def _hide(self, contents: Contents) -> None:
+    def _hide(self, contents: Exclusions) -> None:
         if found := self._found:
             unseen = {path for paths, _ in self._catalog.files.stamps() for path in paths if path not in found.files}
             private = find_private(self._catalog, found, unseen)
@@ -112,7 +112,7 @@ class Guard:
         if (old.paths, old.erasures) != (new.paths, new.erasures) or not np.array_equal(old.images, new.images):
             self.sight = new
 
-    def _folders_matter(self, contents: Contents) -> bool:
+    def _folders_matter(self, contents: Exclusions) -> bool:
         """Whether the folders have changed in a way that could make a picture private, or stop it being so."""
         began = time.monotonic()
         if began < self._next_check:

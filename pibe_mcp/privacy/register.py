@@ -28,7 +28,7 @@ class Exclusion:
 
 
 @dataclass(frozen=True)
-class Place:
+class Landmark:
     """A folder or file that was kept out, with enough to know it under another name. None of its files is named."""
 
     path: str
@@ -45,9 +45,9 @@ class Place:
 
 
 @dataclass
-class Contents:
+class Exclusions:
     exclusions: list[Exclusion] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list)
+    places: list[Landmark] = field(default_factory=list)
 
     def add(self, roots: Sequence[str], patterns: Sequence[str]) -> None:
         """As the last rules, since a later one beats an earlier one."""
@@ -76,7 +76,7 @@ class Contents:
     def in_force(self, roots: Sequence[str]) -> set[str]:
         return {pattern for patterns in self.patterns(roots).values() for pattern in patterns}
 
-    def followed(self, roots: Sequence[str]) -> list[Place]:
+    def followed(self, roots: Sequence[str]) -> list[Landmark]:
         return [place for place in self.places if place.followed and overlaps(place.path, roots)]
 
 
@@ -94,7 +94,7 @@ class Register:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._learnt: dict[Exclusion, None] = {}
-        self._stored: tuple[int, Contents] = UNSETTLED, Contents()
+        self._stored: tuple[int, Exclusions] = UNSETTLED, Exclusions()
 
     def learn(self, roots: Sequence[str], patterns: Sequence[str]) -> None:
         """Take in a collection's own exclusions. If the file can't be written, they still hold in this process."""
@@ -108,13 +108,13 @@ class Register:
     def unlearn(self, patterns: set[str]) -> None:
         self._learnt = {each: None for each in self._learnt if each.pattern not in patterns}
 
-    def contents(self) -> Contents:
+    def contents(self) -> Exclusions:
         stored = self._read()
         known = set(stored.exclusions)
-        return Contents([*stored.exclusions, *(each for each in self._learnt if each not in known)], [*stored.places])
+        return Exclusions([*stored.exclusions, *(each for each in self._learnt if each not in known)], [*stored.places])
 
     @contextmanager
-    def editing(self) -> Iterator[Contents]:
+    def editing(self) -> Iterator[Exclusions]:
         from filelock import FileLock
 
         with explained(self.path):
@@ -128,20 +128,21 @@ class Register:
                     os.fsync(file.fileno())
                 partial.replace(self.path)
 
-    def _read(self) -> Contents:
+    def _read(self) -> Exclusions:
         # 0 is also the stamp of a file that can't be reached, and that must not pass for an empty register.
         if (now := stamp(str(self.path))) in (0, UNSETTLED) or now != self._stored[0]:
             try:
                 stored = json.loads(self.path.read_bytes())
                 exclusions = [Exclusion(**each) for each in stored["exclusions"]]
-                self._stored = now, Contents(exclusions, [Place(**each) for each in stored["places"]])
+                self._stored = now, Exclusions(exclusions, [Landmark(**each) for each in stored["places"]])
             except (FileNotFoundError, NotADirectoryError):
-                self._stored = 0, Contents()
+                self._stored = 0, Exclusions()
             except (OSError, ValueError, TypeError, KeyError) as error:
                 raise PibeError(
                     f"PIBE can't tell what you have excluded, so it shows nothing: {self.path} can't be read "
-                    f"({type(error).__name__}). Nothing was erased. Mend its permissions, or delete it: it is made "
-                    "again from the exclusions that your collections hold. Then exclude any folder that you have "
-                    "renamed since, under its new name."
+                    f"({type(error).__name__}). Nothing was erased.",
+                    "Mend its permissions, or delete it: it is made again from the exclusions that your "
+                    "collections hold. Then exclude any folder that you have renamed since, under its new name.",
+                    "private",
                 ) from error
         return self._stored[1]

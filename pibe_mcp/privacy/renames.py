@@ -11,7 +11,7 @@ from pathlib import PurePath
 from pibe_mcp.arrays import evenly
 from pibe_mcp.pictures.ignore import Rule
 from pibe_mcp.pictures.walk import Walk, files_in
-from pibe_mcp.privacy.register import Place, overlaps
+from pibe_mcp.privacy.register import Landmark, overlaps
 
 COUNTED, MARKS = 500, 16
 
@@ -20,7 +20,7 @@ COUNTED, MARKS = 500, 16
 class Move:
     """A rename keeps the inode, which makes it `certain`. A move to another disk looks the same as a copy."""
 
-    place: Place
+    place: Landmark
     to: str
     certain: bool
 
@@ -38,7 +38,7 @@ def _inode(path: str) -> int | None:
         return None
 
 
-def places_of(found: Walk, known: Sequence[Place]) -> list[Place]:
+def places_of(found: Walk, known: Sequence[Landmark]) -> list[Landmark]:
     """The known places, brought up to date with what a walk kept out."""
     entries = [
         (path, is_folder, rule)
@@ -47,16 +47,16 @@ def places_of(found: Walk, known: Sequence[Place]) -> list[Place]:
     ]
     in_sight = set(found.files.values()) if entries else set()
     followed = {place.path: place for place in known if place.followed}
-    fresh: dict[str, Place] = {}
+    fresh: dict[str, Landmark] = {}
     for path, is_folder, rule in entries:
         stamps, earlier = _stamps(path, COUNTED), followed.get(path)
         marks = [[*stamps[at], int(stamps[at][1:] in in_sight)] for at in evenly(len(stamps), MARKS)]
         origin = (earlier.rule, earlier.source) if earlier else (rule.text, rule.source)
         if (inode := _inode(path)) is not None:
-            fresh[path] = Place(path, is_folder, inode, *origin, len(stamps), marks, earlier is not None)
+            fresh[path] = Landmark(path, is_folder, inode, *origin, len(stamps), marks, earlier is not None)
     inodes = {place.inode: place for place in fresh.values()}
 
-    def is_outdated(place: Place) -> bool:
+    def is_outdated(place: Landmark) -> bool:
         if same := fresh.get(place.path):
             return same.inode == place.inode or not place.marks or _share_a_file(same, place)
         if (same := inodes.get(place.inode)) and _share_a_file(same, place):
@@ -66,18 +66,18 @@ def places_of(found: Walk, known: Sequence[Place]) -> list[Place]:
     return sorted([*(p for p in known if not is_outdated(p)), *fresh.values()], key=lambda place: place.path)
 
 
-def _share_a_file(first: Place, second: Place) -> bool:
+def _share_a_file(first: Landmark, second: Landmark) -> bool:
     return not {tuple(mark[:3]) for mark in first.marks}.isdisjoint(tuple(mark[:3]) for mark in second.marks)
 
 
-def _still_excluded(found: Walk, place: Place) -> bool:
+def _still_excluded(found: Walk, place: Landmark) -> bool:
     """An ignore file that went away with its whole folder has lifted nothing."""
     if place.followed or found.rules.against(place.path, place.is_folder):
         return True
     return bool(place.source) and not os.path.isdir(os.path.dirname(place.source))
 
 
-def moves(found: Walk, places: Sequence[Place]) -> list[Move]:
+def moves(found: Walk, places: Sequence[Landmark]) -> list[Move]:
     """The places that are gone from their paths, and that the walk saw elsewhere."""
     lost = [place for place in places if _inode(place.path) != place.inode]
     # What lies beside the roots was lifted only if its own rules say so, and this walk does not have those.
@@ -103,7 +103,7 @@ def moves(found: Walk, places: Sequence[Place]) -> list[Move]:
 
 
 def _folder_moves(
-    place: Place, same_inode: str | None, paths_by_stamp: dict[tuple[int, int], list[str]], roots: Sequence[str]
+    place: Landmark, same_inode: str | None, paths_by_stamp: dict[tuple[int, int], list[str]], roots: Sequence[str]
 ) -> Iterator[Move]:
     # Inodes are used again, and some drives have none, so a folder must also hold one of the same files.
     if place.inode and same_inode and {tuple(mark[:3]) for mark in place.marks}.intersection(_stamps(same_inode, None)):
@@ -126,7 +126,9 @@ def _folder_moves(
             yield Move(place, folder, certain=False)
 
 
-def _file_moves(place: Place, paths_by_stamp: dict[tuple[int, int], list[str]], roots: Sequence[str]) -> Iterator[Move]:
+def _file_moves(
+    place: Landmark, paths_by_stamp: dict[tuple[int, int], list[str]], roots: Sequence[str]
+) -> Iterator[Move]:
     folder = os.path.dirname(place.path)
     for _, size, mtime, copied in place.marks:
         for path in paths_by_stamp.get((size, mtime), ()):

@@ -11,7 +11,7 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.pictures.pool import Failed, Pool
 from pibe_mcp.pictures.walk import Walk
 from pibe_mcp.scanning.batching import Batch, Running, batches
-from pibe_mcp.scanning.reading import Reading, Refused, Request, read, read_thumbnail
+from pibe_mcp.scanning.reading import Assignment, Reading, Refused, read, read_thumbnail
 from pibe_mcp.scanning.survey import sidecar_of
 
 AWAY = "its file is away"
@@ -59,13 +59,13 @@ class Analysis:
                 ],
             )
 
-    def _requests(self, image: int) -> Iterator[Request]:
+    def _requests(self, image: int) -> Iterator[Assignment]:
         """The best file is read for all that are due. Any other is read only for what draws on every file."""
         analysers = tuple(self._running[analyser] for analyser in self.due[image])
         for file in self._catalog.files.of([image]):
             if analysers and file.path in self._found.files and not file.missing:
                 stand_in = all(analyser.per_file for analyser in analysers)
-                yield Request(file.path, sidecar_of(self._found, file.path), analysers, stand_in, file)
+                yield Assignment(file.path, sidecar_of(self._found, file.path), analysers, stand_in, file)
                 analysers = tuple(analyser for analyser in analysers if analyser.per_file)
 
     def _store(self, batch: Batch, image: int, attempts: list[Attempt]) -> bool:

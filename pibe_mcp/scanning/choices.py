@@ -47,13 +47,11 @@ def check_folders(folders: Sequence[str], roots: Sequence[str], *, may_be_empty:
     for folder in map(resolved, folders):
         if folder in roots:
             continue
+        if not os.path.exists(folder):
+            hint = "Check the path, and that its drive is plugged in."
+            raise PibeError(f"{quoted(folder)} does not exist.", hint, "not_found")
         if not os.path.isdir(folder):
-            problem = (
-                "is a file. Name the folder that holds it"
-                if os.path.exists(folder)
-                else "does not exist. Check the path, and that its drive is plugged in"
-            )
-            raise PibeError(f"{quoted(folder)} {problem}.")
+            raise PibeError(f"{quoted(folder)} is a file.", "Name the folder that holds it.", "bad_argument")
         if not may_be_empty:
             check_not_empty(folder)
 
@@ -61,7 +59,9 @@ def check_folders(folders: Sequence[str], roots: Sequence[str], *, may_be_empty:
 def check_not_empty(folder: str) -> None:
     if not any(files_in(folder)):
         raise PibeError(
-            f"The folder {quoted(folder)} is empty, or can't be read. Put pictures in it, or name another folder."
+            f"The folder {quoted(folder)} is empty, or can't be read.",
+            "Put pictures in it, or name another folder.",
+            "not_found",
         )
 
 
@@ -135,15 +135,22 @@ def _method(choices: Choices, old: Settings) -> dict[str, Any]:
         descriptor = "semantic" if old.preset == "paper" else old.descriptor
     distance = choices.distance or ("euclidean" if choices.preset == "paper" else old.distance)
     if descriptor not in ("color", "semantic", old.descriptor) or preset not in ("default", "paper"):
-        raise PibeError("The descriptor is color or semantic, and the preset is default or paper.")
+        raise PibeError(
+            "There is no such descriptor or preset.",
+            "The descriptor is color or semantic, and the preset is default or paper.",
+            "bad_argument",
+        )
     if not re.fullmatch(r"euclidean|quadratic|minkowski(:[1-9](\.[0-9]+)?)?", distance):
         raise PibeError(
-            f"{quoted(distance)} is not a distance. "
-            "Use euclidean, quadratic, minkowski, or minkowski:ORDER from 1 to 9."
+            f"{quoted(distance)} is not a distance.",
+            "Use euclidean, quadratic, minkowski, or minkowski:ORDER from 1 to 9.",
+            "bad_argument",
         )
     if preset == "paper" and (descriptor, distance) != ("color", "euclidean"):
         raise PibeError(
-            "The paper preset uses the color descriptor and the euclidean distance. For others, add --preset default."
+            "The paper preset uses the color descriptor and the euclidean distance.",
+            "For others, add --preset default.",
+            "bad_argument",
         )
     return {"descriptor": descriptor, "preset": preset, "distance": distance}
 
@@ -162,8 +169,9 @@ def _forgotten(collection: Collection, texts: Sequence[str], old: Settings) -> t
         elif text not in old.excludes:
             advice = " To keep out a part of a folder, use --exclude." if os.path.exists(path) else ""
             raise PibeError(
-                f"{quoted(text)} is not a folder or an exclusion here. These are: "
-                f"{listed(list(map(quoted, [*old.roots, *liftable])), 20)}.{advice}"
+                f"{quoted(text)} is not a folder or an exclusion here.",
+                f"These are: {listed(list(map(quoted, [*old.roots, *liftable])), 20)}.{advice}",
+                "not_found",
             )
     return dropped, lifted
 
@@ -172,11 +180,15 @@ def _exports(given: str, roots: Sequence[str]) -> str:
     path = resolved(given)
     if any(inside(path, root) for root in roots):
         raise PibeError(
-            f"{quoted(given)} is inside a scanned folder, and PIBE never writes there. Pick another export folder."
+            f"{quoted(given)} is inside a scanned folder, and PIBE never writes there.",
+            "Pick another export folder.",
+            "not_allowed",
         )
     existing = path
     while not os.path.lexists(existing) and existing != os.path.dirname(existing):
         existing = os.path.dirname(existing)
     if not os.path.isdir(existing):
-        raise PibeError(f"{quoted(existing)} is a file. Give --exports a folder, which PIBE makes if need be.")
+        raise PibeError(
+            f"{quoted(existing)} is a file.", "Give --exports a folder, which PIBE makes if need be.", "bad_argument"
+        )
     return path

@@ -12,7 +12,7 @@ from pibe_mcp.pictures.ignore import fold
 from pibe_mcp.pictures.rules import Rules
 from pibe_mcp.pictures.walk import Walk, walk
 from pibe_mcp.privacy import exclusions, renames
-from pibe_mcp.privacy.register import Contents, Register
+from pibe_mcp.privacy.register import Exclusions, Register
 from pibe_mcp.text import quoted
 
 ALIKE = 0.75
@@ -35,7 +35,7 @@ def carried(excludes: Sequence[str], old_roots: Sequence[str], new_roots: Iterab
     return [path for root in new_roots for way in ways if os.path.exists(path := os.path.join(root, way))]
 
 
-def checked_rules(contents: Contents, roots: Sequence[str], texts: Sequence[str]) -> list[str]:
+def checked_rules(contents: Exclusions, roots: Sequence[str], texts: Sequence[str]) -> list[str]:
     """The rules that the texts stand for. One that looks like a typing mistake is refused, before any scan."""
     groups = {text: readings(text, roots) for text in texts}
     rules = [rule for group in groups.values() for rule in group]
@@ -51,8 +51,10 @@ def checked_rules(contents: Contents, roots: Sequence[str], texts: Sequence[str]
     for text, group in groups.items():
         if idle.issuperset(group) and (meant := _meant(found, text)):
             raise PibeError(
-                f"The exclusion {quoted(text)} matches nothing. Did you mean {quoted(meant)}? Nothing was changed or "
-                "scanned. Correct it, or, for a folder that is yet to come, make that folder first."
+                f"The exclusion {quoted(text)} matches nothing. Did you mean {quoted(meant)}? Nothing was changed "
+                "or scanned.",
+                "Correct it, or, for a folder that is yet to come, make that folder first.",
+                "ambiguous",
             )
     # Of a text's readings, those that match are the ones that were meant.
     return [rule for group in groups.values() for rule in group if rule not in idle or idle.issuperset(group)]

@@ -9,7 +9,7 @@ from pibe_mcp.pictures.pool import Pool
 from pibe_mcp.pictures.walk import Walk
 from pibe_mcp.scanning.batching import Batch, Running, batches
 from pibe_mcp.scanning.identity import Identity
-from pibe_mcp.scanning.reading import Reading, Refused, Request, content_hash, read
+from pibe_mcp.scanning.reading import Assignment, Reading, Refused, content_hash, read
 from pibe_mcp.scanning.survey import sidecar_of, sidecar_stamp
 
 logger = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Intake:
     def read(self, running: Running, *, stand_ins: bool) -> Iterator[int]:
         """Yields how many files are done after each batch."""
         self._entries, analysers = self._catalog.analyses.entries(), tuple(running.values())
-        requests = (Request(path, sidecar_of(self._found, path), analysers, stand_ins) for path in self.paths)
+        requests = (Assignment(path, sidecar_of(self._found, path), analysers, stand_ins) for path in self.paths)
         done = 0
         for results in batches(zip(self.paths, self._pool.map(read, requests), strict=True)):
             with Batch(self._collection, running).saving() as batch:

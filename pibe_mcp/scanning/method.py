@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.catalog.analyses import IMPORTED, Entry
+from pibe_mcp.catalog.analyses import IMPORTED, Registration
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.descriptors.projection import quantize
 from pibe_mcp.log.events import Author
@@ -37,7 +37,7 @@ async def switch_to_imported(
     catalog = collection.catalog
 
     def store() -> int:
-        model = catalog.analyses.register(Entry(-1, IMPORTED, name, vectors.shape[1]))
+        model = catalog.analyses.register(Registration(-1, IMPORTED, name, vectors.shape[1]))
         for start in range(0, len(images), CHUNK):
             rows = quantize(vectors[start : start + CHUNK].astype(np.float32))
             collection.spaces.descriptors(model).write(images[start : start + CHUNK], rows)

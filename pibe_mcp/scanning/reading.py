@@ -17,7 +17,7 @@ Results = dict[str, Any]
 """By analyser's name: its result, or `Failed`."""
 
 
-class Request(NamedTuple):
+class Assignment(NamedTuple):
     path: str
     sidecar: str | None
     analysers: tuple[Analyser, ...]
@@ -71,7 +71,7 @@ def _known_hash(file: File) -> str | Refused:
     return Refused("unreadable", "the file changed during the scan", passing=True)
 
 
-def read(request: Request) -> Reading | Refused:
+def read(request: Assignment) -> Reading | Refused:
     from pibe_mcp.pictures.decode import NotAPicture, Unreadable, decode
 
     try:

@@ -68,13 +68,13 @@ async def run_scan(
         with explained(collection.folder), journal(collection.folder / layout.SCAN_LOG):
             while collection.scanner.take_request():
                 with suppress(Interrupted):
-                    await Scan(collection, author, pool, report, Staff(collection, report)).run(repair=repair)
+                    await Round(collection, author, pool, report, Staff(collection, report)).run(repair=repair)
                 repair = False
 
 
 @dataclass
-class Scan:
-    """A server's scan has a process of its own, so short queries stay on the event loop here."""
+class Round:
+    """One pass over the folders. A server's scan has a process of its own, so short queries stay on the loop."""
 
     collection: Collection
     author: Author

@@ -5,7 +5,7 @@ import pytest
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import text_in
 from pibe_mcp.exchange.manifest import Item, Original
-from pibe_mcp.exchange.table_in import Row, read_table
+from pibe_mcp.exchange.table_in import TableRow, read_table
 from pibe_mcp.exchange.table_out import manifest
 from pibe_mcp.pictures.metadata import Metadata
 
@@ -32,12 +32,16 @@ def read(tmp_path):
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(read, content, line):
-    assert read(content) == [Row(line, "é.jpg", ("Trips", "Rome"), ("sun", "sea"))]
+    assert read(content) == [TableRow(line, "é.jpg", ("Trips", "Rome"), ("sun", "sea"))]
 
 
 def test_either_column_may_be_absent_and_a_path_may_come_again(read):
-    assert read("path,tag\na,x\na,y\nb") == [Row(2, "a", (), ("x",)), Row(3, "a", (), ("y",)), Row(4, "b", (), ())]
-    assert read("path,album\na,'Tis the season") == [Row(2, "a", ("'Tis the season",), ())]
+    assert read("path,tag\na,x\na,y\nb") == [
+        TableRow(2, "a", (), ("x",)),
+        TableRow(3, "a", (), ("y",)),
+        TableRow(4, "b", (), ()),
+    ]
+    assert read("path,album\na,'Tis the season") == [TableRow(2, "a", ("'Tis the season",), ())]
 
 
 def test_commas_are_part_of_tags_where_semicolons_separate_them(read):
@@ -72,10 +76,10 @@ def test_bad_or_ambiguous_input_is_refused_by_line(read, content, message):
 
 def test_an_export_reads_back_as_it_was(read):
     rows = [
-        Row(2, "/a, b.jpg", ("=1+1", 'The "best"'), ("Paris, France",)),
-        Row(3, "/c.jpg", ("'@home",), ("-5 °C",)),
-        Row(4, "/d.jpg", ("#REF!",), ()),
-        Row(5, "/e.jpg", (), ()),
+        TableRow(2, "/a, b.jpg", ("=1+1", 'The "best"'), ("Paris, France",)),
+        TableRow(3, "/c.jpg", ("'@home",), ("-5 °C",)),
+        TableRow(4, "/d.jpg", ("#REF!",), ()),
+        TableRow(5, "/e.jpg", (), ()),
     ]
     items = [
         Item("i1", (Original(row.path, "", 0, 0),), (), row.album, "c1", row.tags, 4, 3, Metadata(), False, "")

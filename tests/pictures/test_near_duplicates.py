@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from pibe_mcp.demo.pictures import draw
 from pibe_mcp.pictures import near_duplicates
 from pibe_mcp.pictures.fingerprint import SIZE, fingerprint, same_picture, same_print, sharpness
-from pibe_mcp.pictures.near_duplicates import Group, groups
+from pibe_mcp.pictures.near_duplicates import Alike, groups
 from tests.shared import DATA, needs_shared
 
 
@@ -107,20 +107,20 @@ def test_another_picture_is_not_an_edit(pictures):
 
 def test_copies_are_grouped_with_their_originals_and_nothing_else(pictures):
     copies = [saved(each, 0.4) for each in pictures] + [saved(each, kind="WEBP", quality=40) for each in pictures]
-    assert grouped(pictures + copies) == [Group("resized", (row, row + 24, row + 48)) for row in range(24)]
+    assert grouped(pictures + copies) == [Alike("resized", (row, row + 24, row + 48)) for row in range(24)]
 
 
 @needs_shared
 def test_copies_of_real_photos_are_found():
     photos = [Image.open(path).convert("RGB") for path in sorted((DATA / "grocery").rglob("*.jpg"))[::12]]
     found = grouped(photos + [saved(photo, 0.5, quality=40) for photo in photos])
-    assert found == [Group("resized", (row, row + len(photos))) for row in range(len(photos))]
+    assert found == [Alike("resized", (row, row + len(photos))) for row in range(len(photos))]
 
 
 @pytest.mark.parametrize("lines", [3, 40])
 def test_different_pages_are_neither_copies_nor_a_burst(lines):
     pages = [page(seed, lines) for seed in range(6)]
-    assert grouped([*pages, saved(pages[2], quality=85)], [*range(6), np.nan]) == [Group("resized", (2, 6))]
+    assert grouped([*pages, saved(pages[2], quality=85)], [*range(6), np.nan]) == [Alike("resized", (2, 6))]
 
 
 def test_flat_pictures_are_not_duplicates():
@@ -132,13 +132,13 @@ def test_flat_pictures_are_not_duplicates():
 def test_a_burst_is_similar_frames_of_one_camera_within_seconds(pictures):
     frames = [cropped(pictures[4], shift, 0.05, 0.9 + shift, 0.95) for shift in (0, 0.02, 0.04, 0.06, 0.08, 0.1)]
     found = grouped([*frames, pictures[10]], [0, 1, 3, 2, 60, np.nan, 2], [0, 0, 0, 1, 0, 0, 0])
-    assert found == [Group("burst", (0, 1, 2))]
+    assert found == [Alike("burst", (0, 1, 2))]
 
 
 def test_frames_from_a_tripod_are_a_burst_but_a_copy_with_the_same_time_is_not(pictures):
     pair = [pictures[0], saved(pictures[0])]
-    assert grouped(pair, [10, 11]) == [Group("burst", (0, 1))]
-    assert grouped(pair, [10, 10]) == [Group("resized", (0, 1))]
+    assert grouped(pair, [10, 11]) == [Alike("burst", (0, 1))]
+    assert grouped(pair, [10, 10]) == [Alike("resized", (0, 1))]
 
 
 def test_thousands_of_identical_or_blank_pictures_take_few_comparisons(pictures, monkeypatch):
@@ -146,7 +146,7 @@ def test_thousands_of_identical_or_blank_pictures_take_few_comparisons(pictures,
     monkeypatch.setattr(near_duplicates, "_are_copies", lambda a, b: compared.append(len(a)) or are_copies(a, b))
     prints = as_prints([pictures[0], Image.new("RGB", (8, 8))]).repeat(5000, axis=0)
     found = groups(prints, np.ones(10_000), np.zeros(10_000), np.zeros(10_000, int))
-    assert found == [Group("resized", tuple(range(5000)))]
+    assert found == [Alike("resized", tuple(range(5000)))]
     assert sum(compared) <= 3 * 5000
 
 

@@ -35,8 +35,9 @@ def prepare(folder: Path | None = None, progress: Progress | None = None) -> Pat
                 _build(home, folder, progress or (lambda stage, done, total: None))
     except OSError as error:
         raise PibeError(
-            f"The model could not be prepared in {home} ({error}). It needs 300 MB and the right to write there; "
-            "PIBE_MODEL_CACHE names another place."
+            f"The model could not be prepared in {home} ({error}).",
+            "It needs 300 MB and the right to write there; PIBE_MODEL_CACHE names another place.",
+            "no_model",
         ) from error
     return home
 
@@ -47,7 +48,9 @@ def checked(path: Path) -> Path:
         return path
     # Without its seal the model no longer counts as prepared, so the next scan builds it again.
     _seal(path).unlink(missing_ok=True)
-    raise PibeError(f"The model file {path} is missing or damaged. A scan builds it again; nothing is lost.")
+    raise PibeError(
+        f"The model file {path} is missing or damaged.", "A scan builds it again; nothing is lost.", "no_model"
+    )
 
 
 def _home() -> Path:

@@ -9,11 +9,9 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pibe_mcp.arrays import Floats32
 from pibe_mcp.descriptors.siglip.vocabulary import LOOKS, SETTINGS, Vocabulary, vocabulary
-
-Floats = NDArray[np.float32]
 
 # SigLIP's own learned temperature.
 _SHARPNESS = 117.3
@@ -26,7 +24,7 @@ _PART = 0.25
 _DOUBT = 0.5
 
 
-def suggest(groups: Sequence[Floats]) -> list[str | None]:
+def suggest(groups: Sequence[Floats32]) -> list[str | None]:
     """A different name for each group of unit vectors, shape (members, 768), or None where no name is safe."""
     words = vocabulary()
     names: list[str | None] = [None] * len(groups)
@@ -50,7 +48,7 @@ def suggest(groups: Sequence[Floats]) -> list[str | None]:
     return [name if uses[name] == 1 else None for name in names]
 
 
-def subjects(vectors: Floats) -> list[str | None]:
+def subjects(vectors: Floats32) -> list[str | None]:
     """For each unit vector, the narrowest word that holds most of its vote, or None."""
     words = vocabulary()
     shares = _shares(np.split(vectors, len(vectors)), words) * (1 + _DOUBT)
@@ -60,7 +58,7 @@ def subjects(vectors: Floats) -> list[str | None]:
     ]
 
 
-def _shares(groups: list[Floats], words: Vocabulary) -> Floats:
+def _shares(groups: list[Floats32], words: Vocabulary) -> Floats32:
     """The share of each group's votes that falls on or under each word: shape (groups, words)."""
     votes = np.concatenate(groups) @ words.vectors.T
     best = votes.max(axis=1, keepdims=True)
@@ -75,7 +73,7 @@ def _shares(groups: list[Floats], words: Vocabulary) -> Floats:
     return np.array(shares, np.float32)
 
 
-def _choose(share: Floats, words: Vocabulary) -> list[int]:
+def _choose(share: Floats32, words: Vocabulary) -> list[int]:
     """One word, two unrelated words, or none: whichever covers the majority most narrowly."""
     parts = sorted(np.flatnonzero(share >= _PART).tolist(), key=lambda word: -share[word])
     options = [[word] for word in parts]
@@ -90,7 +88,7 @@ def _choose(share: Floats, words: Vocabulary) -> list[int]:
     return min(enough, key=lambda option: words.breadth[option].sum(), default=[])
 
 
-def _rivals(row: int, choices: list[list[int]], shares: Floats) -> list[int]:
+def _rivals(row: int, choices: list[list[int]], shares: Floats32) -> list[int]:
     """The siblings that a group's name does not set it apart from."""
     others = [other for other in range(len(choices)) if other != row]
     covered = [other for other in others if shares[other, choices[row]].sum() >= _MAJORITY]
@@ -100,20 +98,20 @@ def _rivals(row: int, choices: list[list[int]], shares: Floats) -> list[int]:
     return [other for other in covered if set(choices[other]) == set(choices[row])]
 
 
-def _example(choice: list[int], share: Floats, rivals: Floats, words: Vocabulary) -> str | None:
+def _example(choice: list[int], share: Floats32, rivals: Floats32, words: Vocabulary) -> str | None:
     """A narrower word that is common in this group and rare in its rivals."""
     candidates = np.flatnonzero((share >= _PART) & (share >= 3 * rivals.max(axis=0)))
     narrower = [word for word in candidates if word not in choice and set(choice) & set(words.lineage[word])]
     return f"{words.names[max(narrower, key=lambda word: share[word])]}…" if narrower else None
 
 
-def _look(row: int, rivals: list[int], looks: Floats) -> str | None:
+def _look(row: int, rivals: list[int], looks: Floats32) -> str | None:
     """A setting or colour that most of this group has and its rivals lack."""
     telling = (looks[row] >= _MAJORITY) & (looks[rivals].max(axis=0) <= _PART)
     return list(LOOKS)[telling.argmax()] if telling.any() else None
 
 
-def _looks(group: Floats, words: Vocabulary) -> Floats:
+def _looks(group: Floats32, words: Vocabulary) -> Floats32:
     """The share of the group that each setting suits best, then the same for each colour."""
     scores = np.split(group @ words.looks.T, [len(SETTINGS)], axis=1)
     return np.hstack([np.mean(kind == kind.max(axis=1, keepdims=True), axis=0, dtype=np.float32) for kind in scores])

@@ -35,9 +35,11 @@ def obtain(source: Source, folder: Path | None, progress: Progress) -> Path:
         return _from_hub(source, progress)
     path = folder / source.name
     if not path.is_file():
-        raise PibeError(f"There is no {source.name} in {folder}. Copy it there from {_PAGE}.")
+        raise PibeError(f"There is no {source.name} in {folder}.", f"Copy it there from {_PAGE}.", "no_model")
     if not _intact(path, source, progress):
-        raise PibeError(f"{path} is damaged, incomplete or from another model. Replace it with the one at {_PAGE}.")
+        raise PibeError(
+            f"{path} is damaged, incomplete or from another model.", f"Replace it with the one at {_PAGE}.", "no_model"
+        )
     return path
 
 
@@ -56,17 +58,20 @@ def _from_hub(source: Source, progress: Progress) -> Path:
         return Path(cached)
     if is_offline_mode():
         state = "is damaged" if isinstance(cached, str) else "has not been downloaded"
-        raise PibeError(f"The model's {source.name} {state}, and HF_HUB_OFFLINE is set. Unset it, or {_BY_HAND}.")
+        raise PibeError(
+            f"The model's {source.name} {state}, and HF_HUB_OFFLINE is set.", f"Unset it, or {_BY_HAND}.", "no_model"
+        )
     try:
         path = _download(source, progress, again=isinstance(cached, str))
     # The HTTP client, the Xet client and the file system share no narrower base class.
     except Exception as error:
         raise PibeError(
-            f"The model could not be downloaded ({error}). Check the connection and the free disk space and try "
-            f"again, or {_BY_HAND}."
+            f"The model could not be downloaded ({error}).",
+            f"Check the connection and the free disk space and try again, or {_BY_HAND}.",
+            "no_model",
         ) from error
     if not _intact(path, source, progress):
-        raise PibeError(f"The model's {source.name} arrived damaged. Try again, or {_BY_HAND}.")
+        raise PibeError(f"The model's {source.name} arrived damaged.", f"Try again, or {_BY_HAND}.", "no_model")
     return path
 
 

@@ -66,11 +66,14 @@ class Tokenizer:
         # JSON can carry lone surrogates, which UTF-8 cannot.
         ids = self._pieces.encode(words.encode(errors="ignore"))
         if not ids:
-            raise PibeError("The search text has no words. Describe the picture, as in 'a dog on a beach'.")
+            raise PibeError(
+                "The search text has no words.", "Describe the picture, as in 'a dog on a beach'.", "bad_argument"
+            )
         if len(ids) >= CONTEXT:
             raise PibeError(
-                f"The search text is {len(ids)} tokens long and the model reads {CONTEXT - 1}. "
-                "Shorten it to about 40 words."
+                f"The search text is {len(ids)} tokens long and the model reads {CONTEXT - 1}.",
+                "Shorten it to about 40 words.",
+                "limit",
             )
         return np.array([ids + [self._pieces.eos_id()] * (CONTEXT - len(ids))], np.int64)
 

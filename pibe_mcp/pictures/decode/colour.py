@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
-from pibe_mcp.pictures.decode.spaces import Space
+from pibe_mcp.pictures.decode.spaces import ColorSpace
 
-Profile = bytes | Space | None
+Profile = bytes | ColorSpace | None
 """An ICC profile, a colour space that the file only names, or sRGB."""
 
 _WHITE, _DARK = (255, 255, 255), (64, 64, 64)
@@ -69,7 +69,7 @@ def _srgb(image: Image.Image, profile: Profile) -> Image.Image:
     if isinstance(profile, bytes) and (transform := _transform(profile, image.mode)):
         return transform.apply(image)
     rgb = image if image.mode == "RGB" else image.convert("RGB")
-    return profile.to_srgb(rgb) if isinstance(profile, Space) else rgb
+    return profile.to_srgb(rgb) if isinstance(profile, ColorSpace) else rgb
 
 
 @lru_cache(maxsize=16)

@@ -17,7 +17,7 @@ from pibe_mcp.pictures.decode.formats import boxes, is_cut_off
 from pibe_mcp.pictures.decode.frame import STREAMED_LIMIT, WHOLE_LIMIT, Frame, Request, Size, check_size
 from pibe_mcp.pictures.decode.ifd import Directory
 from pibe_mcp.pictures.decode.result import CUT_OFF, Unreadable
-from pibe_mcp.pictures.decode.spaces import Space, coded_space
+from pibe_mcp.pictures.decode.spaces import ColorSpace, coded_space
 
 _STREAM_ABOVE = 16_000_000  # pixels
 _LONGEST_META_BOX = 2**20
@@ -107,7 +107,7 @@ def _either(file: BinaryIO, first: Callable[[], Frame], second: Callable[[], Fra
         return second()
 
 
-def _whole(image: Image.Image, space: Space | None = None) -> Frame:
+def _whole(image: Image.Image, space: ColorSpace | None = None) -> Frame:
     check_size(image.size, WHOLE_LIMIT)
     image.load()
     exif = Exif.of_block(image.info.get("exif"))
@@ -124,7 +124,7 @@ def _png_profile(image: PngImageFile) -> Profile:
     gamma = image.info.get("gamma")
     if icc or "srgb" in image.info or not gamma or abs(gamma * 2.2 - 1) < 0.05:
         return icc
-    return Space(1 / gamma)
+    return ColorSpace(1 / gamma)
 
 
 def _hex_profile(image: PngImageFile, name: str) -> bytes:

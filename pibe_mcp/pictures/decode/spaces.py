@@ -24,7 +24,7 @@ _STEPS = 4095
 
 
 @dataclass(frozen=True, slots=True)
-class Space:
+class ColorSpace:
     """A number for `curve` is a plain gamma."""
 
     curve: Curve
@@ -39,14 +39,14 @@ class Space:
         return Image.fromarray(table[(light.clip(0, 1) * _STEPS).round().astype(np.uint16)])
 
 
-ADOBE_RGB = Space(563 / 256, ((0.64, 0.33), (0.21, 0.71), (0.15, 0.06)))
+ADOBE_RGB = ColorSpace(563 / 256, ((0.64, 0.33), (0.21, 0.71), (0.15, 0.06)))
 
 
-def coded_space(primaries: int, transfer: int) -> Space | None:
+def coded_space(primaries: int, transfer: int) -> ColorSpace | None:
     """None for the codes that viewers show as sRGB."""
     if primaries not in _CODED_PRIMARIES and transfer not in _CODED_CURVES:
         return None
-    return Space(_CODED_CURVES.get(transfer, "sRGB"), _CODED_PRIMARIES.get(primaries, _SRGB))
+    return ColorSpace(_CODED_CURVES.get(transfer, "sRGB"), _CODED_PRIMARIES.get(primaries, _SRGB))
 
 
 def _to_xyz(primaries: Primaries) -> NDArray[np.float64]:

@@ -9,7 +9,7 @@ from PIL import Image
 from pibe_mcp.pictures.decode.colour import levels
 from pibe_mcp.pictures.decode.exif import Exif
 from pibe_mcp.pictures.decode.frame import STREAMED_LIMIT, Frame, Request, check_size
-from pibe_mcp.pictures.decode.spaces import Space
+from pibe_mcp.pictures.decode.spaces import ColorSpace
 
 _OPAQUE = {"uchar": 255, "ushort": 65535}
 
@@ -19,7 +19,7 @@ def read(
     loader: str,
     request: Request,
     limit: int = STREAMED_LIMIT,
-    space: Space | None = None,
+    space: ColorSpace | None = None,
     **options: bool,
 ) -> Frame:
     """The loader is named so that libvips never picks one by itself: it has some for SVG and other formats."""

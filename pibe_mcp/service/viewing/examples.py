@@ -43,13 +43,13 @@ def split_examples(collection: Collection, tree: Tree, given: Sequence[str]) -> 
 
 
 def describe_files(collection: Collection, model: int, files: Sequence[str]) -> NDArray[np.float32]:
-    from pibe_mcp.scanning.reading import Reading, Request, read
+    from pibe_mcp.scanning.reading import Assignment, Reading, read
 
     if not (analyser := collection.meaning.analyser(model)) or not analyser.is_ready():
         raise PibeError("That file is not scanned yet, and its vector can't be computed here. Use an image's ref.")
     vectors = []
     with closing(LocalPool(timeout=40, background=False)) as pool:
-        for path, result in zip(files, pool.map(read, [Request(p, None, (analyser,)) for p in files]), strict=True):
+        for path, result in zip(files, pool.map(read, [Assignment(p, None, (analyser,)) for p in files]), strict=True):
             outcome = result.results[analyser.name] if isinstance(result, Reading) else result
             if not isinstance(outcome, np.ndarray):
                 raise PibeError(f"{quoted(path)} can't be an example: {outcome.reason}. Pick another file.")
