@@ -112,13 +112,13 @@ class Pibe:
 
     async def storyboard(self, session: str, to: AnyPath) -> Reply:
         """Write a session as one HTML page."""
-        from pibe_mcp.service.auditing.storyboard import storyboard
+        from pibe_mcp.service.exchanging.storyboard import storyboard
 
         return await self._run(lambda call: storyboard(call, printable(session), Path(resolved(to))))
 
     async def backup(self, to: AnyPath) -> Reply:
         """Copy the collection, without its caches, to a new folder. Safe while others use it."""
-        from pibe_mcp.service.auditing.backup import backup
+        from pibe_mcp.service.exchanging.backup import backup
 
         return await self._run(lambda call: backup(call, Path(resolved(to))))
 

@@ -12,7 +12,8 @@ from pydantic import TypeAdapter
 from pibe_mcp.arrays import Ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import Author, Header, Proposal
+from pibe_mcp.log.events import Author, Proposal
+from pibe_mcp.log.queries import Queries
 from pibe_mcp.log.timeline import Head
 from pibe_mcp.progress import Progress
 from pibe_mcp.service.reply import Reply
@@ -73,11 +74,15 @@ class Call:
     def author(self) -> Author:
         return self.caller.author(self.session)
 
+    @property
+    def log(self) -> Queries:
+        return Queries(self.collection.store)
+
     async def event(self, ref: str) -> int:
         """An event by its ref, or by a name that `mark` gave it."""
         if (event := number_of(ref, "e")) is None:
             event = next(
-                (mark.target for mark in await self.marks() if folded(mark.name or "") == folded(ref)),
+                (mark.target for mark in await self.log.marks() if folded(mark.name or "") == folded(ref)),
                 None,
             )
         if event is None or event > self.head.seq:
@@ -87,17 +92,9 @@ class Call:
             )
         return event
 
-    async def marks(self) -> list[Header]:
-        rows = await self.collection.store.query("SELECT header FROM events WHERE kind = 'mark'")
-        return [Header.model_validate_json(header) for (header,) in rows]
-
-    async def committed(self, preview: int) -> int | None:
-        event: int | None = await self.collection.store.value("SELECT seq FROM events WHERE preview = ?", preview)
-        return event
-
     async def proposal(self, preview: int) -> Proposal:
-        if text := await self.collection.store.value("SELECT proposal FROM previews WHERE id = ?", preview):
-            return Proposal.model_validate_json(text)
+        if proposal := await self.log.open_preview(preview):
+            return proposal
         raise PibeError(
             f"There is no preview p{preview}, or it has expired. Call `preview` again and use the ref that it gives."
         )
@@ -112,7 +109,7 @@ class Call:
     async def view_of(self, event: int, preview: int | None = None) -> View:
         if preview is None:
             return View(await self.collection.tree_at(event), event)
-        if committed := await self.committed(preview):
+        if committed := await self.log.commit_of(preview):
             return await self.view_of(committed)
         proposal = await self.proposal(preview)
         base = await self.collection.timeline.tree_at(proposal.intent.base)

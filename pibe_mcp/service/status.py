@@ -25,10 +25,7 @@ async def status(call: Call, _: Status | None = None) -> Reply:
     stacks = await collection.stacks.caught_up(collection.store, call.head.seq)
     turns = {"undo": stacks.undoable[-1:], "redo": stacks.redoable[-1:]}
     events = {turn: f"e{top[0]}" if top else None for turn, top in turns.items()}
-    last_scan = "SELECT max(seq) FROM events WHERE kind = 'scan'"
-    before = await collection.store.value(
-        f"SELECT seq FROM events WHERE seq < ({last_scan}) AND +kind != 'scan' ORDER BY seq DESC LIMIT 1"
-    )
+    before = await call.log.before_latest_scans()
     return await asyncio.to_thread(_report, call, scan, events, before)
 
 

@@ -1,13 +1,13 @@
 """`history`: events in plain sentences, filtered by image, cluster, session and time."""
 
 import asyncio
-import json
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Header
+from pibe_mcp.log.queries import EventFilter
 from pibe_mcp.service.arguments import History
 from pibe_mcp.service.auditing import provenance
 from pibe_mcp.service.auditing.diff import diff
@@ -17,7 +17,6 @@ from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing import legends, tiling
 from pibe_mcp.service.where import moment
-from pibe_mcp.storage import AMONG
 from pibe_mcp.text import counted, joined, quoted
 
 PAGE = 20
@@ -55,11 +54,9 @@ async def history(call: Call, args: History) -> Reply:
         lead = [f"i{image} is in {await asyncio.to_thread(legends.way_to, call, tree, tree.leaf_of(image))}. {why}"]
     shown, pages = tiling.paged(len(events), PAGE, args.page)
     stacks = await call.collection.stacks.caught_up(store, call.head.seq)
-    marks = await call.marks()
+    marks = await call.log.marks()
     lines, facts = [], []
-    query = f"SELECT header FROM events WHERE seq {AMONG} ORDER BY seq DESC"
-    for (text,) in await store.query(query, json.dumps(events[shown])):
-        header = Header.model_validate_json(text)
+    for header in reversed(await call.log.headers(events[shown])):
         names = [mark.name or "" for mark in marks if mark.target == header.seq]
         undone = header.seq in stacks.undone
         parts = [
@@ -84,29 +81,28 @@ async def history(call: Call, args: History) -> Reply:
 
 
 async def _filtered(call: Call, args: History) -> list[int]:
-    conditions: dict[str, object] = {"seq <= ?": call.head.seq}
-    if args.session:
-        conditions["session = ?"] = args.session.strip()
-    for given, by_event, by_time, end in (
-        (args.since, "seq > ?", "time >= ?", ""),
-        (args.until, "? >= seq", "time <= ?", "~"),
-    ):
-        if given and given.strip()[:4].isdecimal() and all(mark.name != given for mark in await call.marks()):
-            conditions[by_time] = _utc(given) + end
-        elif given:
-            conditions[by_event] = await call.event(given)
+    wanted = EventFilter(last=call.head.seq, session=args.session.strip() if args.session else None)
+    if args.since and await _is_time(call, args.since):
+        wanted.since = _utc(args.since)
+    elif args.since:
+        wanted.after = await call.event(args.since)
+    if args.until and await _is_time(call, args.until):
+        wanted.until = _utc(args.until)
+    elif args.until:
+        wanted.last = await call.event(args.until)
     if args.cluster:
         # A ref is taken as it is, since a removed cluster has a history too.
-        if (cluster := number_of(args.cluster, "c")) is None or cluster >= await call.collection.store.value(
-            "SELECT next_id FROM counter"
-        ):
+        cluster = number_of(args.cluster, "c")
+        if cluster is None or cluster >= await call.log.first_unused_cluster():
             cluster = await Refs(call, call.head.tree).cluster(args.cluster)
-        store = call.collection.store
-        events = {seq for (seq,) in await store.query("SELECT seq FROM mentions WHERE ref = ?", f"c{cluster}")}
-        events.update(seq for seq, _ in await store.patching(cluster, call.head.seq))
-        conditions[f"seq {AMONG}"] = json.dumps(sorted(events))
-    query = f"SELECT seq FROM events WHERE {' AND '.join(conditions)} ORDER BY seq DESC"
-    return [seq for (seq,) in await call.collection.store.query(query, *conditions.values())]
+        wanted.among = set(await call.log.mentioning([f"c{cluster}"], 0, call.head.seq, or_wide=False))
+        wanted.among.update(seq for seq, _ in await call.collection.store.patching(cluster, call.head.seq))
+    return await call.log.matching(wanted)
+
+
+async def _is_time(call: Call, text: str) -> bool:
+    """A mark may be called "2020 done"."""
+    return text.strip()[:4].isdecimal() and all(mark.name != text for mark in await call.log.marks())
 
 
 def _utc(text: str) -> str:

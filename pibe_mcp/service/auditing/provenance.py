@@ -1,13 +1,10 @@
 """Why an image is where it is: what each event did to it, telling people's moves from automatic re-clustering."""
 
 import asyncio
-import json
 
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import Row
-from pibe_mcp.log.mentions import WIDE
 from pibe_mcp.service.call import Call
-from pibe_mcp.storage import AMONG
 from pibe_mcp.text import quoted
 from pibe_mcp.tree.patch import Patch
 
@@ -16,14 +13,13 @@ async def story(call: Call, image: int) -> tuple[dict[int, str], str]:
     """A sentence for each event that concerns the image, and one that explains its place today."""
     store, tree = call.collection.store, call.head.tree
     above = [cluster for cluster in tree.path(tree.leaf_of(image)) if tree[cluster].shape.kept]
-    refs = json.dumps([WIDE, f"i{image}", *(f"c{cluster}" for cluster in above)])
-    query = f"SELECT DISTINCT seq FROM mentions WHERE ref {AMONG} AND seq <= ? ORDER BY seq"
+    refs = [f"i{image}", *(f"c{cluster}" for cluster in above)]
     in_effect = (await Effects.of(store, 1, call.head.seq)).in_effect
     effects = {}
     why = "Nobody chose that: PIBE placed it automatically, by likeness."
     if not tree.album_of(tree.leaf_of(image)):
         why = f"It is in no album. {why}"
-    for (event,) in await store.query(query, refs, call.head.seq):
+    for event in await call.log.mentioning(refs, 0, call.head.seq, or_wide=True):
         row = await store.row(event)
         effect, chosen = await asyncio.to_thread(_effect, row, image, above)
         header = row.parsed_header()

@@ -1,7 +1,6 @@
 """Replaying an exported history onto another collection. Images are matched by content, and intents run again."""
 
 import asyncio
-import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
 from pibe_mcp.log.events import BY_USERS, Proposal
 from pibe_mcp.log.perform import Run
-from pibe_mcp.log.store import Store
 from pibe_mcp.service.arguments import Mark, Undo
 from pibe_mcp.service.auditing.translation import Counterparts, Line, Translator
 from pibe_mcp.service.call import Call, number_of
@@ -101,10 +99,9 @@ async def _replayed_before(call: Call, lines: list[Line], known: Counterparts) -
 
     A change names its source. An undo or a redo is known by its kind and target, after the event before it.
     """
-    store = call.collection.store
-    changes = await _sources(store)
+    changes = await call.log.replayed()
     turns: dict[tuple[str, int | None], list[int]] = defaultdict(list)
-    for seq, kind, target in await store.query("SELECT seq, kind, target FROM events WHERE kind IN ('undo', 'redo')"):
+    for seq, kind, target in await call.log.undos_and_redos():
         turns[kind, target].append(seq)
     done = last = 0
     for place, line in enumerate(lines, 1):
@@ -116,19 +113,3 @@ async def _replayed_before(call: Call, lines: list[Line], known: Counterparts) -
     for line in lines[:done]:
         known.points[_number(line.event)] = point = known.events.get(_number(line.event), point)
     return done
-
-
-async def _sources(store: Store) -> dict[str, int]:
-    """The changes that replays made here, by the hash of their source."""
-    query = (
-        "SELECT seq, json_extract(intent, '$.source'), json_extract(header, '$.reason') FROM events "
-        "WHERE kind = 'change'"
-    )
-    sources = {}
-    for seq, source, reason in await store.query(query):
-        if source:
-            sources[source] = seq
-        # The first release recorded only the start of the hash, and only in the reason.
-        elif found := re.match(r"Replay of e\d+ \[(\w{12})\]", reason):
-            sources[found[1]] = seq
-    return sources

@@ -5,6 +5,7 @@ import numpy as np
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import replay
+from pibe_mcp.log.queries import Queries
 from pibe_mcp.log.store import Damaged
 from pibe_mcp.progress import Progress
 from pibe_mcp.service.reply import Reply
@@ -16,7 +17,7 @@ SHORTEST_HASH = 12
 
 async def verify(collection: Collection, noted: str | None, *, recompute: bool, progress: Progress) -> Reply:
     """Needs no open tree, so that it can say what is wrong with a log that does not open."""
-    store = collection.store
+    log = Queries(collection.store)
     if noted is not None and len(noted := noted.strip().lower()) < SHORTEST_HASH:
         raise PibeError(f"A noted hash needs at least {SHORTEST_HASH} characters. `pibe verify` prints the head's.")
     if recompute:
@@ -25,7 +26,7 @@ async def verify(collection: Collection, noted: str | None, *, recompute: bool, 
     head = await replay.replay(
         collection.timeline, recompute=recompute, progress=lambda *numbers: progress("checking events", *numbers)
     )
-    if (finding := await store.value("PRAGMA integrity_check(1)")) != "ok":
+    if finding := await log.damage():
         raise Damaged(f"SQLite reports {finding}")
     if len(np.unique(head.tree.members())) != head.tree[ROOT].count:
         raise Damaged(f"after e{head.seq}, an image is in two leaves")
@@ -38,7 +39,7 @@ async def verify(collection: Collection, noted: str | None, *, recompute: bool, 
     )
     lines = [f"{how}: {counted(head.seq, 'event')}.", f"Head: e{head.seq} {head.hash}", f"Digest: {head.tree.digest}"]
     if noted:
-        if not (event := await store.value("SELECT seq FROM events WHERE substr(hash, 1, length(?1)) = ?1", noted)):
+        if not (event := await log.with_hash(noted)):
             raise Damaged(
                 f"no event has the noted hash, so its end was cut off or it was rewritten (it now ends at e{head.seq})"
             )

@@ -1,14 +1,13 @@
 """`preview` works a change out and shows it. `commit` appends exactly that change."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
 from pibe_mcp.log.events import Header, Proposal
-from pibe_mcp.log.mentions import WIDE, relocated
+from pibe_mcp.log.mentions import relocated
 from pibe_mcp.log.perform import Run
 from pibe_mcp.service.arguments import Commit, Preview
 from pibe_mcp.service.call import Call, View, preview_number
@@ -19,7 +18,6 @@ from pibe_mcp.service.changing.returns import follow_method
 from pibe_mcp.service.changing.standing import contrary_event
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing.comparison import Comparison
-from pibe_mcp.storage import AMONG
 from pibe_mcp.text import counted, listed
 from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.draft import difference
@@ -97,7 +95,7 @@ async def commit(call: Call, args: Commit) -> Reply:
 
     async def append() -> writing.Appended:
         nonlocal space_before
-        if event := await call.committed(number):
+        if event := await call.log.commit_of(number):
             if contrary := await contrary_event(call, event, in_effect=True):
                 raise PibeError(f"p{number} was committed as e{event}, but is no longer in effect: {contrary}")
             return await timeline.store.header(event), None
@@ -126,11 +124,9 @@ def written(header: Header, text: str, **facts: object) -> Reply:
 
 
 async def _staleness(call: Call, number: int, stale: writing.Stale) -> str:
-    store = call.collection.store
-    query = f"SELECT DISTINCT seq FROM mentions WHERE ref {AMONG} AND seq > ? ORDER BY seq DESC LIMIT 3"
-    rows = await store.query(query, json.dumps([WIDE, *stale.refs[:200]]), stale.base) if stale.refs else []
-    rows = rows or await store.query("SELECT seq FROM events WHERE seq > ? ORDER BY seq DESC LIMIT 3", stale.base)
-    events = [await store.header(seq) for (seq,) in rows]
+    head = call.collection.timeline.head.seq
+    blamed = await call.log.mentioning(stale.refs[:200], stale.base, head, or_wide=True) if stale.refs else []
+    events = reversed(await call.log.headers((blamed or range(stale.base + 1, head + 1))[-3:]))
     causes = "; ".join(f"e{event.seq} by {event.author.name} ({event.summary})" for event in events)
     what = listed(list(stale.refs), 5) or "the collection"
     return (

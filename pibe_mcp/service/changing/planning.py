@@ -195,11 +195,7 @@ class Planner:
                 raise PibeError("A return to an earlier point replaces all that comes before it. Put it first.")
             return Step(do="return", events=[await self.call.event(action.to)])
         if action.session:
-            query = (
-                "SELECT seq FROM events WHERE session = ? AND kind IN ('change', 'undo', 'redo') AND seq <= ? "
-                "ORDER BY seq"
-            )
-            if not (events := [seq for (seq,) in await store.query(query, action.session.strip(), self.run.base)]):
+            if not (events := await self.call.log.edits_of_session(action.session.strip(), self.run.base)):
                 raise PibeError(
                     f"No session {quoted(action.session, 60)} has changed anything. "
                     "`history` shows each event's session."

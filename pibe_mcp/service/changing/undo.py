@@ -17,7 +17,6 @@ from pibe_mcp.service.changing.changes import written
 from pibe_mcp.service.changing.returns import follow_method, return_step
 from pibe_mcp.service.changing.standing import contrary_event, revert_call
 from pibe_mcp.service.reply import Reply
-from pibe_mcp.storage import AMONG, as_json
 from pibe_mcp.text import folded, quoted
 from pibe_mcp.tree.patch import Patch
 
@@ -114,13 +113,9 @@ async def _check_own(call: Call, direction: Direction, stacks: Stacks, change: H
 
 async def _latest_own(call: Call, changes: list[int]) -> Header | None:
     store = call.collection.store
-    query = (
-        f"SELECT header FROM events WHERE seq {AMONG} AND json_extract(header, '$.author.name') = ? ORDER BY seq DESC"
-    )
     recent = changes[-SEARCHED:]
     effects = await Effects.of(store, min(recent, default=call.head.seq), call.collection.timeline.head.seq)
-    for (text,) in await store.query(query, as_json(effects.in_effect.intersection(recent)), call.caller.name):
-        header = Header.model_validate_json(text)
+    for header in reversed(await call.log.headers(effects.in_effect.intersection(recent))):
         if header.kind == "change" and await is_own(call, header):
             return header
     return None
@@ -164,7 +159,7 @@ async def mark(call: Call, args: Mark) -> Reply:
 
     async def append() -> writing.Appended:
         head = timeline.head.seq
-        for earlier in await call.marks():
+        for earlier in await call.log.marks():
             if folded(earlier.name or "") == folded(args.name):
                 if earlier.target == event or (event is None and earlier.digest == timeline.head.tree.digest):
                     return earlier, None

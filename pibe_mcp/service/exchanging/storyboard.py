@@ -38,10 +38,7 @@ async def storyboard(call: Call, session: str, destination: Path) -> Reply:
     if collection.guard.sight.paths:
         # The next scan erases these.
         entries = [entry._replace(arguments="{}", result="") if entry.names_files else entry for entry in entries]
-    rows = await collection.store.query(
-        "SELECT header FROM events WHERE session = ? AND session != '' ORDER BY seq", session
-    )
-    events = [Header.model_validate_json(header) for (header,) in rows]
+    events = await call.log.of_session(session)
     sessions = await asyncio.to_thread(collection.trail.sessions)
     if not entries and not events:
         known = listed([f"{identity} ({quoted(name, 40)})" for identity, name, _ in sessions], 10)

@@ -1,0 +1,57 @@
+"""Rules of the layout that the import contracts can't state."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "pibe_mcp"
+STORAGE = ("catalog/", "log/", "migrations/", "storage.py", "pictures/thumbnails.py")
+ABOVE_THE_COLLECTION = ("service/", "server/", "web/", "cli/")
+SQL = re.compile(
+    r"\b(SELECT|PRAGMA|VACUUM|WHERE|(INSERT|REPLACE)( OR \w+)? INTO|DELETE FROM|UPDATE \S+ SET"
+    r"|(CREATE|DROP|ALTER)( TEMP| UNIQUE)? (TABLE|INDEX|VIEW|TRIGGER))\b"
+)
+# Opening reads each file once, to learn whether SQLite can open it where it lies.
+PROBE = ("collection/opening.py", "PRAGMA user_version")
+
+
+def sql_in(name, source):
+    if name.startswith(STORAGE):
+        return []
+    texts = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    return [text for text in texts if isinstance(text, str) and SQL.search(text) and (name, text) != PROBE]
+
+
+def raw_access_in(name, source):
+    """`catalog` holds what is excluded too, and a store's `query` and `value` take SQL."""
+    if not name.startswith(ABOVE_THE_COLLECTION):
+        return []
+    used = [ast.unparse(node) for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)]
+    return [text for text in used if re.search(r"(\.catalog|\bstore\.(query|value))$", text)]
+
+
+@pytest.mark.parametrize("check", [sql_in, raw_access_in])
+def test_only_storage_modules_hold_sql_and_answers_read_only_what_is_visible(check):
+    sources = {path.relative_to(PACKAGE).as_posix(): path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}
+    assert "service/status.py" in sources
+    assert {name: found for name, source in sources.items() if (found := check(name, source))} == {}
+
+
+@pytest.mark.parametrize(
+    ("check", "name", "source"),
+    [
+        (sql_in, "service/status.py", 'query = "SELECT 1"'),
+        (sql_in, "scanning/scan.py", 'run(f"DELETE FROM {table}")'),
+        (sql_in, "analysers/color.py", 'run("UPDATE images SET missing = 1")'),
+        (sql_in, "collection/opening.py", 'run("SELECT path FROM files")'),
+        (raw_access_in, "service/status.py", "call.collection.catalog.images"),
+        (raw_access_in, "cli/commands.py", "catalog = pibe.collection.catalog"),
+        (raw_access_in, "server/server.py", "collection.store.query(text)"),
+        (raw_access_in, "web/routes.py", "store.value(text)"),
+    ],
+)
+def test_a_breach_is_found(check, name, source):
+    assert check(name, source)
+    assert not check("log/queries.py", source)
