@@ -9,8 +9,9 @@ from contextlib import asynccontextmanager, suppress
 
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import spelled_inside
+from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures.ignore import IGNORE_FILES
-from pibe_mcp.pictures.rules import stamp
+from pibe_mcp.privacy import exclusions
 from pibe_mcp.scanning import child
 
 CHECK_SECONDS = 1
@@ -58,6 +59,14 @@ def _present(collection: Collection) -> dict[str, int]:
     return present
 
 
+def _rules(collection: Collection) -> str | None:
+    """Another collection may have been given an exclusion that concerns this one."""
+    try:
+        return exclusions.digest(collection.guard.register.contents(), collection.settings.roots)
+    except PibeError:
+        return None
+
+
 def _changes(collection: Collection, roots: Iterable[str], stop: threading.Event) -> Iterator[list[str]]:
     """The paths that changed, once they have been quiet for a moment; an empty list every second otherwise."""
     from watchfiles import watch
@@ -81,11 +90,11 @@ def _changes(collection: Collection, roots: Iterable[str], stop: threading.Event
 def _watch(collection: Collection, stop: threading.Event, scan: Callable[[bool], object]) -> None:
     while not stop.is_set():
         roots, due = _present(collection), time.monotonic() + RESCAN_SECONDS
-        exclusions = stamp(str(collection.guard.register.path))
+        rules = _rules(collection)
         for paths in _changes(collection, roots, stop):
             rewatch = _present(collection) != roots or time.monotonic() > due
-            earlier, exclusions = exclusions, stamp(str(collection.guard.register.path))
-            if paths or rewatch or exclusions != earlier:
+            earlier, rules = rules, _rules(collection)
+            if paths or rewatch or rules != earlier:
                 scan(any(os.path.basename(path).lower() in IGNORE_FILES for path in paths))
             if rewatch:
                 break

@@ -15,6 +15,7 @@ from pibe_mcp.collection import folder as layout
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import copies
 from pibe_mcp.scanning.choices import Choices, choose
+from pibe_mcp.scanning.watching import kept_current
 from pibe_mcp.server.server import build
 from pibe_mcp.service.api import Pibe
 from tests import samples
@@ -269,3 +270,15 @@ async def test_a_scan_of_very_deep_folders_with_an_exclusion_and_a_deleted_photo
 
 async def test_one_rule_may_be_given_as_a_text(own):
     assert await count(own, exclude="red/") == 30
+
+
+async def test_a_running_server_erases_what_another_collection_excludes(own, photos, tmp_path):
+    async def settled(**wanted):
+        while not (await own.call("status")).facts.items() >= {"scanning": False, **wanted}.items():
+            await asyncio.sleep(0.05)
+
+    async with asyncio.timeout(90), kept_current(own.collection):
+        await settled(images=36)
+        async with Pibe.open(tmp_path / "other") as other:
+            await scan_inline(other, [photos], exclude=["red/"], descriptor="color")
+        await settled(images=30, hidden=0)
