@@ -11,7 +11,7 @@ from contextlib import closing
 import numpy as np
 
 from benchmarks import synthetic
-from pibe_mcp.log.events import Step
+from pibe_mcp.log.steps import MoveImage
 from pibe_mcp.log.writing import record
 from pibe_mcp.privacy.exclusions import look_over
 from pibe_mcp.progress import silent
@@ -64,9 +64,7 @@ async def _add_events(folder, events):
         images = iter(rng.permutation(timeline.head.tree.members()).tolist())
 
         async def plan(run):
-            await run.perform(
-                Step(do="move_image", images=[next(images)], to=int(rng.choice(list(run.draft.tree.names))))
-            )
+            await run.perform(MoveImage(images=[next(images)], to=int(rng.choice(list(run.draft.tree.names)))))
             return run.proposal("Moved 1 image")
 
         while timeline.head.seq < events:

@@ -10,6 +10,7 @@ from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.collection.folder import command, without_catalog
 from pibe_mcp.collection.spaces import Spaces
 from pibe_mcp.errors import PibeError
+from pibe_mcp.log.steps import Rebuild
 from pibe_mcp.log.store import Store
 from pibe_mcp.text import counted, listed
 from pibe_mcp.tree.tree import Tree
@@ -94,7 +95,7 @@ class Soundness:
                 for image, content in zip(step.images, step.hashes, strict=True):
                     logged[image].append(content)
             known = {image for image, content in self._catalog.images.every_hash(logged) if content in logged[image]}
-            spaces = {step.space for step in steps if step.space} - self._catalog.recipes().keys()
+            spaces = {step.space for step in steps if isinstance(step, Rebuild)} - self._catalog.recipes().keys()
             return Unknown({image: hashes for image, hashes in logged.items() if image not in known}, spaces)
 
         return await asyncio.to_thread(compare)

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from pibe_mcp.log.events import BY_USERS, GOING_BACK, Kind, Step
+from pibe_mcp.log.events import BY_USERS, Kind
+from pibe_mcp.log.steps import BackStep, Return, Revert, Step
 from pibe_mcp.log.store import Store
 
 
@@ -22,7 +23,7 @@ class Effects:
     async def of(store: Store, first: int, last: int) -> "Effects":
         """How the changes from event `first` on stand after event `last`."""
         effects, steps = Effects(), defaultdict(list)
-        for seq, step in await store.steps(BY_USERS, GOING_BACK, first - 1, last):
+        for seq, step in await store.steps(BY_USERS, [BackStep], first - 1, last):
             steps[seq].append(step)
         for seq, kind in (await store.kinds(first - 1, last)).items():
             for step in steps[seq]:
@@ -37,10 +38,10 @@ class Effects:
             self._turn(seq, seq, True)
 
     def go_back(self, seq: int, step: Step) -> None:
-        if step.do == "return":
+        if isinstance(step, Return):
             for change in self.turned_since(step.events[0]):
                 self._turn(seq, change, change not in self.in_effect)
-        elif step.do == "revert":
+        elif isinstance(step, Revert):
             for event in sorted(step.events, reverse=True):
                 self.revert(seq, event)
 

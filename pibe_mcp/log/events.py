@@ -1,66 +1,60 @@
-"""Events, as the log stores them. docs/storage.md describes the format."""
+"""Events, as the log stores them. docs/storage.md describes the format.
 
+A stored event leaves out its defaults, so every default in this file is part of the format, and none may change.
+"""
+
+# ruff: noqa: RUF012 (pydantic copies a mutable default)
 from hashlib import sha256
-from typing import Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
+from pibe_mcp.log.steps import STEPS, Frozen, Step
 from pibe_mcp.storage import FORMAT
 from pibe_mcp.tree.patch import Patch
 
 Kind = Literal["change", "scan", "rebuild", "undo", "redo", "mark"]
-UserDo = Literal[
-    "move_image", "move_cluster", "create", "nest", "split", "rename", "dissolve", "set_cover", "tag", "untag", "revert"
-]
 BY_USERS: tuple[Kind, ...] = ("change", "undo", "redo")
 BY_SCANS: tuple[Kind, ...] = ("scan", "rebuild")
-GOING_BACK = ("revert", "return")
-USER_STEPS = {*get_args(UserDo), "return"}
 PATCH = TypeAdapter(Patch)
+# What a field means when a stored step or anchor lacks it. The defaults of the classes in `steps` play no part.
+STEP_DEFAULTS: dict[str, Any] = {
+    **dict.fromkeys(("cluster", "to", "parts", "space"), 0),
+    **{field: [] for field in ("images", "hashes", "groups", "events", "heirs")},
+    "name": "",
+    "asked": False,
+    "exact": False,
+    "anchors": {},
+}
+ANCHOR_DEFAULTS = {"names": [], "named": False}
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+def upcast(stored: Any) -> Step:
+    """The step that any version of PIBE has stored or exported. Older ones stored fields that a step had no use for."""
+    if isinstance(stored, Step):
+        return stored
+    try:
+        fields = STEP_DEFAULTS | stored
+        kind = STEPS[fields.pop("do")]
+        fields["anchors"] = {cluster: ANCHOR_DEFAULTS | anchor for cluster, anchor in fields["anchors"].items()}
+    except (KeyError, TypeError, AttributeError):
+        raise ValueError("not a step that this version of PIBE knows") from None
+    unused = STEP_DEFAULTS.keys() - kind.model_fields.keys()
+    return kind.model_validate({name: value for name, value in fields.items() if name not in unused})
 
 
-class Anchor(Frozen):
-    """A cluster by its content: the albums from the root down to it, its size, and members.
-
-    The members are a sample, except that an unnamed cluster which a step moves or names lists all that it holds loose.
-    """
-
-    names: list[str] = []
-    named: bool = False
-    count: int
-    images: list[int]
+def stored_form(step: Step) -> dict[str, Any]:
+    fields = {"do": step.do, **step.model_dump()}
+    fields["anchors"] = {c: _without(ANCHOR_DEFAULTS, anchor) for c, anchor in fields.get("anchors", {}).items()}
+    return _without(STEP_DEFAULTS, fields)
 
 
-class Step(Frozen):
-    """One action with everything resolved to ids. `return`, `add`, `forget`, `edit` and `rebuild` are PIBE's own."""
-
-    do: UserDo | Literal["return", "add", "forget", "edit", "rebuild"]
-    cluster: int = 0
-    to: int = 0
-    images: list[int] = []
-    hashes: list[str] = []
-    name: str = ""
-    parts: int = 0
-    groups: list[tuple[str | None, list[int]]] = []
-    events: list[int] = []
-    # The vector space that a `rebuild` or a `return` ends in.
-    space: int = 0
-    # On a `rebuild`: a person or their assistant asked for it.
-    asked: bool = False
-    # On a `revert` or `return`. Those that the first release stored lack it, and run again by its rules.
-    exact: bool = False
-    # The albums that the step removed, each with the album that takes its excluded images. A `revert` has one such map
-    # for each of its events, the latest first.
-    heirs: list[dict[int, int]] = []
-    anchors: dict[int, Anchor] = {}
+def _without(defaults: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name not in defaults or value != defaults[name]}
 
 
 class Intent(Frozen):
-    steps: list[Step] = []
+    steps: list[Annotated[Step, PlainValidator(upcast), PlainSerializer(stored_form)]] = []
     # The event after which the steps ran, and the first cluster id that they could use.
     base: int = 0
     first_id: int = 0

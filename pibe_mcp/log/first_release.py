@@ -8,7 +8,8 @@ import asyncio
 import numpy as np
 
 from pibe_mcp.arrays import as_ids
-from pibe_mcp.log.events import BY_SCANS, Step
+from pibe_mcp.log.events import BY_SCANS
+from pibe_mcp.log.steps import Add, AddTag, BackStep, Return
 from pibe_mcp.log.timeline import Timeline
 from pibe_mcp.tree import actions, compensate
 from pibe_mcp.tree.draft import Draft
@@ -17,8 +18,8 @@ from pibe_mcp.tree.patch import ROOT, Patch
 from pibe_mcp.tree.tree import Tree
 
 
-async def go_back(timeline: Timeline, base: int, draft: Draft, step: Step) -> None:
-    if step.do == "return":
+async def go_back(timeline: Timeline, base: int, draft: Draft, step: BackStep) -> None:
+    if isinstance(step, Return):
         await _return(timeline, base, draft, *step.events)
         return
     # The last event of each change that has been applied or turned an odd number of times since.
@@ -60,10 +61,12 @@ def _role(tree: Tree, cluster: int) -> tuple[int, bool] | None:
 async def _return(timeline: Timeline, base: int, draft: Draft, event: int) -> None:
     earlier, patch = await timeline.tree_at(event), await timeline.between(base, event)
     await asyncio.to_thread(compensate.restore, draft, earlier, {*patch.clusters, *draft.touched}, earlier.space_id)
-    for verb in ("add", "tag"):
-        for _, step in await timeline.store.steps(BY_SCANS, [verb], event, base):
-            images = [image for image in step.images if draft.tree.holds(image) and not earlier.holds(image)]
-            if verb == "tag":
-                actions.tag(draft, images, step.name, present=True)
-            elif step.to != ROOT:
-                await asyncio.to_thread(file_into, draft, as_ids(images), np.full(len(images), step.to))
+
+    def newer(images: list[int]) -> list[int]:
+        return [image for image in images if draft.tree.holds(image) and not earlier.holds(image)]
+
+    for _, add in await timeline.store.steps(BY_SCANS, [Add], event, base):
+        if add.to != ROOT and (images := newer(add.images)):
+            await asyncio.to_thread(file_into, draft, as_ids(images), np.full(len(images), add.to))
+    for _, tag in await timeline.store.steps(BY_SCANS, [AddTag], event, base):
+        actions.tag(draft, newer(tag.images), tag.name, present=True)

@@ -4,19 +4,21 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from pibe_mcp.arrays import as_ids
-from pibe_mcp.log.events import Step
 from pibe_mcp.log.past import Past, lifted_since
 from pibe_mcp.log.places import Moves, Place
+from pibe_mcp.log.steps import BackStep, Return, Step
 from pibe_mcp.log.timeline import Timeline
-from pibe_mcp.text import folded
 from pibe_mcp.tree import actions, compensate
-from pibe_mcp.tree.albums import refiled, tag_spellings
+from pibe_mcp.tree.albums import caseless, refiled, tag_spellings
 from pibe_mcp.tree.compensate import Change
 from pibe_mcp.tree.draft import Draft
 from pibe_mcp.tree.membership import file_into, plan_taking_back, settle
 from pibe_mcp.tree.patch import Patch
+
+S = TypeVar("S", bound=BackStep)
 
 
 @dataclass
@@ -31,14 +33,14 @@ class GoingBack:
     moved: set[int] = field(default_factory=set)
     left: set[int] = field(default_factory=set)
 
-    async def perform(self, step: Step) -> Step:
+    async def perform(self, step: S) -> S:
         """Returns the step as it is recorded."""
         first = min(step.events)
         lifted = await lifted_since(self.timeline.store, first, self.base)
         lifted = set(filter(self.draft.tree.holds, lifted))
         # A return also brings back the changes from before its point that have been undone since.
-        past = await Past.of(self.timeline, 1 if step.do == "return" else first, self.base, lifted)
-        if step.do == "return":
+        past = await Past.of(self.timeline, 1 if isinstance(step, Return) else first, self.base, lifted)
+        if isinstance(step, Return):
             await self._return(past, step, lifted)
             return step
         for earlier in self.earlier_steps:
@@ -47,9 +49,9 @@ class GoingBack:
         for event in sorted(step.events, reverse=True):
             heirs.append(await self._revert(past, event))
             past.effects.revert(self.base + 1, event)
-        return step.model_copy(update={"heirs": heirs if any(heirs) else []})
+        return step.replace(heirs=heirs if any(heirs) else [])
 
-    async def _return(self, past: Past, step: Step, lifted: set[int]) -> None:
+    async def _return(self, past: Past, step: Return, lifted: set[int]) -> None:
         timeline, (event,) = self.timeline, step.events
         earlier, patch = await timeline.tree_at(event), await timeline.between(self.base, event)
         differing = {*patch.clusters, *self.draft.touched}
@@ -104,7 +106,7 @@ class GoingBack:
     def _retag(self, change: Change, due: Moves, spellings: Mapping[str, str]) -> None:
         draft = self.draft
         before, after, today = map(tag_spellings, (change.before, change.after, draft.tree))
-        for tag in sorted({*due.tags, *map(folded, change.inverse.tagged)}):
+        for tag in sorted({*due.tags, *map(caseless, change.inverse.tagged)}):
             name = today.get(tag) or before.get(tag) or spellings.get(tag, tag)
             changed = due.tags.get(tag, {})
             actions.tag(draft, [image for image, had in changed.items() if had], name, present=True)

@@ -17,17 +17,22 @@ def relocated(outcome: Patch, inverse: Patch) -> dict[int, tuple[int | None, int
 
 def images_of(intent: Intent, outcome: Patch, inverse: Patch) -> set[int]:
     tagged = (image for images in (*outcome.tagged.values(), *outcome.untagged.values()) for image in images)
-    edited = (image for step in intent.steps if step.do in ("edit", "set_cover") for image in step.images)
-    return {*relocated(outcome, inverse), *intent.moved, *tagged, *edited}
+    others = (image for step in intent.steps for image in step.mentioned())
+    return {*relocated(outcome, inverse), *intent.moved, *tagged, *others}
 
 
-def mentions(before: Tree, after: Tree, intent: Intent, outcome: Patch, inverse: Patch) -> list[str]:
-    """The images, the patched clusters, and every cluster above those."""
+def mentions(
+    before: Tree, after: Tree, intent: Intent, outcome: Patch, inverse: Patch, wide: bool | None = None
+) -> list[str]:
+    """The images, the patched clusters, and every cluster above those. `wide` picks the form, whatever the size."""
     above: set[int] = set()
     for tree, patch in ((after, outcome), (before, inverse)):
         for parent in {shape.parent for shape in patch.clusters.values() if shape}:
             above.update(tree.path(parent))
     refs = [f"c{cluster}" for cluster in above - outcome.clusters.keys()]
-    if len(outcome.clusters) > MOST or len(images := images_of(intent, outcome, inverse)) > MOST:
+    if wide is None:
+        wide = len(outcome.clusters) > MOST or len(images_of(intent, outcome, inverse)) > MOST
+    if wide:
         return sorted([WIDE, *refs])
+    images = images_of(intent, outcome, inverse)
     return sorted([*refs, *(f"c{cluster}" for cluster in outcome.clusters), *(f"i{image}" for image in images)])

@@ -11,17 +11,28 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from pibe_mcp.log.effects import Effects
-from pibe_mcp.log.events import BY_SCANS, BY_USERS, GOING_BACK, Step
+from pibe_mcp.log.events import BY_SCANS, BY_USERS
 from pibe_mcp.log.places import Moves, Place, places_in
+from pibe_mcp.log.steps import (
+    Add,
+    BackStep,
+    Forget,
+    MoveCluster,
+    Rebuild,
+    Removal,
+    Rename,
+    Return,
+    Revert,
+    ScanStep,
+    Step,
+    Tagging,
+)
 from pibe_mcp.log.store import Store
 from pibe_mcp.log.timeline import Timeline
-from pibe_mcp.text import folded
-from pibe_mcp.tree.albums import album_path, tag_spellings
+from pibe_mcp.tree.albums import album_path, caseless, tag_spellings
 from pibe_mcp.tree.compensate import Change
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
-
-ARRIVING = ("add", "rebuild")
 
 
 async def ever_excluded(store: Store, last: int) -> set[int]:
@@ -33,7 +44,7 @@ async def lifted_since(store: Store, event: int, last: int) -> set[int]:
     scanned = any(kind in BY_SCANS for kind in (await store.kinds(event, last)).values())
     if not scanned or not (excluded := await ever_excluded(store, last)):
         return set()
-    arrivals = await store.steps(BY_SCANS, ARRIVING, event, last)
+    arrivals: list[tuple[int, ScanStep]] = await store.steps(BY_SCANS, [Add, Rebuild], event, last)
     return excluded.intersection(image for _, step in arrivals for image in step.images)
 
 
@@ -41,12 +52,12 @@ class Decisions:
     """The images that one change moved, tagged or untagged. One that only goes back decides nothing."""
 
     def __init__(self, steps: Sequence[Step], moved: Sequence[int]) -> None:
-        self.any = any(step.do not in GOING_BACK for step in steps)
+        self.any = not all(isinstance(step, BackStep) for step in steps)
         self.moved = set(moved) if self.any else set()
         self.tags: dict[str, set[int]] = defaultdict(set)
         for step in steps:
-            if step.do in ("tag", "untag"):
-                self.tags[folded(step.name)].update(step.images)
+            if isinstance(step, Tagging):
+                self.tags[caseless(step.name)].update(step.images)
 
 
 class Past:
@@ -72,16 +83,15 @@ class Past:
         store = timeline.store
         if not following:
             return Past(timeline, await Effects.of(store, first, last))
-        past, steps = Past(timeline, Effects()), defaultdict(list)
+        past, steps = Past(timeline, Effects()), defaultdict[int, list[Step]](list)
         start = min(seq for seq, images in (await store.exclusions(last)).items() if not following.isdisjoint(images))
-        for seq, step in [
-            *await store.steps(BY_USERS, [*GOING_BACK, "dissolve", "move_cluster", "rename"], 0, last),
-            *await store.steps(BY_SCANS, ["forget", *ARRIVING], start - 1, last),
-        ]:
+        found: list[tuple[int, Step]] = await store.steps(BY_USERS, [BackStep, Removal, Rename], 0, last)
+        scans: list[tuple[int, Step]] = await store.steps(BY_SCANS, [Forget, Add, Rebuild], start - 1, last)
+        for seq, step in found + scans:
             steps[seq].append(step)
         for seq, kind in (await store.kinds(0, last)).items():
             if kind in BY_SCANS:
-                await past._scan(seq, steps[seq], following)
+                await past._scan(seq, [step for step in steps[seq] if isinstance(step, ScanStep)], following)
             else:
                 await past.follow(seq, steps[seq])
             past.effects.add(seq, kind)
@@ -135,20 +145,20 @@ class Past:
         # The albums that there are, step by step: an image goes back only to one that exists.
         albums = {ROOT, *before.names}
         for step in steps:
-            if step.do == "return":
+            if isinstance(step, Return):
                 albums = {ROOT, *(await self.timeline.tree_at(step.events[0])).names}
                 self._move(seq, await self.places_at(step.events[0], list(self.excluded)))
                 self.effects.go_back(seq, step)
-            elif step.do == "revert":
+            elif isinstance(step, Revert):
                 for number, event in enumerate(sorted(step.events, reverse=True)):
                     await self._revert(seq, event, albums)
                     self._hand_on(seq, step.heirs[number] if step.heirs else {}, albums)
                     self.effects.revert(seq, event)
-            elif step.do == "rename":
+            elif isinstance(step, Rename):
                 albums.add(step.cluster)
-            elif step.heirs:
+            elif isinstance(step, Removal) and step.heirs:
                 self._hand_on(seq, step.heirs[0], albums)
-        if any(not step.heirs and not step.exact for step in steps):
+        if not all(map(_records_heirs, steps)):
             self._hand_on(seq, _unrecorded_heirs(before, await self.timeline.tree_at(seq), steps), albums)
 
     def moved_excluded(self, seq: int) -> bool:
@@ -156,20 +166,18 @@ class Past:
 
     def _may_move_excluded(self, step: Step) -> bool:
         """Most events can't, and are passed over without reading a tree."""
-        if step.do == "return":
+        if isinstance(step, Return):
             return step.events[0] < self._last_change
-        if any(event < self._last_exclusion or self._unseen.get(event) for event in step.events):
-            return True
-        if step.do == "revert" and not step.exact:
-            # It does not say which albums it removed.
-            return True
-        removed = {step.cluster}.union(*step.heirs) - {ROOT}
-        return any(self._by_album.get(album) for album in removed)
+        if isinstance(step, Revert):
+            if not step.exact or any(event < self._last_exclusion or self._unseen.get(event) for event in step.events):
+                return True
+            return any(self._by_album.get(album) for heirs in step.heirs for album in heirs)
+        return isinstance(step, Removal | Rename) and bool(self._by_album.get(step.cluster))
 
-    async def _scan(self, seq: int, steps: Sequence[Step], following: set[int]) -> None:
+    async def _scan(self, seq: int, steps: Sequence[ScanStep], following: set[int]) -> None:
         for step in steps:
             images = following.intersection(step.images)
-            if step.do != "forget":
+            if not isinstance(step, Forget):
                 for image in images & self.excluded.keys():
                     self._put(seq, image, None)
             elif images:
@@ -217,9 +225,13 @@ class Past:
         self._last_change = seq
 
 
+def _records_heirs(step: Step) -> bool:
+    return step.exact if isinstance(step, BackStep) else isinstance(step, Removal) and bool(step.heirs)
+
+
 def _unrecorded_heirs(before: Tree, after: Tree, steps: Sequence[Step]) -> dict[int, int]:
     """The first release recorded no heirs. Take a merge's target, or else the nearest heading that is left."""
-    targets = {step.cluster: step.to for step in steps if step.do == "move_cluster" and after.find(step.to)}
+    targets = {step.cluster: step.to for step in steps if isinstance(step, MoveCluster) and after.find(step.to)}
     return {
         album: after.album_of(targets[album])
         if album in targets

@@ -8,15 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pibe_mcp.arrays import as_ids
-from pibe_mcp.text import folded
-from pibe_mcp.tree.albums import refiled
+from pibe_mcp.tree.albums import caseless, refiled
 from pibe_mcp.tree.compensate import Change
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 
 class Place(NamedTuple):
-    """Tags go by their folded names. The default is the place of a photo that has not been scanned yet."""
+    """Tags go by their caseless names. The default is the place of a photo that has not been scanned yet."""
 
     album: int = ROOT
     tags: frozenset[str] = frozenset()
@@ -29,14 +28,14 @@ def places_in(tree: Tree, images: Collection[int]) -> dict[int, Place]:
     tags = defaultdict(set)
     for name, tag in tree.tags.items():
         for image in tag.images[np.isin(tag.images, held)].tolist():
-            tags[image].add(folded(name))
+            tags[image].add(caseless(name))
     albums = zip(held.tolist(), tree.albums_of(held).tolist(), strict=True)
     return {image: Place(album, frozenset(tags.get(image, ()))) for image, album in albums}
 
 
 @dataclass
 class Moves:
-    """`albums` has each image's album before and after. `tags` has, by folded name, whether each had the tag before."""
+    """`albums` has each image's album before and after. `tags` has, for each tag, whether each image had it."""
 
     albums: dict[int, tuple[int, int]] = field(default_factory=dict)
     tags: dict[str, dict[int, bool]] = field(default_factory=dict)
@@ -48,7 +47,7 @@ class Moves:
         moves = Moves(dict(zip(images.tolist(), albums, strict=True)))
         for had, tags in ((True, change.inverse.tagged), (False, change.inverse.untagged)):
             for name, tagged in tags.items():
-                changed = moves.tags.setdefault(folded(name), {})
+                changed = moves.tags.setdefault(caseless(name), {})
                 for image in tagged:
                     # An image that lost "Sea" and gained "sea" has kept its tag.
                     if changed.pop(image, None) is None:

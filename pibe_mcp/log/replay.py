@@ -7,10 +7,11 @@ from pydantic import ValidationError
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Intent
-from pibe_mcp.log.mentions import mentions
+from pibe_mcp.log.mentions import WIDE, mentions
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.store import Damaged
 from pibe_mcp.log.timeline import Head, Timeline
+from pibe_mcp.tree.albums import caseless
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.patch import Patch
 from pibe_mcp.tree.tree import Misfit, Tree
@@ -33,7 +34,9 @@ async def replay(timeline: Timeline, *, recompute: bool, progress: Callable[[int
             raise Damaged(f"e{row.seq} was altered: its outcome does not give the digest that it records")
         if difference(tree, head.tree, outcome.clusters) != inverse:
             raise Damaged(f"e{row.seq} was altered: its inverse does not take its outcome back")
-        if sorted(indexed.get(row.seq, "").split()) != mentions(head.tree, tree, intent, outcome, inverse):
+        # Readers find an event by either form of its index, so each is sound, whatever MOST was when it was written.
+        refs = sorted(indexed.get(row.seq, "").split())
+        if refs != mentions(head.tree, tree, intent, outcome, inverse, WIDE in refs):
             raise Damaged(f"the index of what e{row.seq} concerns was altered")
         if recompute:
             base = head.tree if intent.base == head.seq else await timeline.tree_at(intent.base)
@@ -41,8 +44,9 @@ async def replay(timeline: Timeline, *, recompute: bool, progress: Callable[[int
             if again.clusters != outcome.clusters or head.tree.apply(again).digest != header.digest:
                 raise PibeError(
                     f"e{row.seq} is the first event whose intent now gives another tree. The log is intact, and the "
-                    "collection opens from its stored outcomes. "
-                    "Other versions of numpy, SciPy or scikit-learn can do this."
+                    "collection opens from its stored outcomes.",
+                    "Other versions of numpy, SciPy or scikit-learn can do this.",
+                    "fault",
                 )
         head = Head(row.seq, row.hash, tree)
         progress(row.seq, last)
@@ -51,6 +55,7 @@ async def replay(timeline: Timeline, *, recompute: bool, progress: Callable[[int
 
 async def _recomputed(timeline: Timeline, base: Tree, intent: Intent) -> Patch:
     run = Run(timeline, intent.base, base, intent.first_id, intent.seed)
+    run.draft.fold = caseless
     for step in intent.steps:
         await run.perform(step)
     return await asyncio.to_thread(run.draft.patch)

@@ -5,16 +5,19 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, cast, get_args
 
 import aiosqlite
+from pydantic_core import from_json
 
 from pibe_mcp import storage
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import BY_SCANS, Header, Intent, Kind, Proposal, Row, Step
+from pibe_mcp.log.events import BY_SCANS, BY_USERS, Header, Intent, Kind, Proposal, Row, upcast
 from pibe_mcp.log.mentions import WIDE
+from pibe_mcp.log.steps import STEPS, Forget, Rebuild, Return, ScanStep, Step
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Step)
 
 OPEN_PREVIEWS = 200
 BATCH = 64
@@ -39,7 +42,7 @@ COLUMNS = "seq, hash, header, intent, outcome, inverse"
 
 class Damaged(PibeError):
     def __init__(self, finding: str) -> None:
-        super().__init__(f"The log is damaged: {finding}. {storage.RESTORE}")
+        super().__init__(f"The log is damaged: {finding}.", storage.RESTORE, "damaged")
 
 
 class Store:
@@ -118,16 +121,22 @@ class Store:
         )
         return dict(sorted(await self.query(query, json.dumps(get_args(Kind)), after, last)))
 
-    async def steps(self, kinds: Sequence[Kind], verbs: Sequence[str], after: int, last: int) -> list[tuple[int, Step]]:
-        """Some steps of some kinds of event in a stretch of the log, in order, without their hashes and anchors."""
+    async def steps(self, kinds: Sequence[Kind], of: Sequence[type[S]], after: int, last: int) -> list[tuple[int, S]]:
+        """The steps of some classes in a stretch of the log, in order, without their hashes and anchors."""
         query = (
             "SELECT seq, json_remove(step.value, '$.hashes', '$.anchors') "
             "FROM events, json_each(intent, '$.steps') AS step "
             "WHERE kind IN (SELECT value FROM json_each(?)) AND seq > ? AND seq <= ? "
             "AND json_extract(step.value, '$.do') IN (SELECT value FROM json_each(?)) ORDER BY seq, step.key"
         )
+        verbs = [do for do, step in STEPS.items() if issubclass(step, tuple(of))]
         rows = await self.query(query, json.dumps(kinds), after, last, json.dumps(verbs))
-        return await asyncio.to_thread(lambda: [(seq, Step.model_validate_json(step)) for seq, step in rows])
+        return await asyncio.to_thread(lambda: [(seq, cast(S, upcast(from_json(step)))) for seq, step in rows])
+
+    async def rearranges_all(self, seq: int) -> bool:
+        """Whether an event that someone asked for rebuilt the tree, or returned to an earlier one."""
+        kinds: list[type[Step]] = [Rebuild, Return]
+        return bool(await self.steps([*BY_USERS, "rebuild"], kinds, seq - 1, seq))
 
     async def hash_of(self, seq: int) -> str:
         """Empty if there is no such event."""
@@ -138,17 +147,18 @@ class Store:
         seq = max([await self.value("SELECT max(seq) FROM events WHERE kind = ?", kind) or 0 for kind in BY_SCANS])
         return seq, await self.hash_of(seq)
 
-    async def arrivals(self, after: int, last: int) -> list[Step]:
+    async def arrivals(self, after: int, last: int) -> list[ScanStep]:
         """The steps that brought images, contents or spaces into a stretch of the log, with their hashes."""
         events = [seq for seq, kind in (await self.kinds(after, last)).items() if kind in BY_SCANS]
         intents = await self.intents(events)
-        return [step for seq in events for step in intents[seq].steps if step.hashes or step.space]
+        steps = [step for seq in events for step in intents[seq].steps if isinstance(step, ScanStep)]
+        return [step for step in steps if step.hashes or isinstance(step, Rebuild)]
 
     async def exclusions(self, last: int) -> dict[int, list[int]]:
         """The images that each event up to `last` took out of the tree. Each scan is read for this only once."""
         if (seen := self._exclusions_seen) < last:
             found: dict[int, list[int]] = {}
-            for seq, step in await self.steps(BY_SCANS, ["forget"], seen, last):
+            for seq, step in await self.steps(BY_SCANS, [Forget], seen, last):
                 found.setdefault(seq, []).extend(step.images)
             self._exclusions |= found
             self._exclusions_seen = max(self._exclusions_seen, last)

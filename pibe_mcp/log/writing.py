@@ -6,8 +6,9 @@ from contextlib import suppress
 from functools import partial
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import BY_USERS, GOING_BACK, Author, Header, Kind, Proposal
+from pibe_mcp.log.events import BY_USERS, Author, Header, Kind, Proposal
 from pibe_mcp.log.perform import Run
+from pibe_mcp.log.steps import Add, BackStep, Rebuild, Removal, Return, Revert
 from pibe_mcp.log.timeline import Head, Timeline
 from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.conflicts import conflicts, surprises
@@ -22,7 +23,7 @@ class Stale(PibeError):
     """`refs` are the clusters and images that have changed since event `base`, if it is down to some."""
 
     def __init__(self, base: int, refs: Sequence[str] = ()) -> None:
-        super().__init__("The tree changed while this was being worked out. Try again.")
+        super().__init__("The tree changed while this was being worked out.", "Try again.", "stale")
         self.base, self.refs = base, refs
 
 
@@ -77,13 +78,13 @@ async def check_fresh(timeline: Timeline, proposal: Proposal) -> None:
 async def _overtaken(timeline: Timeline, proposal: Proposal) -> bool:
     """Whether something happened since that matters to its steps, though their clusters are as they were."""
     store, head, intent = timeline.store, timeline.head.seq, proposal.intent
-    verbs = {step.do for step in intent.steps}
-    if "return" in verbs:
+    kinds = set(map(type, intent.steps))
+    if Return in kinds:
         return any(kind != "mark" for kind in (await store.kinds(intent.base, head)).values())
-    if "revert" in verbs:
+    if Revert in kinds:
         return not await _reverts_alike(timeline, proposal)
     # Going back can change where an excluded image belongs, which a scan that lets it in again has looked up.
-    if verbs & {"add", "rebuild"} and await store.steps(BY_USERS, GOING_BACK, intent.base, head):
+    if kinds & {Add, Rebuild} and await store.steps(BY_USERS, [BackStep], intent.base, head):
         return bool(await store.exclusions(head))
     return False
 
@@ -103,7 +104,8 @@ async def _reverts_alike(timeline: Timeline, proposal: Proposal) -> bool:
         images, albums = refiled(previewed, again, {*proposal.outcome.clusters, *run.draft.touched})
         return not (len(images) or albums or difference(previewed, again, ()))
 
-    return [step.heirs for step in run.steps] == [step.heirs for step in steps] and await asyncio.to_thread(alike)
+    heirs = [[step.heirs for step in each if isinstance(step, Revert | Removal)] for each in (steps, run.steps)]
+    return heirs[0] == heirs[1] and await asyncio.to_thread(alike)
 
 
 async def record(timeline: Timeline, kind: Kind, author: Author, plan: Plan) -> Header:

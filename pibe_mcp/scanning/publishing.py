@@ -9,8 +9,9 @@ import numpy as np
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.log import writing
-from pibe_mcp.log.events import Author, Proposal, Step
+from pibe_mcp.log.events import Author, Proposal
 from pibe_mcp.log.perform import Run
+from pibe_mcp.log.steps import Add, AddTag, FileEdited, Forget, Rebuild, ScanStep
 from pibe_mcp.scanning import returning
 from pibe_mcp.scanning.deciding import Build
 from pibe_mcp.text import counted, joined
@@ -53,8 +54,8 @@ async def publish(collection: Collection, author: Author, build: Build | None = 
         model = build.model if build else spaces.recipe(tree.space_id).model
         return await asyncio.to_thread(backlog, collection, tree, model)
 
-    async def with_hashes(step: Step) -> Step:
-        return step.model_copy(update={"hashes": await asyncio.to_thread(catalog.images.hashes, step.images)})
+    async def with_hashes(step: ScanStep) -> ScanStep:
+        return step.replace(hashes=await asyncio.to_thread(catalog.images.hashes, step.images))
 
     head = await timeline.catch_up()
     work, space = await work_for(head.tree), 0
@@ -68,20 +69,20 @@ async def publish(collection: Collection, author: Author, build: Build | None = 
         tree = run.draft.tree
         work = await work_for(tree)
         if work.excluded:
-            await run.perform(Step(do="forget", images=work.excluded))
+            await run.perform(Forget(images=work.excluded))
         if work.edited:
-            await run.perform(await with_hashes(Step(do="edit", images=work.edited)))
+            await run.perform(await with_hashes(FileEdited(images=work.edited)))
         await asyncio.to_thread(spaces.extend, space or tree.space_id, work.new)
-        homes, tags = await returning.homes(collection, run.draft.tree, work.new)
-        fresh = homes.pop(ROOT, [])
+        by_album, by_tag = await returning.by_album_and_tag(collection, run.draft.tree, work.new)
+        fresh = by_album.pop(ROOT, [])
         if space:
-            await run.perform(await with_hashes(Step(do="rebuild", images=fresh, space=space, asked=asked)))
+            await run.perform(await with_hashes(Rebuild(images=fresh, space=space, asked=asked)))
         elif fresh:
-            await run.perform(await with_hashes(Step(do="add", images=fresh)))
-        for album, images in homes.items():
-            await run.perform(await with_hashes(Step(do="add", to=album, images=images)))
-        for name, images in tags.items():
-            await run.perform(Step(do="tag", name=name, images=images))
+            await run.perform(await with_hashes(Add(images=fresh)))
+        for album, images in by_album.items():
+            await run.perform(await with_hashes(Add(to=album, images=images)))
+        for name, images in by_tag.items():
+            await run.perform(AddTag(name=name, images=images))
         return await asyncio.to_thread(run.proposal, _summary(collection, work, asked, tree.space_id, space))
 
     if work or space:
@@ -104,7 +105,7 @@ async def set_aside_hidden(collection: Collection) -> None:
 
     async def plan(run: Run) -> Proposal:
         images = (await asyncio.to_thread(collection.hidden_in, run.draft.tree)).tolist()
-        await run.perform(Step(do="forget", images=images))
+        await run.perform(Forget(images=images))
         return run.proposal(f"Scanned: {len(images):,} excluded")
 
     if len(await asyncio.to_thread(collection.hidden_in, collection.timeline.head.tree)):

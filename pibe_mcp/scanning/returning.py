@@ -11,10 +11,10 @@ from pibe_mcp.tree.albums import tag_spellings
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
-Homes = tuple[dict[int, list[int]], dict[str, list[int]]]
+Grouped = tuple[dict[int, list[int]], dict[str, list[int]]]
 
 
-async def homes(collection: Collection, tree: Tree, images: Ids) -> Homes:
+async def by_album_and_tag(collection: Collection, tree: Tree, images: Ids) -> Grouped:
     """These images by the album that they go to, which for a new photo is the root, and by tag."""
     if not len(images):
         return {}, {}
@@ -25,7 +25,7 @@ async def homes(collection: Collection, tree: Tree, images: Ids) -> Homes:
     return await asyncio.to_thread(_grouped, past, tree, arriving)
 
 
-def _grouped(past: Past, tree: Tree, images: list[int]) -> Homes:
+def _grouped(past: Past, tree: Tree, images: list[int]) -> Grouped:
     by_album, by_tag = defaultdict(list), defaultdict(list)
     spellings = past.spellings | tag_spellings(tree)
     for image in images:

@@ -1,15 +1,16 @@
-"""Each tool's arguments. The MCP schemas and the command line's options are both made from these."""
+"""Each tool's arguments. The MCP schemas and the command line's options are both made from these.
+
+Those of `preview` are in `changing/actions.py`.
+"""
 
 import unicodedata
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
 from pibe_mcp import limits
-from pibe_mcp.log.events import UserDo
 from pibe_mcp.service.lenient import Arguments as Arguments
-from pibe_mcp.service.lenient import is_empty
 from pibe_mcp.text import UNPRINTABLE
 
 
@@ -99,80 +100,6 @@ class Search(Arguments):
 class Duplicates(Arguments):
     within: Ref | None = Field(None, description="A cluster")
     page: Positive = 1
-
-
-NO_CONDITION = (
-    '`where` has no condition, and would select everything. Give one, without the empty keys, or say images=["c0"]'
-)
-SELECTION = "images? except? where? top?"
-FIELDS = {
-    "move_image": f"to {SELECTION} take?",
-    "move_cluster": "cluster to",
-    "create": f"name under? {SELECTION} take?",
-    "nest": "cluster under",
-    "split": "cluster by? parts?",
-    "rename": "cluster name",
-    "dissolve": "cluster",
-    "set_cover": "cluster image",
-    "tag": f"tag {SELECTION}",
-    "untag": f"tag {SELECTION}",
-    "revert": "event? session? to?",
-}
-
-
-class Action(Arguments):
-    do: UserDo
-    images: Refs = Field([], description="Images, clusters or sheets")
-    except_: Refs = Field([], alias="except")
-    where: Filter | None = None
-    top: Positive | None = Field(None, description="A search sheet in images stands for its ranking down to here")
-    take: bool = Field(False, description="Also take images that are in other albums")
-    cluster: Ref = ""
-    to: Ref = ""
-    under: Ref = ""
-    name: Name = ""
-    by: Literal["look", "date", "folder"] = "look"
-    parts: int | None = Field(None, ge=2, le=limits.PARTS)
-    image: Ref = ""
-    tag: Name = ""
-    event: Ref = ""
-    session: Ref = ""
-
-    @classmethod
-    def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        meant = super().without_blanks(given)
-        where = meant.get("where")
-        # Whoever picks a condition and names no images means to select by it, and would get a heading for an album.
-        picked = isinstance(where, dict) and where.keys() < Where.model_fields.keys() and "images" not in given
-        if picked and all(map(is_empty, meant["where"].values())):
-            raise ValueError(NO_CONDITION)
-        return meant
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        fields, given = FIELDS[self.do].split(), self.given - {"do"}
-        takes = f"{self.do} takes {', '.join(fields)} (? is optional)"
-        if extra := sorted(given - {name.rstrip("?") for name in fields}):
-            raise ValueError(f"`{extra[0]}` does not belong here: {takes}")
-        if lacking := [name for name in fields if "?" not in name and name not in given]:
-            raise ValueError(f"`{lacking[0]}` is missing: {takes}")
-        if self.do in ("move_image", "tag", "untag") and not given & {"images", "where"}:
-            blank = "where" in self.model_fields_set
-            raise ValueError(NO_CONDITION if blank else f"{self.do} needs `images` or `where`")
-        if self.do == "revert" and len(given) != 1:
-            raise ValueError("revert takes one of `event`, `session` and `to`")
-        return self
-
-
-class Preview(Arguments):
-    actions: list[Action] = Field(min_length=1, max_length=limits.ACTIONS)
-    reason: str = Field("", max_length=limits.REASON, description="Why; kept in the history")
-
-    @model_validator(mode="after")
-    def _within_the_limit(self) -> Self:
-        if sum(len(action.images) + len(action.except_) for action in self.actions) > limits.REFS:
-            raise ValueError(f"a call may hold {limits.REFS:,} refs in all. Use a cluster or a sheet for many images")
-        return self
 
 
 class Commit(Arguments):

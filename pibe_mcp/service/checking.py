@@ -17,7 +17,7 @@ def checked(tool: Tool, given: Mapping[str, Any]) -> arguments.Arguments:
         return tool.arguments.model_validate(given)
     except ValidationError as invalid:
         problems = [_problem(tool, error) for error in invalid.errors(include_url=False)[:4]]
-        raise PibeError(f"{' '.join(problems)} Nothing was changed.") from None
+        raise PibeError(" ".join(problems), "Nothing was changed.", "bad_argument") from None
 
 
 def stated(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,16 +31,14 @@ def _problem(tool: Tool, error: Mapping[str, Any]) -> str:
         "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")[:120]
     )
     if error["type"] == "extra_forbidden":
-        model = (
-            tool.arguments if len(location) == 1 else arguments.Where if location[-2] == "where" else arguments.Action
-        )
-        known = [name.rstrip("_") for name in model.model_fields]
-        close = "".join(
-            f" Did you mean `{name}`?" for name in difflib.get_close_matches(str(location[-1])[:50], known, 1)
-        )
-        return f"Unknown argument `{place}`.{close} " + (
-            f"Use these: {', '.join(known)}." if known else f"{tool.name} takes none."
-        )
+        schema = tool.arguments.model_json_schema()
+        if len(location) > 1:
+            schema = schema["$defs"]["Where" if location[-2] == "where" else "Action"]
+        if not (known := list(schema["properties"])):
+            return f"Unknown argument `{place}`. {tool.name} takes none."
+        close = difflib.get_close_matches(str(location[-1])[:50], known, 1)
+        guess = f" Did you mean `{close[0]}`?" if close else ""
+        return f"Unknown argument `{place}`.{guess} Use these: {', '.join(known)}."
     if error["type"] == "missing":
         return f"`{place}` is missing or empty: give it a value."
     message = error["msg"].removeprefix("Value error, ").replace(" after validation", "")

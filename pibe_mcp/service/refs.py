@@ -11,10 +11,10 @@ import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.perform import album_names
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.text import folded, listed, quoted
 from pibe_mcp.tree.actions import label
+from pibe_mcp.tree.albums import album_names, caseless, spelt
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -32,7 +32,8 @@ class Selection:
 
 def albums_called(tree: Tree, ref: str) -> list[int]:
     """By name, or by the last names on the way to it, as in Trips/Italy."""
-    if exact := [cluster for cluster, name in tree.names.items() if folded(name) == folded(ref)]:
+    wanted = caseless(spelt(ref, tree.names.values()))
+    if exact := [cluster for cluster, name in tree.names.items() if caseless(name) == wanted]:
         return exact
     names = [folded(name) for name in re.split("[/›]", ref)]
     last = (cluster for cluster, name in tree.names.items() if folded(name) == names[-1])

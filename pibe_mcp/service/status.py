@@ -7,11 +7,11 @@ from pibe_mcp.catalog.documents import ScanReport
 from pibe_mcp.collection.folder import command
 from pibe_mcp.collection.jobs import Job
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.perform import album_names
 from pibe_mcp.service.arguments import Status
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.reply import Reply
 from pibe_mcp.text import counted, duration, joined, listed, printable, quoted
+from pibe_mcp.tree.albums import album_names
 from pibe_mcp.tree.patch import ROOT
 
 SKIPPED_SHOWN = 20

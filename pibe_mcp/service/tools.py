@@ -29,7 +29,8 @@ class Tool:
 
     @property
     def arguments(self) -> "type[Arguments]":
-        model: type[Arguments] = getattr(import_module("pibe_mcp.service.arguments"), self.model)
+        module, _, name = self.model.rpartition(".")
+        model: type[Arguments] = getattr(import_module(f"pibe_mcp.service.{module or 'arguments'}"), name)
         return model
 
     @property
@@ -78,7 +79,7 @@ TOOLS = {
             "Duplicates",
             "Show exact copies, resized copies and bursts side by side, the best of each marked.",
         ),
-        Tool("preview", "changing.changes", "Preview", PREVIEW, needs_writing=True, changes_tree=True),
+        Tool("preview", "changing.changes", "changing.actions.Preview", PREVIEW, needs_writing=True, changes_tree=True),
         Tool(
             "commit",
             "changing.changes",

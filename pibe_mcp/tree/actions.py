@@ -1,11 +1,12 @@
 """The personalization actions, on resolved ids. Each checks its own preconditions and edits a draft."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.text import folded, quoted
+from pibe_mcp.text import quoted
+from pibe_mcp.tree.albums import caseless, namesake
 from pibe_mcp.tree.descent import place
 from pibe_mcp.tree.draft import Draft
 from pibe_mcp.tree.geometry import representative
@@ -31,6 +32,7 @@ def move_image(draft: Draft, images: Sequence[int], target: int) -> None:
     if target != ROOT:
         draft.read.add(target)
     anchor = representative(draft.tree, target)
+    draft.moved.update(images)
     draft.take(images, spare=target)
     place(draft, dict.fromkeys(images, 0), target)
     _hold(draft, images, target, anchor)
@@ -43,10 +45,11 @@ def move_cluster(draft: Draft, source: int, target: int) -> None:
     anchor = representative(draft.tree, target)
     images = list(Contents.of(draft.tree, source).loose)
     albums = Contents.outside_albums(draft.tree, source).kept
+    draft.moved.update(images)
     draft.bond(images, 0)
     draft.attach(source, draft.tree[source].shape._replace(parent=target, name=None, pinned=False))
     recluster(draft, target)
-    _check_namesakes(draft.tree, albums)
+    _check_namesakes(draft, albums)
     _hold(draft, images, target, anchor)
     draft.prune([target])
 
@@ -58,12 +61,11 @@ def _hold(draft: Draft, images: Sequence[int], target: int, anchor: int) -> None
         draft.bond([*images, anchor], tree[tree.leaf_of(anchor)].shape.held()[anchor] or draft.new_id())
 
 
-def create(draft: Draft, name: str, images: Sequence[int], under: int) -> int:
+def create(draft: Draft, name: str, images: Sequence[int], under: int) -> None:
     album = draft.new_id()
-    _check_name(draft.tree, name, under, album)
+    _check_name(draft, name, under, album)
     draft.attach(album, Shape(under, name=name))
     move_image(draft, images, album)
-    return album
 
 
 def nest(draft: Draft, cluster: int, under: int) -> None:
@@ -71,7 +73,7 @@ def nest(draft: Draft, cluster: int, under: int) -> None:
     draft.read.add(cluster)
     draft.attach(cluster, _pinned(draft.tree, cluster)._replace(parent=under))
     named = cluster in draft.tree.names
-    _check_namesakes(draft.tree, [cluster] if named else Contents.outside_albums(draft.tree, cluster).kept)
+    _check_namesakes(draft, [cluster] if named else Contents.outside_albums(draft.tree, cluster).kept)
 
 
 def parts_by_look(draft: Draft, cluster: int, parts: int) -> list[tuple[str | None, list[int]]]:
@@ -79,7 +81,9 @@ def parts_by_look(draft: Draft, cluster: int, parts: int) -> list[tuple[str | No
     if len(units.points) < parts:
         raise PibeError(
             f"{label(draft.tree, cluster)} can be split into at most {len(units.points)} parts, not {parts}: "
-            "albums inside it and images that were moved together stay whole. Ask for fewer parts."
+            "albums inside it and images that were moved together stay whole.",
+            "Ask for fewer parts.",
+            "limit",
         )
     split = draft.tree.space.clusterer.split(units.points, parts, draft.seed)
     return [(None, np.concatenate(units.parts(rows)).tolist()) for rows in split]
@@ -89,7 +93,8 @@ def split(draft: Draft, cluster: int, parts: Sequence[tuple[str | None, Sequence
     """Give a cluster one child for each part of its images. A part joins an album that has its name already."""
     fresh = []
     for name, images in parts:
-        if name and (album := namesake(draft.tree, name, cluster, ROOT)) is not None:
+        draft.moved.update(images)
+        if name and (album := namesake(draft.tree, name, cluster, fold=caseless)):
             move_image(draft, images, album)
         else:
             fresh.append((name, images))
@@ -117,7 +122,7 @@ def _divide(draft: Draft, cluster: int, parts: Sequence[tuple[str | None, Sequen
 
 def rename(draft: Draft, cluster: int, name: str) -> None:
     _check_not_root(cluster, "renamed")
-    _check_name(draft.tree, name, draft.tree[cluster].shape.parent, cluster)
+    _check_name(draft, name, draft.tree[cluster].shape.parent, cluster)
     if cluster not in draft.tree.names:
         draft.read.add(cluster)
     draft.set({cluster: draft.tree[cluster].shape._replace(name=name, pinned=False)})
@@ -128,18 +133,18 @@ def dissolve(draft: Draft, cluster: int) -> None:
     _check_not_root(cluster, "dissolved")
     tree, node = draft.tree, draft.tree[cluster]
     draft.read.add(cluster)
+    draft.moved.update(node.shape.images)
     parent = node.shape.parent
     draft.set({cluster: None, **{child: tree[child].shape._replace(parent=parent) for child in node.children}})
     place(draft, node.shape.held(), parent)
     draft.prune([parent])
-    _check_namesakes(draft.tree, Contents.outside_albums(tree, cluster).kept)
+    _check_namesakes(draft, Contents.outside_albums(tree, cluster).kept)
 
 
 def set_cover(draft: Draft, cluster: int, image: int) -> None:
     if not draft.tree.holds(image, cluster):
-        raise PibeError(
-            f"i{image} is not in {label(draft.tree, cluster)}. Pick one of its images, or move it there first."
-        )
+        message = f"i{image} is not in {label(draft.tree, cluster)}."
+        raise PibeError(message, "Pick one of its images, or move it there first.", "bad_argument")
     draft.read.add(cluster)
     draft.set({cluster: _pinned(draft.tree, cluster)._replace(cover=image)})
 
@@ -161,38 +166,39 @@ def forget(draft: Draft, images: Sequence[int]) -> None:
     draft.apply(Patch(untagged={name: list(images) for name in draft.tree.tags} if images else {}))
 
 
-def namesake(tree: Tree, name: str, under: int, cluster: int) -> int | None:
-    """Another album of this name under the same heading."""
-    heading, wanted = tree.album_of(under), folded(name)
-    same = (other for other, text in tree.names.items() if other != cluster and folded(text) == wanted)
-    return next((other for other in same if tree.album_of(tree[other].shape.parent) == heading), None)
-
-
 def _pinned(tree: Tree, cluster: int) -> Shape:
     return tree[cluster].shape._replace(pinned=tree.space.pins and cluster != ROOT and cluster not in tree.names)
 
 
-def _check_name(tree: Tree, name: str, under: int, cluster: int) -> None:
-    if (other := namesake(tree, name, under, cluster)) is not None:
-        raise PibeError(f"{label(tree, other)} already exists there. Add to it with move_image, or pick another name.")
+def _check_name(draft: Draft, name: str, under: int, cluster: int) -> None:
+    if other := namesake(draft.tree, name, under, cluster, draft.fold):
+        message = f"{label(draft.tree, other)} already exists there."
+        raise PibeError(message, "Add to it with move_image, or pick another name.", "exists")
 
 
-def _check_namesakes(tree: Tree, albums: Sequence[int]) -> None:
-    for album in albums:
-        if (other := namesake(tree, tree.names[album], tree[album].shape.parent, album)) is not None:
-            raise PibeError(
-                f"That would put {label(tree, album)} beside {label(tree, other)}. "
-                "First rename one, or merge them with move_cluster."
-            )
+def clash(draft: Draft, albums: Iterable[int]) -> tuple[int, int] | None:
+    """The first of these albums that has a namesake beside it, and that namesake."""
+    tree = draft.tree
+    pairs = ((a, namesake(tree, tree.names[a], tree[a].shape.parent, a, draft.fold)) for a in albums if a in tree.names)
+    return next(((album, other) for album, other in pairs if other), None)
+
+
+def _check_namesakes(draft: Draft, albums: Sequence[int]) -> None:
+    if both := clash(draft, albums):
+        message = f"That would put {label(draft.tree, both[0])} beside {label(draft.tree, both[1])}."
+        raise PibeError(message, "First rename one, or merge them with move_cluster.", "exists")
 
 
 def _check_not_root(cluster: int, done: str) -> None:
     if cluster == ROOT:
-        raise PibeError(f"c0 is the root, the whole collection, and can't be {done}. Name a cluster below it.")
+        message = f"c0 is the root, the whole collection, and can't be {done}."
+        raise PibeError(message, "Name a cluster below it.", "not_allowed")
 
 
 def _check_move(tree: Tree, source: int, target: int) -> None:
     _check_not_root(source, "moved")
     if source in tree.path(target):
         where = "itself" if source == target else f"{label(tree, target)}, which is in its own subtree"
-        raise PibeError(f"{label(tree, source)} can't be moved into {where}. Pick a target outside it.")
+        raise PibeError(
+            f"{label(tree, source)} can't be moved into {where}.", "Pick a target outside it.", "not_allowed"
+        )

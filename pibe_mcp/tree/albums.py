@@ -4,13 +4,15 @@ An album is a named cluster. An image's album is the nearest one above it, and a
 above that. The root stands for "no album".
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.text import folded
+from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 
@@ -36,9 +38,38 @@ def album_path(tree: Tree, cluster: int) -> list[int]:
     return [above for above in tree.path(cluster) if above in tree.names]
 
 
+def album_names(tree: Tree, cluster: int) -> list[str]:
+    return [tree.names[album] for album in album_path(tree, cluster)]
+
+
+def caseless(name: str) -> str:
+    """What makes two stored names the same. Old events run again by this, so it never changes.
+
+    New names are compared by `folded`, which also overlooks kinds of space and invisible characters.
+    """
+    return normalize("NFC", name).strip().casefold()
+
+
+def spelt(name: str, known: Collection[str]) -> str:
+    """The known name that a user means: the very same, else in another case, else one that looks the same."""
+    return next((other for fold in (str, caseless, folded) for other in known if fold(other) == fold(name)), name)
+
+
 def tag_spellings(tree: Tree) -> dict[str, str]:
-    """Tags are the same whatever their case. This gives each as the tree spells it, by its folded name."""
-    return {folded(tag): tag for tag in tree.tags}
+    """Each tag as the tree spells it, by its caseless name."""
+    return {caseless(tag): tag for tag in tree.tags}
+
+
+def namesake(tree: Tree, name: str, under: int, cluster: int = ROOT, fold: Callable[[str], str] = folded) -> int:
+    """An album of this name under the same heading, other than `cluster`. With none, the root, which is 0."""
+    heading, wanted = tree.album_of(under), fold(name)
+    same = (other for other, text in tree.names.items() if other != cluster and fold(text) == wanted)
+    return next((other for other in same if tree.album_of(tree[other].shape.parent) == heading), ROOT)
+
+
+def album_called(tree: Tree, name: str, under: int) -> int:
+    """`namesake`, but of two albums that look the same, the one that is spelt so."""
+    return namesake(tree, name, under, fold=caseless) or namesake(tree, name, under)
 
 
 def refiled(old: Tree, new: Tree, clusters: Iterable[int]) -> Refiled:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pibe_mcp.tree import actions
+from pibe_mcp.tree.albums import caseless
 from pibe_mcp.tree.conflicts import conflicts
 from pibe_mcp.tree.descent import place
 from pibe_mcp.tree.draft import Draft, difference
@@ -52,7 +53,7 @@ def take_back(draft: Draft, change: Change, moved_later: Collection[int]) -> lis
     before, after = change.before, change.after
     inverse = Patch(change.inverse.clusters)
     unnamed = [cluster for cluster in inverse.clusters if cluster in after.names and cluster not in before.names]
-    if conflicts(after, draft.tree, inverse, unnamed):
+    if conflicts(after, draft.tree, inverse, unnamed, caseless):
         return _piece_by_piece(draft, change, moved_later)
     draft.apply(inverse)
     return []

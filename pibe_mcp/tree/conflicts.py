@@ -1,20 +1,21 @@
 """Whether a patch that was made for one version of the tree means the same in another."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from pibe_mcp import limits
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.text import folded
-from pibe_mcp.tree.actions import namesake
-from pibe_mcp.tree.albums import refiled, tag_spellings
+from pibe_mcp.tree.albums import namesake, refiled, spelt
 from pibe_mcp.tree.draft import is_husk
-from pibe_mcp.tree.patch import NOWHERE, Patch
+from pibe_mcp.tree.patch import NOWHERE, ROOT, Patch
 from pibe_mcp.tree.tree import Misfit, Tree
 
 
-def conflicts(then: Tree, now: Tree, patch: Patch, read: Iterable[int] = ()) -> list[int]:
+def conflicts(
+    then: Tree, now: Tree, patch: Patch, read: Iterable[int] = (), fold: Callable[[str], str] = folded
+) -> list[int]:
     """The clusters that stand in the way. With none, the patch's clusters can be applied to `now` as they are."""
     if then.digest == now.digest:
         return []
@@ -32,8 +33,9 @@ def conflicts(then: Tree, now: Tree, patch: Patch, read: Iterable[int] = ()) -> 
     for cluster, shape in patch.clusters.items():
         if (old := now.shape(cluster)) and is_husk(result, old.parent):
             found.add(old.parent)
-        if shape and shape.name and (other := namesake(result, shape.name, shape.parent, cluster)) is not None:
-            found |= {other} if then.names.get(other) != now.names.get(other) else set()
+        other = namesake(result, shape.name, shape.parent, cluster, fold) if shape and shape.name else ROOT
+        if then.names.get(other) != now.names.get(other):
+            found.add(other)
     return sorted(found.union(too_deep(result, patch)))
 
 
@@ -46,10 +48,8 @@ def surprises(then: Tree, now: Tree, patch: Patch) -> tuple[list[int], list[int]
     found = [np.setxor1d(planned.images, actual.images)]
     for tag, images in patch.untagged.items():
         found.append(np.setdiff1d(as_ids(images), now.tagged(tag)))
-    spellings = tag_spellings(now)
     for tag, images in patch.tagged.items():
-        gaining = as_ids(images)
-        spelling = spellings.get(folded(tag), tag)
+        gaining, spelling = as_ids(images), spelt(tag, now.tags)
         if spelling != tag and spelling in result.tags:
             found.append(now.tagged(spelling))
         found.append(gaining[np.isin(gaining, now.tagged(tag)) | ~result.present(gaining)])

@@ -1,11 +1,12 @@
 """A change in the making: a tree that is edited step by step, and the patch that the steps add up to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
 
+from pibe_mcp.text import folded
 from pibe_mcp.tree.patch import NOWHERE, ROOT, Patch, Shape
 from pibe_mcp.tree.tree import Tree
 
@@ -18,7 +19,11 @@ class Draft:
         self.touched: set[int] = set()
         # Clusters whose whole content the change relies on.
         self.read: set[int] = set()
+        # The images that were moved on purpose, and not by re-clustering.
+        self.moved: set[int] = set()
         self.notes: list[str] = []
+        # How albums' names are compared, to refuse a second of the same name.
+        self.fold: Callable[[str], str] = folded
 
     def new_id(self) -> int:
         self.next_id += 1

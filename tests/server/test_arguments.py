@@ -9,7 +9,7 @@ from mcp import Client
 from pibe_mcp.errors import PibeError
 from pibe_mcp.server.schemas import listed
 from pibe_mcp.server.server import build
-from pibe_mcp.service.arguments import FIELDS
+from pibe_mcp.service.changing.actions import VERBS
 from pibe_mcp.service.tools import TOOLS
 from tests.state import create, refs
 
@@ -57,10 +57,12 @@ def test_an_empty_value_or_a_default_is_not_given(tool, filler):
 
 
 @each_filler
-@pytest.mark.parametrize("do", FIELDS)
+@pytest.mark.parametrize("do", VERBS)
 def test_nor_in_an_action(do, filler):
-    action = {"do": do} | {name: "x1" for name in FIELDS[do].split() if "?" not in name}
-    action |= {"revert": {"event": "e2"}, "create": {}}.get(do, {"images": ["i1"]} if "images" in FIELDS[do] else {})
+    action = {"do": do} | {name: "x1" for name in VERBS[do].takes() if "?" not in name}
+    action |= {"revert": {"event": "e2"}, "create": {}}.get(
+        do, {"images": ["i1"]} if "images?" in VERBS[do].takes() else {}
+    )
     padded = {"actions": [filled(ACTION, filler, action)]}
     assert understood(TOOLS["preview"], padded) == understood(TOOLS["preview"], {"actions": [action]})
 

@@ -1,10 +1,8 @@
 """Random actions over a tree. Some are refused, as some of a user's are."""
 
-from typing import get_args
+from pibe_mcp.service.changing.actions import VERBS
 
-from pibe_mcp.log.events import UserDo
-
-KINDS = (*get_args(UserDo), "create", "revert")
+KINDS = (*VERBS, "create", "revert")
 
 
 def random_action(rng, tree, head):

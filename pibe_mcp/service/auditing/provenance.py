@@ -4,6 +4,7 @@ import asyncio
 
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import Row
+from pibe_mcp.log.steps import Nest, Rename, SetCover
 from pibe_mcp.service.call import Call
 from pibe_mcp.text import quoted
 from pibe_mcp.tree.patch import Patch
@@ -48,12 +49,14 @@ def _effect(row: Row, image: int, above: list[int]) -> tuple[str, bool]:
         else:
             effects.append(f"regrouped by automatic re-clustering, from c{before} to c{after}")
     for step in intent.steps:
-        if step.do in ("nest", "rename") and step.cluster in above and not chosen:
-            effects.append(f"its cluster c{step.cluster} was {'moved whole' if step.do == 'nest' else 'named'}")
+        if isinstance(step, Nest | Rename) and step.cluster in above and not chosen:
+            effects.append(f"its cluster c{step.cluster} was {'moved whole' if isinstance(step, Nest) else 'named'}")
             earlier = inverse.clusters.get(step.cluster)
             chosen = bool(earlier and not earlier.kept)
-        if step.do in ("edit", "set_cover") and image in step.images:
-            effects.append("its file was edited" if step.do == "edit" else f"made the cover of c{step.cluster}")
+        if image in step.mentioned():
+            effects.append(
+                f"made the cover of c{step.cluster}" if isinstance(step, SetCover) else "its file was edited"
+            )
     for words, tags in (("tagged", outcome.tagged), ("lost the tag", outcome.untagged)):
         effects += [f"{words} {quoted(tag)}" for tag, images in tags.items() if image in images]
     return f"this image: {'; '.join(effects)}" if effects else "", chosen

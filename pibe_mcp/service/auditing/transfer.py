@@ -81,7 +81,7 @@ async def _carry(call: Call, line: Line, known: Counterparts, notes: list[str]) 
 
     async def plan(run: Run) -> Proposal:
         notes.clear()
-        return await Translator(Planner(call, run), line, known, notes).perform()
+        return await Translator(Planner(call.collection, run), line, known, notes).perform()
 
     if line.kind == "change":
         header = await writing.record(call.collection.timeline, "change", call.author, plan)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import GOING_BACK, USER_STEPS, Anchor, Intent, Kind, Proposal, Step
-from pibe_mcp.log.perform import album_names
+from pibe_mcp.log.events import Intent, Kind, Proposal
+from pibe_mcp.log.steps import Anchor, Create, MoveImage, OnImages, Rename, Return, Revert, Split, Step, UserStep
 from pibe_mcp.service.arguments import Name
-from pibe_mcp.service.changing.planning import Planner
+from pibe_mcp.service.changing.planning import Plannable, Planner
 from pibe_mcp.text import counted, joined, printable, quoted
 from pibe_mcp.tree import actions
+from pibe_mcp.tree.albums import album_names, caseless
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.recluster import Contents
 from pibe_mcp.tree.tree import Tree
@@ -31,8 +32,16 @@ class Line(BaseModel):
     images: dict[int, str] = {}
 
 
-def _anchor(step: Step, cluster: int) -> Anchor:
-    return step.anchors.get(cluster) or Anchor(count=0, images=[])
+class Skipped(Exception):
+    """Why a step has no counterpart here."""
+
+
+def _anchor(step: UserStep, cluster: int) -> Anchor:
+    return step.anchors.get(cluster) or Anchor(names=[], named=False, count=0, images=[])
+
+
+def _names(step: UserStep) -> list[str]:
+    return [name or "" for name, _ in step.groups] if isinstance(step, Split) else [getattr(step, "name", "")]
 
 
 @dataclass
@@ -60,7 +69,7 @@ class Translator:
         return self.planner.tree
 
     def images(self, images: list[int], *, report: bool = True) -> list[int]:
-        found = self.planner.call.collection.visible.with_contents(map(self.line.images.get, images))
+        found = self.planner.collection.visible.with_contents(map(self.line.images.get, images))
         here = [image for image in found if self.tree.holds(image)]
         if report and len(here) < len(images):
             self.notes.append(f"{len(images) - len(here):,} of {counted(len(images), 'image')} not found here")
@@ -69,13 +78,11 @@ class Translator:
     def album(self, names: list[str]) -> int:
         found = [album for album in self.tree.names if album_names(self.tree, album) == names] if names else [ROOT]
         if not found:
-            raise PibeError(f"the album {quoted('/'.join(names))} is not here")
+            raise Skipped(f"the album {quoted('/'.join(names))} is not here")
         return min(found)
 
-    def cluster(self, step: Step, cluster: int) -> int:
+    def cluster(self, step: UserStep, cluster: int) -> int:
         """An album by its names; any other cluster by the best overlap with its anchor, within its album."""
-        if cluster == ROOT:
-            return ROOT
         anchor = _anchor(step, cluster)
         if anchor.named:
             known = self.known.albums.get(cluster, ROOT)
@@ -88,64 +95,67 @@ class Translator:
             if c != album and self.tree.album_of(c) == album
         }
         if not overlap:
-            raise PibeError(f"no cluster here corresponds to its c{cluster}")
+            raise Skipped(f"no cluster here corresponds to its c{cluster}")
         best = max(overlap, key=lambda c: (overlap[c], -c))
         if overlap[best] < 0.5:
             self.notes.append(f"its c{cluster} matches c{best} only loosely")
         return best
 
-    def step(self, step: Step) -> Step:
-        if step.do not in USER_STEPS or any(
-            name != printable(name) for name in (step.name, *(name or "" for name, _ in step.groups))
-        ):
-            raise PibeError("it is not an action that a user can take")
-        if step.do in GOING_BACK:
-            known = self.known.points if step.do == "return" else self.known.events
+    def step(self, step: Step) -> Plannable:
+        if isinstance(step, Revert | Return):
+            known = self.known.points if isinstance(step, Return) else self.known.events
             if not (events := [known[event] for event in step.events if event in known]):
-                raise PibeError("what it takes back was not carried over")
-            return Step(do=step.do, events=events)
-        to, images = self.cluster(step, step.to), self.images(step.images)
-        if step.do in ("move_cluster", "nest", "rename") and not _anchor(step, step.cluster).named:
-            return self._unnamed_source(step, to)
-        if step.do == "move_image":
-            images = actions.outside(self.planner.run.draft, images, to)
-        if step.do != "create" and step.images and not images:
-            raise PibeError("none of its images is here to be changed")
-        cluster = ROOT if step.do == "create" else self.cluster(step, step.cluster)
-        loose = Contents.outside_albums(self.tree, cluster).loose if step.groups else {}
-        groups = [
-            (name, kept) for name, group in step.groups if (kept := [i for i in self.images(group) if i in loose])
-        ]
-        if step.groups and not groups:
-            raise PibeError("none of its images is in that cluster here")
-        return step.model_copy(update={"cluster": cluster, "to": to, "images": images, "groups": groups})
+                raise Skipped("what it takes back was not carried over")
+            return type(step)(events=events)
+        if not isinstance(step, UserStep) or any(name != printable(name) for name in _names(step)):
+            raise Skipped("it is not an action that a user can take")
+        clusters = step.clusters()
+        source, to = clusters.get("cluster", ROOT), self.cluster(step, clusters["to"]) if "to" in clusters else ROOT
+        here = step.replace(anchors={}).with_images(self.images)
+        if "to" in clusters:
+            here = here.replace(to=to)
+        if step.means_its_images and not _anchor(step, source).named:
+            return self._unnamed_source(here, _anchor(step, source), to)
+        if isinstance(here, Create):
+            return here
+        if isinstance(here, MoveImage):
+            here = here.replace(images=actions.outside(self.planner.run.draft, here.images, to))
+        if isinstance(here, OnImages) and not here.images:
+            raise Skipped("none of its images is here to be changed")
+        if source != ROOT:
+            here = here.replace(cluster=self.cluster(step, source))
+        if isinstance(here, Split) and here.groups:
+            loose = Contents.outside_albums(self.tree, here.cluster).loose
+            groups = [(name, inside) for name, group in here.groups if (inside := [i for i in group if i in loose])]
+            if not groups:
+                raise Skipped("none of its images is in that cluster here")
+            return here.replace(groups=groups)
+        return here
 
-    def _unnamed_source(self, step: Step, to: int) -> Step:
+    def _unnamed_source(self, step: UserStep, anchor: Anchor, to: int) -> UserStep:
         """The user meant those very images. Unless a cluster here holds exactly them, they are moved one by one."""
-        anchor = _anchor(step, step.cluster)
         if not (images := self.images(anchor.images)):
-            raise PibeError("none of its images is here")
+            raise Skipped("none of its images is here")
         for cluster in self.tree.path(self.tree.leaf_of(images[0]))[:0:-1]:
-            if (
-                cluster not in self.tree.names
-                and self.tree[cluster].count <= anchor.count
-                and sorted(Contents.outside_albums(self.tree, cluster).loose) == images
-            ):
-                return step.model_copy(update={"cluster": cluster, "to": to})
-        if step.do == "rename":
-            return Step(do="create", name=step.name, images=images, to=self.album(anchor.names))
-        return Step(do="move_image", images=actions.outside(self.planner.run.draft, images, to), to=to)
+            may_fit = cluster not in self.tree.names and self.tree[cluster].count <= anchor.count
+            if may_fit and sorted(Contents.outside_albums(self.tree, cluster).loose) == images:
+                return step.replace(cluster=cluster)
+        if isinstance(step, Rename):
+            return Create(name=step.name, images=images, to=self.album(anchor.names))
+        return MoveImage(images=actions.outside(self.planner.run.draft, images, to), to=to)
 
     async def perform(self) -> Proposal:
-        for step in self.line.intent.steps:
+        line = self.line
+        # Two albums that only look the same were two in the other collection, and stay two.
+        self.planner.run.draft.fold = caseless
+        for step in line.intent.steps:
             try:
                 done = await self.planner.perform(await asyncio.to_thread(self.step, step))
-            except PibeError as error:
+            except (Skipped, PibeError) as error:
                 self.notes.append(f"{step.do} was skipped: {error}")
                 continue
-            if done.cluster in self.tree.names:
-                self.known.albums[step.cluster] = done.cluster
-        line = self.line
+            if done.get("cluster") in self.tree.names:
+                self.known.albums[step.clusters().get("cluster", ROOT)] = done["cluster"]
         reason = joined(f"Replay of {line.event} [{line.hash[:12]}] by {line.who}", line.reason, by=": ")
         proposal = await self.planner.proposal(reason)
-        return proposal.model_copy(update={"intent": proposal.intent.model_copy(update={"source": line.hash})})
+        return proposal.replace(intent=proposal.intent.replace(source=line.hash))

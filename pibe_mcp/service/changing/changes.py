@@ -9,11 +9,14 @@ from pibe_mcp.log import writing
 from pibe_mcp.log.events import Header, Proposal
 from pibe_mcp.log.mentions import relocated
 from pibe_mcp.log.perform import Run
-from pibe_mcp.service.arguments import Commit, Preview
+from pibe_mcp.log.steps import Create, Split
+from pibe_mcp.service.arguments import Commit
 from pibe_mcp.service.call import Call, View, preview_number
 from pibe_mcp.service.changing import wording
+from pibe_mcp.service.changing.actions import Preview
 from pibe_mcp.service.changing.authors import sign_in
 from pibe_mcp.service.changing.planning import Planner
+from pibe_mcp.service.changing.resolving import Resolver
 from pibe_mcp.service.changing.returns import follow_method
 from pibe_mcp.service.changing.standing import contrary_event
 from pibe_mcp.service.reply import Reply
@@ -21,11 +24,10 @@ from pibe_mcp.service.viewing.comparison import Comparison
 from pibe_mcp.text import counted, listed
 from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.draft import difference
-from pibe_mcp.tree.patch import ROOT
 
 
 async def preview(call: Call, args: Preview) -> Reply:
-    return await previewed(call, lambda planner: planner.act(args.actions), args.reason)
+    return await previewed(call, lambda planner: args.plan(Resolver(call, planner)), args.reason)
 
 
 async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], reason: str) -> Reply:
@@ -33,7 +35,7 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
     planners = []
 
     async def plan(run: Run) -> Proposal:
-        planners.append(planner := Planner(call, run))
+        planners.append(planner := Planner(call.collection, run))
         await steps(planner)
         return await planner.proposal(reason)
 
@@ -48,12 +50,15 @@ def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Repl
     moved, changed_album = proposal.intent.moved, len(refiled(before, after, outcome.clusters).images)
     tagged = sorted({image for images in (*outcome.tagged.values(), *outcome.untagged.values()) for image in images})
     shuffled = relocated(outcome, difference(after, before, outcome.clusters)).keys() - moved
-    focus = [c for step in steps for c in (step.to, step.cluster) if c != ROOT]
+    focus = [c for step in steps for c in step.clusters().values()]
     focus += [c for c in outcome.clusters if before.names.get(c) != after.names.get(c)]
     focus += [
-        c for step in steps if step.do == "split" and after.find(step.cluster) for c in after[step.cluster].children
+        c
+        for step in steps
+        if isinstance(step, Split) and after.find(step.cluster)
+        for c in after[step.cluster].children
     ]
-    marked = as_ids(() if all(step.do == "split" for step in steps) else moved or tagged)
+    marked = as_ids(() if all(isinstance(step, Split) for step in steps) else moved or tagged)
     comparison = Comparison(call, before, after, marked, focus, "Moved" if moved else "Tags change on")
     sheet, sections = comparison.show(f"Preview p{number}: {proposal.summary}", planner.cuts)
     created = [cluster for cluster in outcome.clusters if not before.find(cluster)]
@@ -77,7 +82,7 @@ def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Repl
         **wording.counts(proposal),
         "changed_album": changed_album,
         "clusters_touched": len(outcome.clusters),
-        "created": [f"c{step.cluster}" for step in steps if step.do == "create"],
+        "created": [f"c{step.cluster}" for step in steps if isinstance(step, Create)],
         "left": [f"i{image}" for image in sorted(planner.run.left)],
     }
     return call.show(

@@ -12,8 +12,9 @@ import numpy as np
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.effects import Effects
-from pibe_mcp.log.events import Header, Step
+from pibe_mcp.log.events import Header
 from pibe_mcp.log.perform import Run
+from pibe_mcp.log.steps import Rebuild, Return
 from pibe_mcp.scanning.method import follow_tree
 from pibe_mcp.text import joined
 from pibe_mcp.tree.tree import Tree
@@ -37,10 +38,12 @@ def _described(collection: Collection, method: Method) -> str:
     return joined(f"{model} vectors", f"the {method.distance} distance", method.paper and "the paper's preset", by=", ")
 
 
-async def return_step(collection: Collection, run: Run, event: int) -> Step:
+async def return_step(collection: Collection, run: Run, event: int) -> Return:
     """A return to an event, in a space where every image has its point. The notes say what becomes of the method."""
     if event == 0:
-        raise PibeError("e0 is the empty collection, and scans are not undone. Return to a later event.")
+        raise PibeError(
+            "e0 is the empty collection, and scans are not undone.", "Return to a later event.", "not_allowed"
+        )
     now, notes = run.draft.tree, run.draft.notes
     space = now.space_id
     earlier = await collection.timeline.tree_at(event)
@@ -48,7 +51,7 @@ async def return_step(collection: Collection, run: Run, event: int) -> Step:
         automatic = await _automatic_changes(collection, event, run.base)
         space = await asyncio.to_thread(_space_for, collection, earlier, now, automatic)
     notes += await asyncio.to_thread(_remarks, collection, earlier.space_id, now.space_id, space)
-    return Step(do="return", events=[event], space=space, exact=True)
+    return Return(events=[event], space=space)
 
 
 async def _passes_asked_rebuild(collection: Collection, event: int, head: int) -> bool:
@@ -60,7 +63,7 @@ async def _passes_asked_rebuild(collection: Collection, event: int, head: int) -
 async def _automatic_changes(collection: Collection, event: int, head: int) -> list[tuple[int, int]]:
     """The spaces before and after each change of space that a scan has made by itself since an event."""
     store = collection.store
-    scans = {seq for seq, _ in await store.steps(["scan"], ["rebuild"], event, head)}
+    scans = {seq for seq, _ in await store.steps(["scan"], [Rebuild], event, head)}
     switches = {seq for seq in collection.stacks.switches if event < seq <= head}
     return [spaces for seq in sorted(scans | switches) if (spaces := await store.spaces_around(seq))]
 

@@ -12,7 +12,7 @@ from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.errors import PibeError
 from pibe_mcp.text import printable
 
-Parts = list[tuple[str | None, list[int]]]
+Parts = list[tuple[str, list[int]]]
 # A pause of a day parts two occasions. Within one outing or trip, a pause of three hours does.
 PAUSES = (24 * 3_600, 3 * 3_600)
 OCCASIONS = 48
@@ -27,7 +27,9 @@ def by_date(visible: Visible, images: list[int], parts: int | None) -> Parts:
     if len(cuts) < (parts or 2) - 1:
         raise PibeError(
             f"{len(rows):,} of its {len(images):,} images have a capture time, and these fall into "
-            f"{len(cuts) + bool(rows)} occasion(s). Split by look or by folder, or give another number of `parts`."
+            f"{len(cuts) + bool(rows)} occasion(s).",
+            "Split by look or by folder, or give another number of `parts`.",
+            "no_change",
         )
     runs = [rows[start:end] for start, end in zip([0, *cuts], [*cuts, len(rows)], strict=True)]
     for length in (10, 16, 19):
@@ -47,7 +49,7 @@ def by_folder(visible: Visible, images: list[int]) -> Parts:
     folders = folders_of(visible, images)
     split = {folder: PurePath(folder).parts for folder in set(folders.values())}
     if len(split) < 2:
-        raise PibeError("Its images are all in one folder. Split by look or by date instead.")
+        raise PibeError("Its images are all in one folder.", "Split by look or by date instead.", "no_change")
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*split.values(), strict=False))))
     parts = defaultdict(list)
     for image, folder in sorted(folders.items()):

@@ -6,9 +6,10 @@ from typing import Literal
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
 from pibe_mcp.log.effects import Effects
-from pibe_mcp.log.events import BY_USERS, Header, Intent, Proposal, Step
+from pibe_mcp.log.events import Header, Intent, Proposal
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.stacks import Stacks
+from pibe_mcp.log.steps import Revert
 from pibe_mcp.service.arguments import Mark, Undo
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing import wording
@@ -77,14 +78,14 @@ async def _proposal(call: Call, summary: str, event: int) -> tuple[Proposal, lis
     """Take back an event after which nothing else is in effect, but for scans. Also returns the remarks on that."""
     collection = call.collection
     # What re-arranged the whole tree is taken back by returning to the tree before it.
-    whole = await collection.store.steps([*BY_USERS, "rebuild"], ["rebuild", "return"], event - 1, event)
+    whole = await collection.store.rearranges_all(event)
     remarks: list[str] = []
 
     async def plan(run: Run) -> Proposal:
         if whole:
             await run.perform(await return_step(collection, run, event - 1))
         else:
-            await run.perform(Step(do="revert", events=[event], exact=True))
+            await run.perform(Revert(events=[event]))
         remarks[:] = run.remarks()
         return wording.with_effect(await asyncio.to_thread(run.proposal, summary))
 

@@ -14,9 +14,9 @@ from pibe_mcp.catalog.pictures import render
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.manifest import Item, Original
 from pibe_mcp.exchange.sources import Sources, Unusable
-from pibe_mcp.log.perform import album_names
 from pibe_mcp.pictures.pool import LocalPool
 from pibe_mcp.service.exchanging.state_json import CHUNK, tags_by_image
+from pibe_mcp.tree.albums import album_names
 from pibe_mcp.tree.tree import Tree
 
 

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.table_out import write_csv
-from pibe_mcp.log.events import Row
+from pibe_mcp.log.events import Row, stored_form
 from pibe_mcp.service.auditing.history import event_facts
 from pibe_mcp.storage import FORMAT
 
@@ -37,14 +37,12 @@ async def write_history(collection: Collection, last: int, stream: TextIO, *, as
 
 def _portable(visible: Visible, row: Row, excluded: set[int]) -> dict[str, Any]:
     """The intent, with the content hash of each image that it speaks of."""
-    intent = row.parsed_intent().model_dump(
-        include={"steps"}, exclude={"steps": {"__all__": LOCAL}}, exclude_defaults=True
-    )
-    lists = [
-        holder.get("images", []) for step in intent["steps"] for holder in (step, *step.get("anchors", {}).values())
-    ]
-    lists += [images for step in intent["steps"] for _, images in step.get("groups", ())]
-    for images in lists:
-        images[:] = [image for image in images if image not in excluded]
-    stamps = visible.stamps({image for images in lists for image in images})
-    return {"intent": intent, "images": {image: content for image, (content, _) in stamps.items()}}
+    named: set[int] = set()
+
+    def shown(images: list[int]) -> list[int]:
+        named.update(images := [image for image in images if image not in excluded])
+        return images
+
+    stored = [stored_form(step.with_images(shown)) for step in row.parsed_intent().steps]
+    steps = [{field: value for field, value in step.items() if field not in LOCAL} for step in stored]
+    return {"intent": {"steps": steps}, "images": {image: stamp[0] for image, stamp in visible.stamps(named).items()}}

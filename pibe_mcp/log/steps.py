@@ -1,0 +1,308 @@
+"""Steps: what an event did, resolved to ids. Each kind is one class. `events` says how they are stored."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from pibe_mcp.text import counted, listed, quoted
+from pibe_mcp.tree import actions
+from pibe_mcp.tree.actions import label
+from pibe_mcp.tree.albums import album_names
+from pibe_mcp.tree.descent import place
+from pibe_mcp.tree.draft import Draft
+from pibe_mcp.tree.patch import ROOT, Patch
+from pibe_mcp.tree.recluster import Contents, rebuild
+from pibe_mcp.tree.tree import Tree
+
+ANCHOR_IMAGES = 32
+# Each kind of step, by the word that it is stored under.
+STEPS: dict[str, type["Step"]] = {}
+Convert = Callable[[list[int]], list[int]]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    def replace(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
+
+
+class Anchor(Frozen):
+    """A cluster by its content, so that another collection can find it. `names` are the albums from the root down."""
+
+    names: list[str]
+    named: bool
+    count: int
+    images: list[int]
+
+
+class Step(Frozen):
+    do: ClassVar[str]
+
+    def __init_subclass__(cls, do: str = "") -> None:
+        if do:
+            cls.do, STEPS[do] = do, cls
+
+    def clusters(self) -> dict[str, int]:
+        """The clusters that it names, by field, other than the root."""
+        return {field: getattr(self, field) for field in ("to", "cluster") if getattr(self, field, ROOT) != ROOT}
+
+    def mentioned(self) -> Iterable[int]:
+        """The images that it is about, though it neither moves nor tags them."""
+        return ()
+
+    def with_images(self, convert: Convert) -> Self:
+        """A copy in which every list of images has been converted, for an export or for another collection."""
+        return self
+
+
+class TreeStep(Step):
+    """A step that needs nothing but the tree."""
+
+    def recorded(self, draft: Draft) -> Self:
+        """The step as the log will hold it. This is asked just before it acts."""
+        return self
+
+    def act(self, draft: Draft) -> None:
+        raise NotImplementedError
+
+
+class UserStep(TreeStep):
+    anchors: dict[int, Anchor] = {}
+    # Whether the user means the very images of an unnamed `cluster`. Its anchor then lists them all, not a sample.
+    means_its_images: ClassVar[bool] = False
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        raise NotImplementedError
+
+    def recorded(self, draft: Draft) -> Self:
+        tree, anchors = draft.tree, {}
+        for field, cluster in self.clusters().items():
+            named = cluster in tree.names
+            if field == "cluster" and self.means_its_images and not named:
+                images = sorted(Contents.outside_albums(tree, cluster).loose)
+            else:
+                images = tree.sample(cluster, ANCHOR_IMAGES).tolist()
+            names = album_names(tree, cluster)
+            anchors[cluster] = Anchor(names=names, named=named, count=tree[cluster].count, images=images)
+        return self.replace(anchors=anchors)
+
+    def with_images(self, convert: Convert) -> Self:
+        return self.replace(anchors={c: old.replace(images=convert(old.images)) for c, old in self.anchors.items()})
+
+
+class OnImages(UserStep):
+    images: list[int]
+
+    def with_images(self, convert: Convert) -> Self:
+        return super().with_images(convert).replace(images=convert(self.images))
+
+
+class MoveImage(OnImages, do="move_image"):
+    to: int
+
+    def act(self, draft: Draft) -> None:
+        actions.move_image(draft, self.images, self.to)
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Moved {counted(len(self.images), 'image')} to {label(before, self.to)}"
+
+
+class Create(OnImages, do="create"):
+    name: str
+    to: int
+    # The new album, which gets the draft's next id.
+    cluster: int = ROOT
+
+    def recorded(self, draft: Draft) -> Self:
+        return UserStep.recorded(self.replace(cluster=ROOT), draft).replace(cluster=draft.next_id)
+
+    def act(self, draft: Draft) -> None:
+        actions.create(draft, self.name, self.images, self.to)
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        album = label(after, self.cluster)
+        what = f"{album} with {counted(len(self.images), 'image')}" if self.images else f"the heading {album}"
+        return f"Created {what}" if self.to == ROOT else f"Created {what} under {label(before, self.to)}"
+
+
+class SetCover(OnImages, do="set_cover"):
+    cluster: int
+
+    def act(self, draft: Draft) -> None:
+        actions.set_cover(draft, self.cluster, self.images[0])
+
+    def mentioned(self) -> Iterable[int]:
+        return self.images
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Set the cover of {label(before, self.cluster)}"
+
+
+class Tagging(OnImages):
+    name: str
+
+    def changed(self, before: Tree, after: Tree) -> int:
+        """How many images gained or lost the tag."""
+        return abs(len(after.tagged(self.name)) - len(before.tagged(self.name)))
+
+
+class AddTag(Tagging, do="tag"):
+    def act(self, draft: Draft) -> None:
+        actions.tag(draft, self.images, self.name, present=True)
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Tagged {counted(self.changed(before, after), 'image')} {quoted(self.name)}"
+
+
+class RemoveTag(Tagging, do="untag"):
+    def act(self, draft: Draft) -> None:
+        actions.tag(draft, self.images, self.name, present=False)
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Removed the tag {quoted(self.name)} from {counted(self.changed(before, after), 'image')}"
+
+
+class OnCluster(UserStep):
+    cluster: int
+
+    def source(self, tree: Tree) -> str:
+        return f"{label(tree, self.cluster)}, {counted(tree[self.cluster].count, 'image')}"
+
+
+class Nest(OnCluster, do="nest"):
+    to: int
+    means_its_images = True
+
+    def act(self, draft: Draft) -> None:
+        actions.nest(draft, self.cluster, self.to)
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Nested {self.source(before)}, under {label(before, self.to)}"
+
+
+class Rename(OnCluster, do="rename"):
+    name: str
+    means_its_images = True
+
+    def act(self, draft: Draft) -> None:
+        actions.rename(draft, self.cluster, self.name)
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Renamed {label(before, self.cluster)} to {quoted(self.name)}"
+
+
+class Split(OnCluster, do="split"):
+    """Into `groups`, each with a name and images, or else by look into so many `parts`."""
+
+    parts: int = 0
+    groups: list[tuple[str | None, list[int]]] = []
+
+    def act(self, draft: Draft) -> None:
+        actions.split(draft, self.cluster, self.groups or actions.parts_by_look(draft, self.cluster, self.parts))
+
+    def with_images(self, convert: Convert) -> Self:
+        return super().with_images(convert).replace(groups=[(name, convert(images)) for name, images in self.groups])
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Split {label(before, self.cluster)} into {counted(len(self.groups) or self.parts, 'part')}"
+
+
+class Removal(OnCluster):
+    # If the cluster is an album: {album: heir}, where the heir is the album that takes its excluded images.
+    heirs: list[dict[int, int]] = []
+
+    def destination(self, tree: Tree) -> int:
+        return tree[self.cluster].shape.parent
+
+    def recorded(self, draft: Draft) -> Self:
+        tree = draft.tree
+        heirs = [{self.cluster: tree.album_of(self.destination(tree))}] if self.cluster in tree.names else []
+        return super().recorded(draft).replace(heirs=heirs)
+
+
+class Dissolve(Removal, do="dissolve"):
+    def act(self, draft: Draft) -> None:
+        actions.dissolve(draft, self.cluster)
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Dissolved {self.source(before)}"
+
+
+class MoveCluster(Removal, do="move_cluster"):
+    to: int
+    means_its_images = True
+
+    def destination(self, tree: Tree) -> int:
+        return self.to
+
+    def act(self, draft: Draft) -> None:
+        actions.move_cluster(draft, self.cluster, self.to)
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Merged {self.source(before)}, into {label(before, self.to)}"
+
+
+class BackStep(Step):
+    """A step that goes back. It needs the log, so `going_back` performs it."""
+
+    events: list[int]
+    # False in those that the first release stored, which run again by its rules.
+    exact: bool = True
+
+
+class Revert(BackStep, do="revert"):
+    # For each of its events, the latest first: the albums that it removed, each with its heir.
+    heirs: list[dict[int, int]] = []
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Reverted {listed([f'e{event}' for event in self.events])}"
+
+
+class Return(BackStep, do="return"):
+    """To the tree after its one event, in the vector space `space`."""
+
+    space: int = 0
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Returned to e{self.events[0]}"
+
+
+class ScanStep(TreeStep):
+    images: list[int]
+    # The content hash of each image, if the step brings the image or a new version of it into the log.
+    hashes: list[str] = []
+
+
+class Add(ScanStep, do="add"):
+    to: int = ROOT
+
+    def act(self, draft: Draft) -> None:
+        place(draft, dict.fromkeys(self.images, 0), self.to)
+
+
+class Forget(ScanStep, do="forget"):
+    def act(self, draft: Draft) -> None:
+        actions.forget(draft, self.images)
+
+
+class FileEdited(ScanStep, do="edit"):
+    def act(self, draft: Draft) -> None:
+        """An edited picture stays where it is."""
+
+    def mentioned(self) -> Iterable[int]:
+        return self.images
+
+
+class Rebuild(ScanStep, do="rebuild"):
+    """The whole tree anew in the vector space `space`, with new `images`. `asked` means that a user wanted it."""
+
+    space: int
+    asked: bool
+
+    def act(self, draft: Draft) -> None:
+        draft.read.add(ROOT)
+        draft.apply(Patch(space=self.space))
+        actions.pile(draft, self.images)
+        rebuild(draft, ROOT)

@@ -1,0 +1,77 @@
+"""From what an action says to ids, in the tree as the earlier actions of its preview have left it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pibe_mcp.errors import PibeError
+from pibe_mcp.log.events import BY_USERS
+from pibe_mcp.service.arguments import Where
+from pibe_mcp.service.call import Call
+from pibe_mcp.service.changing.planning import Planner
+from pibe_mcp.service.refs import Refs
+from pibe_mcp.service.viewing.comparison import Cut
+from pibe_mcp.service.where import matching
+from pibe_mcp.text import counted, quoted
+from pibe_mcp.tree.actions import label, outside
+from pibe_mcp.tree.tree import Tree
+
+
+class Chosen(NamedTuple):
+    images: list[str]
+    except_: list[str]
+    where: Where | None
+    top: int | None
+
+
+@dataclass
+class Resolver:
+    call: Call
+    planner: Planner
+
+    @property
+    def tree(self) -> Tree:
+        return self.planner.tree
+
+    @property
+    def refs(self) -> Refs:
+        return Refs(self.call, self.tree)
+
+    async def cluster(self, ref: str) -> int:
+        return await self.refs.cluster(ref)
+
+    async def images(self, chosen: Chosen, title: str, bound_for: int | None = None) -> list[int]:
+        """Images that are `bound_for` a cluster stay in other albums, unless the user pointed at them."""
+        selection = await self.refs.images(chosen.images or (["c0"] if chosen.where else []), chosen.top)
+        images = np.setdiff1d(selection.images, (await self.refs.images(chosen.except_)).images, assume_unique=True)
+        if chosen.where:
+            images = await matching(self.call, self.tree, chosen.where, images)
+        if not len(images):
+            raise PibeError("That selects no images.", "Check `images`, `except` and `where`.", "not_found")
+        self.planner.cuts += [Cut(quoted(title), ranking, chosen.top or 0) for ranking in selection.rankings]
+        if bound_for is not None:
+            allowed = {*self.tree.path(bound_for), *selection.albums}
+            images = self.planner.outside_other_albums(
+                images, allowed, selection.singled, "Add take=true to take them."
+            )
+        return list(images.tolist())
+
+    def not_yet_in(self, target: int, images: list[int]) -> list[int]:
+        moving = outside(self.planner.run.draft, images, target)
+        if already := len(images) - len(moving):
+            note = f"{counted(already, 'image')} of the selection: already in {label(self.tree, target)}."
+            self.planner.notes.append(note)
+        return moving
+
+    async def events_of(self, session: str) -> list[int]:
+        if events := await self.call.log.edits_of_session(session.strip(), self.planner.run.base):
+            return events
+        message = f"No session {quoted(session, 60)} has changed anything."
+        raise PibeError(message, "`history` shows each event's session.", "not_found")
+
+    async def revertible(self, ref: str) -> int:
+        if (event := await self.call.event(ref)) and (await self.call.collection.store.header(event)).kind in BY_USERS:
+            return event
+        message = f"e{event} is a scan, a mark or a rebuild, and can't be reverted by itself."
+        raise PibeError(message, "Use revert with `to` to return to an earlier point.", "not_allowed")
