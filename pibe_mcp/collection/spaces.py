@@ -15,7 +15,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.tree.clusterers.kmeans import KMeans, choose_k
 from pibe_mcp.tree.clusterers.ward import Ward
 from pibe_mcp.tree.distances import distance_named
-from pibe_mcp.tree.space import Space
+from pibe_mcp.tree.space import VectorSpace
 
 CHUNK = 16_384
 # The floor under Eq. 2, as a share of the mean variance. Histograms gain from sharp weights; embeddings do not.
@@ -41,22 +41,24 @@ class Spaces:
         self._catalog = catalog
         self.recipes: dict[int, Recipe] = {}
         self.models: dict[int, Registration] = {}
-        self._spaces: dict[tuple[int, Recipe], Space] = {}
+        self._spaces: dict[tuple[int, Recipe], VectorSpace] = {}
 
     def refresh(self) -> None:
         self.recipes = {space: Recipe(**json.loads(text)) for space, text in self._catalog.recipes().items()}
         self.models = {entry.id: entry for entry in self._catalog.analyses.entries() if entry.width}
 
-    def __call__(self, space: int) -> Space:
+    def __call__(self, space: int) -> VectorSpace:
         key = space, (recipe := self.recipe(space))
         if key not in self._spaces:
             clusterer = KMeans(recipe.k) if recipe.k else Ward()
             distance = distance_named(recipe.distance)
-            self._spaces[key] = Space(self.points(space).take, distance, clusterer, recipe.floor, pins=not recipe.k)
+            self._spaces[key] = VectorSpace(
+                self.points(space).take, distance, clusterer, recipe.floor, pins=not recipe.k
+            )
         return self._spaces[key]
 
     def recipe(self, space: int) -> Recipe:
-        """Space 0 is the empty tree's."""
+        """VectorSpace 0 is the empty tree's."""
         if space and space not in self.recipes:
             self.refresh()
             if space not in self.recipes:

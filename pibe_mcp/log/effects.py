@@ -10,7 +10,7 @@ from pibe_mcp.log.store import Store
 
 @dataclass
 class Effects:
-    """It is told of events in order, and knows only the changes that it was told of."""
+    """Events are added in order. To turn a change is to put it in or out of effect."""
 
     in_effect: set[int] = field(default_factory=set)
     rebuilds: set[int] = field(default_factory=set)
@@ -66,6 +66,6 @@ class Effects:
         self.in_effect ^= {change}
         self.turned_by[change] = seq
         earlier = self._earlier.setdefault(seq, {})
-        # An event that turns a change twice has not turned it.
+        # If one event puts a change out of effect and back in, it has left it as it was.
         if earlier.pop(change, None) is None:
             earlier[change] = not on

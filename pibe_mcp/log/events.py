@@ -86,7 +86,7 @@ class Header(Frozen):
     digest: str
 
 
-class Row(NamedTuple):
+class EventText(NamedTuple):
     """An event as text, which is what its hash covers."""
 
     seq: int
@@ -97,10 +97,10 @@ class Row(NamedTuple):
     inverse: str
 
     @staticmethod
-    def chained(previous: str, header: Header, intent: Intent, outcome: Patch, inverse: Patch) -> "Row":
+    def chained(previous: str, header: Header, intent: Intent, outcome: Patch, inverse: Patch) -> "EventText":
         patches = (PATCH.dump_json(patch, exclude_defaults=True).decode() for patch in (outcome, inverse))
         texts = header.model_dump_json(exclude_none=True), intent.model_dump_json(exclude_defaults=True), *patches
-        row = Row(header.seq, "", *texts)
+        row = EventText(header.seq, "", *texts)
         return row._replace(hash=row.hash_after(previous))
 
     def hash_after(self, previous: str) -> str:

@@ -15,24 +15,21 @@ def relocated(outcome: Patch, inverse: Patch) -> dict[int, tuple[int | None, int
     return {i: (before.get(i), after.get(i)) for i in before.keys() | after.keys() if before.get(i) != after.get(i)}
 
 
-def images_of(intent: Intent, outcome: Patch, inverse: Patch) -> set[int]:
-    tagged = (image for images in (*outcome.tagged.values(), *outcome.untagged.values()) for image in images)
-    others = (image for step in intent.steps for image in step.mentioned())
-    return {*relocated(outcome, inverse), *intent.moved, *tagged, *others}
-
-
 def mentions(
-    before: Tree, after: Tree, intent: Intent, outcome: Patch, inverse: Patch, wide: bool | None = None
+    before: Tree, after: Tree, intent: Intent, outcome: Patch, inverse: Patch, most: int | None = None
 ) -> list[str]:
-    """The images, the patched clusters, and every cluster above those. `wide` picks the form, whatever the size."""
+    """The images and the patched clusters, or WIDE if either are more than `most`, and every cluster above those."""
     above: set[int] = set()
     for tree, patch in ((after, outcome), (before, inverse)):
         for parent in {shape.parent for shape in patch.clusters.values() if shape}:
             above.update(tree.path(parent))
+    most = MOST if most is None else most
     refs = [f"c{cluster}" for cluster in above - outcome.clusters.keys()]
-    if wide is None:
-        wide = len(outcome.clusters) > MOST or len(images_of(intent, outcome, inverse)) > MOST
-    if wide:
+    if len(outcome.clusters) > most or len(images := _images_of(intent, outcome, inverse)) > most:
         return sorted([WIDE, *refs])
-    images = images_of(intent, outcome, inverse)
     return sorted([*refs, *(f"c{cluster}" for cluster in outcome.clusters), *(f"i{image}" for image in images)])
+
+
+def _images_of(intent: Intent, outcome: Patch, inverse: Patch) -> set[int]:
+    lists = *outcome.tagged.values(), *outcome.untagged.values(), *(step.mentioned() for step in intent.steps)
+    return set(intent.moved).union(relocated(outcome, inverse), *lists)

@@ -49,7 +49,7 @@ async def lifted_since(store: Store, event: int, last: int) -> set[int]:
 
 
 class Decisions:
-    """The images that one change moved, tagged or untagged. One that only goes back decides nothing."""
+    """The images that one change moved, tagged or untagged. A revert or a return chooses nothing anew."""
 
     def __init__(self, steps: Sequence[Step], moved: Sequence[int]) -> None:
         self.any = not all(isinstance(step, BackStep) for step in steps)
@@ -72,9 +72,9 @@ class Past:
         # For each followed image, its place from some events on. None stands for wherever the tree has it.
         self._history: dict[int, list[tuple[int, Place | None]]] = defaultdict(list)
         # For each event, the places before and after it of the excluded images that it moved.
-        self._unseen: dict[int, dict[int, tuple[Place, Place]]] = defaultdict(dict)
+        self._excluded_moves: dict[int, dict[int, tuple[Place, Place]]] = defaultdict(dict)
         self._decisions: dict[int, Decisions] = {}
-        # The last events that excluded a followed image, and that added to the history of one.
+        # The last event that excluded a followed image, and the last that changed the place of one.
         self._last_exclusion = self._last_change = 0
 
     @staticmethod
@@ -112,7 +112,7 @@ class Past:
     async def moves(self, event: int, change: Change) -> Moves:
         """What an event did to the images in its tree, and to the followed ones that were excluded then."""
         moves = await asyncio.to_thread(Moves.of, change)
-        moves.add(self._unseen.get(event, {}))
+        moves.add(self._excluded_moves.get(event, {}))
         return moves
 
     async def decisions_since(self, event: int) -> dict[int, Decisions]:
@@ -124,13 +124,13 @@ class Past:
         return {seq: self._decisions[seq] for seq in later if self._decisions[seq].any}
 
     async def unless_chosen_since(self, event: int, moves: Moves) -> Moves:
-        """An event's moves, less those of images whose album or tag a later change in effect has chosen anew."""
+        """An event's moves, without the images whose album or tag was chosen again by a change still in effect."""
         albums, tags = dict(moves.albums), {tag: dict(changed) for tag, changed in moves.tags.items()}
         for seq, decisions in (await self.decisions_since(event)).items():
             for tag in tags.keys() & decisions.tags.keys():
                 for image in tags[tag].keys() & decisions.tags[tag]:
                     del tags[tag][image]
-            if albums.keys() & decisions.moved or albums.keys() & self._unseen.get(seq, {}).keys():
+            if albums.keys() & decisions.moved or albums.keys() & self._excluded_moves.get(seq, {}).keys():
                 for image in albums.keys() & (await self.moves(seq, await self.timeline.change(seq))).albums.keys():
                     del albums[image]
         return Moves(albums, tags)
@@ -162,14 +162,16 @@ class Past:
             self._hand_on(seq, _unrecorded_heirs(before, await self.timeline.tree_at(seq), steps), albums)
 
     def moved_excluded(self, seq: int) -> bool:
-        return bool(self._unseen.get(seq))
+        return bool(self._excluded_moves.get(seq))
 
     def _may_move_excluded(self, step: Step) -> bool:
-        """Most events can't, and are passed over without reading a tree."""
+        """Whether a step could move an excluded image. Most can't, and their trees need not be read."""
         if isinstance(step, Return):
             return step.events[0] < self._last_change
         if isinstance(step, Revert):
-            if not step.exact or any(event < self._last_exclusion or self._unseen.get(event) for event in step.events):
+            if not step.exact or any(
+                event < self._last_exclusion or self._excluded_moves.get(event) for event in step.events
+            ):
                 return True
             return any(self._by_album.get(album) for heirs in step.heirs for album in heirs)
         return isinstance(step, Removal | Rename) and bool(self._by_album.get(step.cluster))
@@ -207,7 +209,7 @@ class Past:
             self._move(seq, {image: self.excluded[image]._replace(album=heir) for image in self._by_album[album]})
 
     def _move(self, seq: int, places: Mapping[int, Place]) -> None:
-        unseen = self._unseen[seq]
+        unseen = self._excluded_moves[seq]
         for image, place in places.items():
             if place != (now := self.excluded[image]):
                 before, _ = unseen.pop(image, (now, now))

@@ -18,7 +18,6 @@ from pibe_mcp.tree.draft import Draft
 from pibe_mcp.tree.tree import Tree
 
 S = TypeVar("S", bound=Step)
-T = TypeVar("T", bound=TreeStep)
 
 
 class Run:
@@ -34,7 +33,7 @@ class Run:
     async def perform(self, step: S) -> S:
         """Returns the step as it is recorded: for `create`, with the new album's id."""
         if isinstance(step, TreeStep):
-            step = await asyncio.to_thread(_act, step, self.draft)
+            step = await asyncio.to_thread(step.perform, self.draft)
         elif isinstance(step, BackStep) and step.exact:
             going = GoingBack(self.timeline, self.base, self.draft, self.steps)
             step = await going.perform(step)
@@ -55,8 +54,9 @@ class Run:
         return past.moved_excluded(self.base + 1)
 
     def remarks(self) -> list[str]:
-        left = listed([f"i{image}" for image in sorted(self.left)], 40)
-        return [*self.draft.notes, *([f"Left where a later change put them: {left}."] if left else [])]
+        if left := listed([f"i{image}" for image in sorted(self.left)], 40):
+            return [*self.draft.notes, f"Left where a later change put them: {left}."]
+        return list(self.draft.notes)
 
     def _moved(self) -> Ids:
         """The images that changed album, and those that a step moved and that did end up in another leaf."""
@@ -72,9 +72,3 @@ class Run:
         draft, moved = self.draft, self._moved().tolist()
         intent = Intent(steps=self.steps, base=self.base, first_id=draft.first_id, seed=draft.seed, moved=moved)
         return Proposal(intent=intent, outcome=draft.patch(), read=sorted(draft.read), summary=summary, reason=reason)
-
-
-def _act(step: T, draft: Draft) -> T:
-    step = step.recorded(draft)
-    step.act(draft)
-    return step

@@ -1,6 +1,7 @@
 """Checking a whole log from its first event: by its stored outcomes, or by running each intent again."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 
 from pydantic import ValidationError
@@ -36,7 +37,7 @@ async def replay(timeline: Timeline, *, recompute: bool, progress: Callable[[int
             raise Damaged(f"e{row.seq} was altered: its inverse does not take its outcome back")
         # Readers find an event by either form of its index, so each is sound, whatever MOST was when it was written.
         refs = sorted(indexed.get(row.seq, "").split())
-        if refs != mentions(head.tree, tree, intent, outcome, inverse, WIDE in refs):
+        if refs != mentions(head.tree, tree, intent, outcome, inverse, -1 if WIDE in refs else sys.maxsize):
             raise Damaged(f"the index of what e{row.seq} concerns was altered")
         if recompute:
             base = head.tree if intent.base == head.seq else await timeline.tree_at(intent.base)

@@ -12,7 +12,7 @@ import numpy as np
 
 from pibe_mcp.tree import geometry
 from pibe_mcp.tree.packed import Packed
-from pibe_mcp.tree.space import Space
+from pibe_mcp.tree.space import VectorSpace
 from pibe_mcp.tree.statistics import Statistics
 from pibe_mcp.tree.tree import Tag, Tree
 
@@ -20,7 +20,7 @@ KEPT = 8
 
 
 class Snapshots:
-    def __init__(self, folder: Path, spaces: Callable[[int], Space], *, writable: bool) -> None:
+    def __init__(self, folder: Path, spaces: Callable[[int], VectorSpace], *, writable: bool) -> None:
         self.folder, self.spaces, self.writable = folder, spaces, writable
 
     def listed(self) -> list[int]:

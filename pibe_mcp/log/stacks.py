@@ -68,7 +68,7 @@ class Stacks:
 
 
 def _remove(stack: list[int], change: int) -> None:
-    """It is on top, unless an older PIBE, which sees the stacks otherwise, has written to the same log."""
+    """The change is on top, unless the first release, which stacked other events, also wrote to this log."""
     if stack[-1:] == [change]:
         stack.pop()
     elif change in stack:

@@ -60,8 +60,13 @@ class Step(Frozen):
 class TreeStep(Step):
     """A step that needs nothing but the tree."""
 
+    def perform(self, draft: Draft) -> Self:
+        step = self.recorded(draft)
+        step.act(draft)
+        return step
+
     def recorded(self, draft: Draft) -> Self:
-        """The step as the log will hold it. This is asked just before it acts."""
+        """The step as the log will hold it, given the draft before it acts."""
         return self
 
     def act(self, draft: Draft) -> None:

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from pibe_mcp import storage
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import BY_SCANS, BY_USERS, Header, Intent, Kind, Proposal, Row, upcast
+from pibe_mcp.log.events import BY_SCANS, BY_USERS, EventText, Header, Intent, Kind, Proposal, upcast
 from pibe_mcp.log.mentions import WIDE
 from pibe_mcp.log.steps import STEPS, Forget, Rebuild, Return, ScanStep, Step
 
@@ -22,18 +22,23 @@ S = TypeVar("S", bound=Step)
 OPEN_PREVIEWS = 200
 BATCH = 64
 SCHEMA = """
+-- One row for each event: four JSON texts, and a hash of them and of the event before. The rest is read from `header`.
 CREATE TABLE events (
     seq INTEGER PRIMARY KEY, hash TEXT NOT NULL, header TEXT NOT NULL,
     intent TEXT NOT NULL, outcome TEXT NOT NULL, inverse TEXT NOT NULL,
     kind AS (json_extract(header, '$.kind')), time AS (json_extract(header, '$.time')),
     session AS (json_extract(header, '$.author.session')), preview AS (json_extract(header, '$.preview')),
     target AS (json_extract(header, '$.target')));
+-- A preview is committed at most once.
 CREATE UNIQUE INDEX events_by_preview ON events (preview) WHERE preview IS NOT NULL;
 CREATE INDEX events_by_kind ON events (kind, seq, target);
 CREATE TRIGGER no_update BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
 CREATE TRIGGER no_delete BEFORE DELETE ON events BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+-- The events that concern an image (i12) or a cluster (c3), or too many to list (*). See mentions.py.
 CREATE TABLE mentions (ref TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (ref, seq)) WITHOUT ROWID;
+-- Changes that wait for a commit, as JSON. AUTOINCREMENT never gives an id out twice.
 CREATE TABLE previews (id INTEGER PRIMARY KEY AUTOINCREMENT, proposal TEXT NOT NULL);
+-- One row: the first cluster id that no event or preview has reserved.
 CREATE TABLE counter (next_id INTEGER NOT NULL);
 INSERT INTO counter VALUES (1);
 """
@@ -79,13 +84,13 @@ class Store:
         rows = await self.query(sql, *values)
         return rows[0][0] if rows else None
 
-    async def rows(self, first: int, last: int) -> AsyncIterator[Row]:
+    async def rows(self, first: int, last: int) -> AsyncIterator[EventText]:
         """Events `first` to `last`, each checked against the hash of the one before."""
-        previous = await self.value("SELECT hash FROM events WHERE seq = ?", first - 1) or ""
+        previous = await self.hash_of(first - 1)
         for start in range(first, last + 1, BATCH):
             end = min(start + BATCH - 1, last)
             found = {
-                row[0]: Row(*row)
+                row[0]: EventText(*row)
                 for row in await self.query(f"SELECT {COLUMNS} FROM events WHERE seq BETWEEN ? AND ?", start, end)
             }
             for seq in range(start, end + 1):
@@ -100,7 +105,7 @@ class Store:
                 previous = found[seq].hash
                 yield found[seq]
 
-    async def row(self, seq: int) -> Row:
+    async def row(self, seq: int) -> EventText:
         (row,) = [row async for row in self.rows(seq, seq)]
         return row
 
@@ -114,7 +119,7 @@ class Store:
 
     async def kinds(self, after: int, last: int) -> dict[int, Kind]:
         """The kind of each event in a stretch of the log, in order."""
-        # By the index, SQLite need not parse each event's header.
+        # The index holds each event's kind. Without it, SQLite would parse every header to find that.
         query = (
             "SELECT seq, kind FROM events INDEXED BY events_by_kind "
             "WHERE kind IN (SELECT value FROM json_each(?)) AND seq > ? AND seq <= ?"
@@ -207,7 +212,7 @@ class Store:
 
     # The methods below belong inside `write`.
 
-    async def insert(self, row: Row, mentions: Iterable[str], preview: int | None) -> None:
+    async def insert(self, row: EventText, mentions: Iterable[str], preview: int | None) -> None:
         await self._writer.execute_fetchall("DELETE FROM previews WHERE id = ?", (preview,))
         await self._writer.execute_fetchall(f"INSERT INTO events ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", row)
         await self._writer.executemany("INSERT INTO mentions VALUES (?, ?)", [(ref, row.seq) for ref in mentions])

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from pibe_mcp.log.events import Author, Header, Kind, Proposal, Row
+from pibe_mcp.log.events import Author, EventText, Header, Kind, Proposal
 from pibe_mcp.log.mentions import mentions
 from pibe_mcp.log.sessions import LiveSessions
 from pibe_mcp.log.snapshots import Snapshots
@@ -66,14 +66,13 @@ class Timeline:
         if start == seq:
             return known[seq]
         tree = known[start]
-        # From a tree in memory, a few events cost less than a file. From nothing, they may be whole scans.
+        # A few events fold faster than a snapshot loads, except from the empty tree: the first events are whole scans.
         file_cost = FILE_EVENTS if start else 0
         saved = await asyncio.to_thread(self.snapshots.listed) if abs(start - seq) > file_cost else []
         for other in sorted(saved, key=lambda other: abs(other - seq)):
             if abs(other - seq) + file_cost >= abs(start - seq):
                 break
-            event_hash = await self.store.value("SELECT hash FROM events WHERE seq = ?", other)
-            if loaded := await asyncio.to_thread(self.snapshots.load, other, event_hash):
+            if loaded := await asyncio.to_thread(self.snapshots.load, other, await self.store.hash_of(other)):
                 start, tree = other, loaded
                 self._snapshot_seq = max(self._snapshot_seq, other)
                 break
@@ -89,7 +88,7 @@ class Timeline:
         """The patch that leads from one event to another, in either direction."""
         rows = [row async for row in self.store.rows(min(start, end) + 1, max(start, end))]
         self._unsaved_bytes += sum(len(row.outcome) for row in rows if row.seq > self.head.seq)
-        patches = map(Row.parsed_outcome, rows) if start < end else map(Row.parsed_inverse, reversed(rows))
+        patches = map(EventText.parsed_outcome, rows) if start < end else map(EventText.parsed_inverse, reversed(rows))
         return await asyncio.to_thread(compose, patches)
 
     async def _fold(self, tree: Tree, start: int, end: int) -> Tree:
@@ -105,7 +104,7 @@ class Timeline:
     def _remember(self, seq: int, tree: Tree) -> None:
         self._recent[seq] = tree
         self._recent.move_to_end(seq)
-        # Trees that were packed apart share no memory, so only two packings are kept.
+        # Trees share memory only if they have the same packed arrays, so at most two sets of those are kept.
         while len(self._recent) > RECENT or len({id(other.packed) for other in self._recent.values()}) > 2:
             self._recent.popitem(last=False)
 
@@ -122,7 +121,7 @@ class Timeline:
         """Add an event inside `store.write`, after `catch_up`. Once that commits, pass the new head to `advance`."""
         head = self.head
 
-        def build() -> tuple[Header, Row, Tree, list[str]]:
+        def build() -> tuple[Header, EventText, Tree, list[str]]:
             tree = head.tree.apply(proposal.outcome)
             outcome = difference(head.tree, tree, proposal.outcome.clusters)
             inverse = difference(tree, head.tree, proposal.outcome.clusters)
@@ -138,8 +137,13 @@ class Timeline:
                 name=name,
                 digest=tree.digest,
             )
-            row = Row.chained(head.hash, header, proposal.intent, outcome, inverse)
-            return header, row, tree, mentions(head.tree, tree, proposal.intent, outcome, inverse)
+            row = EventText.chained(head.hash, header, proposal.intent, outcome, inverse)
+            return (
+                header,
+                row,
+                tree,
+                mentions(head.tree, tree, proposal.intent, outcome, inverse),
+            )
 
         header, row, tree, refs = await asyncio.to_thread(build)
         await self.store.insert(row, refs, preview)

@@ -93,7 +93,7 @@ async def publish(collection: Collection, author: Author, build: Build | None = 
 
 
 async def _last_scan(collection: Collection) -> dict[str, object]:
-    """An event that was made from the catalog agrees with it, and nobody need read it to know."""
+    """Note the last scan in the catalog, so that opening need not check that event against it."""
     return dict(zip(("log_seq", "log_hash"), await collection.store.last_scan(), strict=True))
 
 

@@ -60,7 +60,7 @@ def take_back(draft: Draft, change: Change, moved_later: Collection[int]) -> lis
 
 
 def _piece_by_piece(draft: Draft, change: Change, moved_later: Collection[int]) -> list[int]:
-    """For an inverse that no longer fits. Returns the images that must stay."""
+    """Take a change back piece by piece, as its inverse no longer fits. Returns the images that must stay."""
     inverse = change.inverse
     back, left = [], []
     for image in change.moved:
@@ -126,12 +126,12 @@ def _has_gained_images(then: Tree, now: Tree, cluster: int) -> bool:
 
 def _put_back(draft: Draft, change: Change, images: list[int]) -> list[int]:
     """Return images to their earlier leaves, or as near as still exists. Returns those whose album has since gone."""
-    homes: dict[int, dict[int, int]] = defaultdict(dict)
+    by_leaf: dict[int, dict[int, int]] = defaultdict(dict)
     for image in images:
         leaf = change.before.leaf_of(image)
-        homes[leaf][image] = change.before[leaf].shape.held()[image]
-    homeless: list[int] = []
-    for leaf, held in sorted(homes.items()):
+        by_leaf[leaf][image] = change.before[leaf].shape.held()[image]
+    without_album: list[int] = []
+    for leaf, held in sorted(by_leaf.items()):
         album = change.before.album_of(leaf)
         nearest = _site(draft, change, leaf)
         path = draft.tree.path(nearest)
@@ -140,11 +140,11 @@ def _put_back(draft: Draft, change: Change, images: list[int]) -> list[int]:
         if site is None and album in draft.tree.names:
             site = album
         if site is None:
-            homeless += held
+            without_album += held
             continue
         draft.take(held, spare=site)
         place(draft, held, site)
-    return homeless
+    return without_album
 
 
 def _remove_created(draft: Draft, cluster: int) -> None:

@@ -10,7 +10,7 @@ from pibe_mcp.tree.geometry import distances, statistics
 from pibe_mcp.tree.patch import Shape
 from pibe_mcp.tree.recluster import recluster
 
-# Overflows only ever deepen a tree. A leaf this far below the target is re-clustered together with its near ancestors.
+# Each full leaf that is split adds a level. Past this depth, the levels above it are re-clustered too, to flatten them.
 TOO_DEEP = 16
 
 

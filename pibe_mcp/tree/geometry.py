@@ -85,7 +85,7 @@ def _shortlist(tree: Tree, cluster: int) -> Ids:
             size += node.count
             continue
         gaps = local.between(np.array([statistics(tree, child).centroid for child in node.children]), centroid)
-        # Diving before widening keeps the cost to the tree's depth: a deeper cluster goes ahead of any shallower one.
+        # These children go ahead of all that waits, so the search goes down first and costs only the tree's depth.
         frontier = [(gap + float(gaps.max()) + 1, other) for gap, other in frontier]
         for gap, child in zip(gaps.tolist(), node.children, strict=True):
             heapq.heappush(frontier, (gap, child))

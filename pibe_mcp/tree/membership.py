@@ -129,10 +129,11 @@ def settle(draft: Draft, plan: AlbumPlan, before: Tree) -> None:
     for cluster in albums:
         if (album := plan.album(cluster)) and album != album_at(draft.tree, cluster):
             draft.attach(cluster, draft.tree[cluster].shape._replace(parent=album.heading))
+    # Images that putting clusters back has carried into another album return to today's, unless the plan moves them.
     swept = refiled(today, draft.tree, draft.touched).images
-    homes = dict(zip(swept.tolist(), today.albums_of(swept).tolist(), strict=True)) | plan.images
-    images = sorted(homes)
-    file_into(draft, as_ids(images), as_ids(homes[image] for image in images))
+    album_of = dict(zip(swept.tolist(), today.albums_of(swept).tolist(), strict=True)) | plan.images
+    images = sorted(album_of)
+    file_into(draft, as_ids(images), as_ids(album_of[image] for image in images))
     for cluster in albums:
         if cluster in draft.tree.names and not plan.has(cluster):
             parent = draft.tree[cluster].shape.parent

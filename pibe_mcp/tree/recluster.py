@@ -116,12 +116,12 @@ def recluster(draft: Draft, cluster: int, *, weighted: bool = True) -> list[int]
 
     plant(cluster, tree[cluster].shape, branch)
     draft.set(shapes | {kept: tree[kept].shape._replace(parent=cluster) for kept in contents.kept})
-    homes = {kept: _home(tree, draft.tree, kept, cluster) for kept in contents.kept}
-    draft.set({kept: tree[kept].shape._replace(parent=home) for kept, home in homes.items() if home != cluster})
+    parents = {kept: _new_parent(tree, draft.tree, kept, cluster) for kept in contents.kept}
+    draft.set({kept: tree[kept].shape._replace(parent=new) for kept, new in parents.items() if new != cluster})
     return contents.kept
 
 
-def _home(old: Tree, new: Tree, kept: int, scope: int) -> int:
+def _new_parent(old: Tree, new: Tree, kept: int, scope: int) -> int:
     """A kept cluster follows its neighbours: it goes under the deepest new cluster that holds most of them."""
     parent = old[kept].shape.parent
     if parent == scope:

@@ -9,7 +9,7 @@ from pibe_mcp.tree.distances import Distance
 
 
 @dataclass(frozen=True)
-class Space:
+class VectorSpace:
     """An image's vector in a space never changes, so a stored intent can always be run again."""
 
     vectors: Callable[[Ids], Vectors]

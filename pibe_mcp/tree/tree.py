@@ -12,7 +12,7 @@ from pibe_mcp.arrays import Ids, Mask, as_ids, evenly
 from pibe_mcp.tree.node import Node
 from pibe_mcp.tree.packed import Packed
 from pibe_mcp.tree.patch import NOWHERE, ROOT, Patch, Shape
-from pibe_mcp.tree.space import Space
+from pibe_mcp.tree.space import VectorSpace
 
 REPACK_NODES = 4_096
 REPACK_IMAGES = 32_768
@@ -33,7 +33,7 @@ class Tag:
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    spaces: Callable[[int], Space]
+    spaces: Callable[[int], VectorSpace]
     space_id: int
     packed: Packed
     names: Mapping[int, str]
@@ -42,11 +42,11 @@ class Tree:
     moved: Mapping[int, int] = field(default_factory=dict)
 
     @staticmethod
-    def empty(spaces: Callable[[int], Space], space_id: int = 0) -> "Tree":
+    def empty(spaces: Callable[[int], VectorSpace], space_id: int = 0) -> "Tree":
         return Tree(spaces, space_id, Packed.nothing(), {}, {}, {ROOT: Node.over(ROOT, Shape(NOWHERE), [])})
 
     @property
-    def space(self) -> Space:
+    def space(self) -> VectorSpace:
         return self.spaces(self.space_id)
 
     @cached_property

@@ -11,14 +11,14 @@ from pibe_mcp.tree.clusterers.kmeans import KMeans
 from pibe_mcp.tree.distances import Metric, distance_named
 from pibe_mcp.tree.navigation import Item
 from pibe_mcp.tree.patch import Patch, Shape
-from pibe_mcp.tree.space import Space
+from pibe_mcp.tree.space import VectorSpace
 from pibe_mcp.tree.statistics import Statistics
 from pibe_mcp.tree.tree import Misfit, Tree
 
 
 def tree_of(points, shapes, distance="euclidean"):
     vectors = np.array([[0] * len(points[0]), *points])
-    space = Space(lambda ids: vectors[ids], distance_named(distance), KMeans(8), floor=0)
+    space = VectorSpace(lambda ids: vectors[ids], distance_named(distance), KMeans(8), floor=0)
     return Tree.empty(lambda _: space).apply(Patch(shapes))
 
 

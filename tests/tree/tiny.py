@@ -5,7 +5,7 @@ import numpy as np
 from pibe_mcp.tree.distances import distance_named
 from pibe_mcp.tree.draft import Draft, difference
 from pibe_mcp.tree.patch import Patch, Shape
-from pibe_mcp.tree.space import Space
+from pibe_mcp.tree.space import VectorSpace
 from pibe_mcp.tree.tree import Tree
 
 
@@ -29,7 +29,7 @@ def _points(images):
     return np.stack([images, np.zeros_like(images)], axis=1).astype(np.int16)
 
 
-SPACE = Space(_points, distance_named("euclidean"), AtWidestGaps(), floor=1.0)
+SPACE = VectorSpace(_points, distance_named("euclidean"), AtWidestGaps(), floor=1.0)
 
 
 def tree():

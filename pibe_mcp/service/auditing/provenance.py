@@ -3,7 +3,7 @@
 import asyncio
 
 from pibe_mcp.log.effects import Effects
-from pibe_mcp.log.events import Row
+from pibe_mcp.log.events import EventText
 from pibe_mcp.log.steps import Nest, Rename, SetCover
 from pibe_mcp.service.call import Call
 from pibe_mcp.text import quoted
@@ -36,7 +36,7 @@ def _leaf(patch: Patch, image: int) -> int | None:
     return next((cluster for cluster, shape in patch.clusters.items() if shape and image in shape.images), None)
 
 
-def _effect(row: Row, image: int, above: list[int]) -> tuple[str, bool]:
+def _effect(row: EventText, image: int, above: list[int]) -> tuple[str, bool]:
     """What an event did to the image, and whether someone meant that."""
     intent, outcome, inverse = row.parsed_intent(), row.parsed_outcome(), row.parsed_inverse()
     before, after = _leaf(inverse, image), _leaf(outcome, image)

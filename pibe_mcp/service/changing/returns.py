@@ -74,7 +74,7 @@ def _space_for(collection: Collection, earlier: Tree, now: Tree, automatic: list
     method = method_of(collection, earlier.space_id)
     if automatic:
         for before, after in automatic:
-            # The paper's preset is colour by definition.
+            # The paper's preset always uses colour, so it does not follow a switch of model.
             if method_of(collection, before).model == method.model and not method.paper:
                 method = method._replace(model=method_of(collection, after).model)
         known = [now.space_id, *(after for _, after in reversed(automatic))]

@@ -13,7 +13,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.text import printable
 
 Parts = list[tuple[str, list[int]]]
-# A pause of a day parts two occasions. Within one outing or trip, a pause of three hours does.
+# A new occasion begins after a pause of a day or, if there is no pause that long, of three hours.
 PAUSES = (24 * 3_600, 3 * 3_600)
 OCCASIONS = 48
 

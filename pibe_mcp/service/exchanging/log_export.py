@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.table_out import write_csv
-from pibe_mcp.log.events import Row, stored_form
+from pibe_mcp.log.events import EventText, stored_form
 from pibe_mcp.service.auditing.history import event_facts
 from pibe_mcp.storage import FORMAT
 
@@ -19,7 +19,7 @@ LOCAL = {"space", "exact", "heirs"}
 async def write_history(collection: Collection, last: int, stream: TextIO, *, as_csv: bool) -> int:
     excluded, table = set(collection.guard.sight.images.tolist()), []
 
-    def write_line(row: Row, facts: dict[str, Any]) -> None:
+    def write_line(row: EventText, facts: dict[str, Any]) -> None:
         if facts["kind"] == "change":
             facts |= _portable(collection.visible, row, excluded)
         stream.write(json.dumps({"format": FORMAT, **facts}) + "\n")
@@ -35,7 +35,7 @@ async def write_history(collection: Collection, last: int, stream: TextIO, *, as
     return last
 
 
-def _portable(visible: Visible, row: Row, excluded: set[int]) -> dict[str, Any]:
+def _portable(visible: Visible, row: EventText, excluded: set[int]) -> dict[str, Any]:
     """The intent, with the content hash of each image that it speaks of."""
     named: set[int] = set()
 

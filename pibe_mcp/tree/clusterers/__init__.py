@@ -18,8 +18,6 @@ class Clusterer(Protocol):
 
     def grow(self, points: Points, seed: int) -> Branch:
         """The whole hierarchy over the rows: a leaf if there are at most `leaf_size`."""
-        ...
 
     def split(self, points: Points, parts: int, seed: int) -> list[Rows]:
         """Exactly min(parts, n) parts, none of them empty."""
-        ...
