@@ -35,6 +35,8 @@ class ScanState:
     # A digest of the folders and exclusions that the catalog has been brought in line with.
     rules_applied: str = ""
     erasures: int = 0
+    # Where the collection's own exclusions have followed a rename, so that this travels with it: path, pattern, rule.
+    followed: list[list[str]] = field(default_factory=list)
     # Files in excluded folders that are older than this, in nanoseconds, are no copy of a missing picture.
     compared_until: int = 0
     # The last scan event that the catalog is known to agree with.

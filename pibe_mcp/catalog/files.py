@@ -69,12 +69,12 @@ class Files:
         """By image, and a JPEG before its RAW."""
         return select_files(self._db, f"image {AMONG} ORDER BY image, raw, path", as_json(images))
 
-    def present_in(self, folder: str) -> list[str]:
+    def present_in(self, folder: str) -> list[File]:
         """The files that were last seen directly in a folder."""
         start = os.fsencode(os.path.join(folder, ""))
         end = start[:-1] + bytes([start[-1] + 1])
-        query = "SELECT path FROM files WHERE path > ? AND path < ? AND NOT instr(substr(path, ?), ?) AND NOT missing"
-        return list(map(os.fsdecode, self._db.column(query, start, end, len(start) + 1, start[-1:])))
+        condition = "path > ? AND path < ? AND NOT instr(substr(path, ?), ?) AND NOT missing"
+        return select_files(self._db, condition, start, end, len(start) + 1, start[-1:])
 
     def due(self) -> list[str]:
         return list(map(os.fsdecode, self._db.column("SELECT path FROM files WHERE due <= ?", time.time())))
@@ -125,6 +125,9 @@ class Files:
     def drop_if_found_elsewhere(self, paths: Iterable[str]) -> None:
         query = "DELETE FROM files WHERE path = ? AND missing AND NOT (SELECT missing FROM images WHERE id = image)"
         self._db.execute_each(query, _each(paths))
+
+    def move_if_free(self, path: str, to: str) -> None:
+        self._db.execute("UPDATE OR IGNORE files SET path = ? WHERE path = ?", os.fsencode(to), os.fsencode(path))
 
     def erase(self, paths: Iterable[str], images: Images) -> None:
         """These paths, and every path of these images."""

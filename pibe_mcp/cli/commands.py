@@ -47,7 +47,7 @@ def _place(args: Namespace) -> Path:
     forgotten = set(map(layout.resolved, getattr(args, "forget", [])))
     roots = (
         layout.roots_of(place)
-        if (folders or forgotten) and layout.is_collection(place) and (place / layout.CATALOG).exists()
+        if (folders or forgotten) and layout.is_collection(place) and layout.has_catalog(place)
         else []
     )
     args.folders = [layout.respelled(layout.resolved(folder), roots) for folder in folders]

@@ -63,9 +63,13 @@ def create(folder: Path) -> None:
             (folder / MARKER).touch()
 
 
+def has_catalog(folder: Path) -> bool:
+    return (folder / CATALOG).exists() and (folder / CATALOG).stat().st_size > 0
+
+
 def create_catalog(folder: Path) -> None:
     """One that is there already is left alone."""
-    if not (folder / CATALOG).exists():
+    if not has_catalog(folder):
         partial = folder / f"{CATALOG}.partial"
         storage.create(partial, schema.SCHEMA, schema.FORMAT)
         with closing(Catalog(partial, folder / VECTORS, writable=True)) as catalog, catalog.transaction():

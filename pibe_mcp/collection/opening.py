@@ -96,9 +96,11 @@ def _check_present(folder: Path, *, create: bool, read_only: bool, repair: bool)
         layout.create(folder)
     if not (folder / layout.LOG).exists():
         raise PibeError(f"{folder / layout.LOG} is missing.", storage.RESTORE, "damaged")
-    if not (folder / layout.CATALOG).exists():
+    if not layout.has_catalog(folder):
         if not repair:
-            raise PibeError(f"{folder / layout.CATALOG} is missing.", layout.without_catalog(folder), "damaged")
+            raise PibeError(
+                f"{folder / layout.CATALOG} is missing or empty.", layout.without_catalog(folder), "damaged"
+            )
         layout.create_catalog(folder)
 
 

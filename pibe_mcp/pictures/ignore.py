@@ -37,11 +37,6 @@ class Rule:
     text: str = ""  # the line that it is from
     source: str = ""  # the ignore file with that line, if it was not given as an option
 
-    @property
-    def goes_by_ending(self) -> bool:
-        """Whether it is like "*.png", and so matches a file wherever that is moved."""
-        return "*" in self.text and not _SEPARATOR.search(self.text) and "/" not in self.text
-
     def matches(self, folded: str, is_folder: bool) -> bool:
         if (self.folders_only and not is_folder) or not folded.startswith(self.base):
             return False
@@ -68,12 +63,12 @@ def exact(path: str) -> Rule:
     return Rule(re.compile(rf"\A{re.escape(folded)}\Z"), "", True, False, folded.rpartition("/")[2], path)
 
 
-def read(path: str) -> list[Rule]:
-    """The rules of an ignore file. Raises OSError or ValueError when they cannot be known."""
+def lines_of(path: str) -> list[str]:
+    """Of an ignore file. Raises OSError or ValueError when they cannot be known."""
     if not os.path.isfile(path):
         raise ValueError("it is not a file")
     with open(path, encoding="utf-8-sig") as file:
-        return parse(file.read().splitlines(), [os.path.dirname(path)], path)
+        return file.read().splitlines()
 
 
 def excluding(rules: Sequence[Rule], path: str, is_folder: bool) -> Rule | None:
@@ -88,7 +83,7 @@ def excluding(rules: Sequence[Rule], path: str, is_folder: bool) -> Rule | None:
 def suspects(rules: Sequence[Rule], names: Sequence[str]) -> set[str]:
     """The file names that might be excluded. One search of the joined names clears most folders."""
     hints = {rule.hint for rule in rules if rule.excludes and not rule.folders_only}
-    if not hints:
+    if not hints or not names:
         return set()
     joined = fold("\0".join(names))
     return {

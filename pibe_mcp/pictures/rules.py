@@ -3,7 +3,7 @@
 import errno
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pibe_mcp.errors import PibeError
@@ -39,13 +39,27 @@ def stamp(path: str) -> int:
         return 0
 
 
+def is_away(folder: str) -> bool:
+    """An unplugged drive may leave an empty folder where it was mounted."""
+    try:
+        with os.scandir(folder) as entries:
+            return next(entries, None) is None
+    except OSError:
+        return not os.path.isdir(folder)
+
+
 class Rules:
     def __init__(
-        self, given: Mapping[str, Sequence[str]], paths: Sequence[str] = (), doubts: Sequence[Doubt] = ()
+        self,
+        given: Mapping[str, Sequence[str]],
+        paths: Sequence[str] = (),
+        doubts: Sequence[Doubt] = (),
+        remembered: Mapping[str, list[str] | None] | None = None,
     ) -> None:
         """`given` has, for a folder, absolute paths and the .gitignore-style patterns that apply from it.
 
         They hold even against a root, and no ignore file can lift them. So do `paths`, which are never patterns.
+        `remembered` has the lines of ignore files, for folders that are away.
         """
         try:
             self._given = [ignore.parse(patterns, [base]) for base, patterns in given.items()]
@@ -58,9 +72,13 @@ class Rules:
         # All that can keep a file out, apart from ignore files.
         self.against_files = [*self.given, *(ignore.exact(doubt.folder) for doubt in doubts)]
         self.doubts = {doubt.folder: doubt for doubt in doubts}
-        # The ignore files that were read, with their rules.
+        # The ignore files that were read, with their rules, and with their lines unless those could not be read.
         self.read: dict[str, list[Rule]] = {}
-        # Roots that are not there, each with a final separator. Nothing is asked of their drives.
+        self.lines: dict[str, list[str] | None] = {}
+        self._remembered: dict[str, list[tuple[str, list[str] | None]]] = {}
+        for path, lines in (remembered or {}).items():
+            self._remembered.setdefault(os.path.dirname(path), []).append((path, lines))
+        # Roots that are away, each with a final separator. Nothing is asked of their drives.
         self.away: tuple[str, ...] = ()
         self._inside: dict[str, list[Rule] | Rule | Doubt] = {}
 
@@ -96,9 +114,11 @@ class Rules:
 
     def _with_own(self, rules: list[Rule], folder: str, paths: Sequence[str] | None) -> list[Rule] | Rule | Doubt:
         try:
-            for path in self._ignore_files(folder) if paths is None else paths:
-                self.read[path] = ignore.read(path)
-                rules = rules + self.read[path]
+            for path, lines in self._ignore_files(folder, paths):
+                if lines is None:
+                    return self._doubt(folder, "could not be read, and is away now", "Bring it back, or exclude it")
+                self.read[path] = ignore.parse(lines, [folder], path)
+                self.lines[path], rules = lines, rules + self.read[path]
         except UnicodeError:
             return self._doubt(folder, "is not UTF-8 text", "Save it as UTF-8")
         except ValueError as error:
@@ -112,13 +132,22 @@ class Rules:
         self.doubts[folder] = Doubt(folder, f"a folder's .pibeignore {fault}", f"{remedy}.")
         return self.doubts[folder]
 
-    def _ignore_files(self, folder: str) -> list[str]:
-        found = []
-        for name in () if os.path.join(folder, "").startswith(self.away) else ignore.IGNORE_FILES:
-            try:
-                os.lstat(path := os.path.join(folder, name))
-                found.append(path)
-            except OSError as error:
-                if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
-                    raise
-        return found
+    def _ignore_files(self, folder: str, paths: Sequence[str] | None) -> Iterator[tuple[str, list[str] | None]]:
+        if folder in self._remembered and is_away(folder):
+            yield from self._remembered[folder]
+        elif paths is not None or not os.path.join(folder, "").startswith(self.away):
+            for path in _present_in(folder) if paths is None else paths:
+                # Until it has been read and understood.
+                self.lines[path] = None
+                yield path, ignore.lines_of(path)
+
+
+def _present_in(folder: str) -> Iterator[str]:
+    for name in ignore.IGNORE_FILES:
+        try:
+            os.lstat(path := os.path.join(folder, name))
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
+                raise
+        else:
+            yield path

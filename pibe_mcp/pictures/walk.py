@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from pibe_mcp.pictures import ignore, litter
 from pibe_mcp.pictures.ignore import Rule
-from pibe_mcp.pictures.rules import Doubt, Rules, stamp, stamp_of
+from pibe_mcp.pictures.rules import Doubt, Rules, is_away, stamp, stamp_of
 
 DirEntry = os.DirEntry[str]
 
@@ -68,7 +68,7 @@ class Walk:
 
     def _run(self) -> None:
         self.absent = [root for root in self.roots if not os.path.isdir(root)]
-        self.rules.away = tuple(os.path.join(root, "") for root in self.absent)
+        self.rules.away = tuple(os.path.join(root, "") for root in self.roots if is_away(root))
         self.stamps = {root: stamp(root) for root in self.absent}
         for above in {parent for root in self.roots for parent in PurePath(root).parents}:
             self.stamps |= {str(above / name): stamp(str(above / name)) for name in ignore.IGNORE_FILES}

@@ -2,16 +2,22 @@
 
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.files import File
 from pibe_mcp.catalog.visible import Hidden
+from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures.ignore import Rule
 from pibe_mcp.pictures.rules import Doubt
 from pibe_mcp.pictures.walk import Walk, files_in
+from pibe_mcp.privacy.register import Landmark, Register, overlaps
+
+AWAY = "a scanned folder is away, and some of its pictures are in an excluded one"
+AWAY_REMEDY = "Plug its drive in or, if it has moved, drop it with `pibe scan --forget PATH`."
 
 
 @dataclass
@@ -45,9 +51,11 @@ class Private:
         return self.doubted
 
 
-def find_private(catalog: Catalog, found: Walk, unseen: Iterable[str]) -> Private:
+def find_private(catalog: Catalog, register: Register, found: Walk, unseen: Iterable[str]) -> Private:
     """`unseen` are the catalogued files that are not among the walk's."""
     private = Private(doubts={entry.by for entry in found.kept_out if isinstance(entry.by, Doubt)})
+    landmarks = [landmark for landmark in register.contents().landmarks if not landmark.rest]
+    absorbed = {path for landmark in landmarks for path in landmark.absorbed}
 
     def group_of(path: str) -> Paths | None:
         if not found.reaches(path):
@@ -59,38 +67,74 @@ def find_private(catalog: Catalog, found: Walk, unseen: Iterable[str]) -> Privat
     for path in unseen:
         if (group := group_of(path)) is not None:
             group.files.add(path)
-        elif found.kept_out and not path.startswith(found.rules.away) and not os.path.lexists(path):
+        elif (found.kept_out or landmarks) and not os.path.lexists(path):
             vanished.append(path)
     for image, path in catalog.files.displaced().items():
         if (group := group_of(path)) is not None:
             group.displaced.add(image)
+    private.given_up.files.update(path for path in vanished if _digest(path) in absorbed)
     if files := [file for file in map(catalog.files.at, vanished) if file]:
-        _look_out_of_sight(catalog, found, files, private)
+        _note_absorbed(register, _look_out_of_sight(catalog, found, landmarks, files, private))
+    # A photo that was deleted goes with the rest of its folder, if that whole folder has gone out of sight.
+    folders = {os.path.dirname(path) for path in private.excluded.files.intersection(vanished)}
+    folders = {folder for folder in folders if not os.path.isdir(folder)}
+    missing = (file.path for file in files if file.missing and os.path.dirname(file.path) in folders)
+    private.given_up.files.update(set(missing) - private.excluded.files)
     return private
 
 
-def _look_out_of_sight(catalog: Catalog, found: Walk, vanished: list[File], private: Private) -> None:
-    """Add the files that were moved or copied into what is kept out.
+def _look_out_of_sight(
+    catalog: Catalog, found: Walk, landmarks: list[Landmark], vanished: list[File], private: Private
+) -> dict[str, set[str]]:
+    """Add the files that were moved or copied into what is kept out, here or elsewhere. Returns them by that place.
 
     A move is known by size and time. A file there is opened only to hash it, and only if it has a vanished one's size.
     """
     in_sight = set(found.files.values())
-    by_size: dict[int, list[File]] = {}
+    by_size: dict[int, list[File]] = defaultdict(list)
     for file in vanished:
         # One that is also in sight under a new name was only moved, and an excluded folder holds its backup.
         if (file.size, file.mtime) not in in_sight:
-            by_size.setdefault(file.size, []).append(file)
-    compared_until = catalog.scan_state.load().compared_until
-    for entry in found.kept_out if by_size else ():
-        for path, status in files_in(entry.path):
+            by_size[file.size].append(file)
+    places: dict[str, Doubt | None] = {each.path: None for each in landmarks if not overlaps(each.path, found.roots)}
+    places |= {entry.path: entry.by if isinstance(entry.by, Doubt) else None for entry in found.kept_out}
+    backups = {landmark.path for landmark in landmarks if landmark.is_backup}
+    compared_until, absorbed = catalog.scan_state.load().compared_until, defaultdict(set)
+    for place, doubt in places.items() if by_size else ():
+        for path, status in files_in(place):
             content = None
             for file in by_size.get(status.st_size, ()):
-                if file.mtime == status.st_mtime_ns:
-                    private.kept_out_by(entry.by).files.add(file.path)
-                elif file.hash and (not file.missing or max(status.st_ctime_ns, status.st_mtime_ns) > compared_until):
+                root = next((root for root in found.rules.away if file.path.startswith(root)), None)
+                moved = file.mtime == status.st_mtime_ns
+                if root and (place in backups or not moved):
+                    continue
+                if not moved and file.hash and (not file.missing or _changed_at(status) > compared_until):
                     content, private.compared = content or _hash(path), True
-                    if content == file.hash:
-                        (private.given_up if isinstance(entry.by, Rule) else private.doubted).files.add(file.path)
+                if not moved and (content is None or content != file.hash):
+                    continue
+                if verdict := doubt or (root and Doubt(os.path.dirname(root), AWAY, AWAY_REMEDY)):
+                    private.kept_out_by(verdict).files.add(file.path)
+                else:
+                    (private.excluded if moved else private.given_up).files.add(file.path)
+                    absorbed[place].add(_digest(file.path))
+    return absorbed
+
+
+def _note_absorbed(register: Register, absorbed: dict[str, set[str]]) -> None:
+    def with_them(landmarks: list[Landmark]) -> list[Landmark]:
+        return [replace(each, absorbed=sorted({*each.absorbed, *absorbed.get(each.path, ())})) for each in landmarks]
+
+    if with_them(known := register.contents().landmarks) != known:
+        with suppress(PibeError), register.editing() as stored:
+            stored.landmarks = with_them(stored.landmarks)
+
+
+def _changed_at(status: os.stat_result) -> int:
+    return max(status.st_ctime_ns, status.st_mtime_ns)
+
+
+def _digest(path: str) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
 def _hash(path: str) -> str | None:

@@ -91,7 +91,7 @@ class Guard:
 
     def _read_catalog(self) -> None:
         self.settings = self._catalog.settings.load()
-        self.register.learn(self.settings.roots, self.settings.excludes)
+        self.register.learn(self.settings.roots, self.settings.excludes, self._catalog.scan_state.load().followed)
         scanned = self._catalog.scan_state.load().rules_applied, self._catalog.files.surveyed()
         if scanned != self._scanned:
             self._scanned, self._found, self._next_check = scanned, None, 0.0
@@ -100,8 +100,13 @@ class Guard:
     def _hide(self, contents: Exclusions) -> None:
         if found := self._found:
             unseen = {path for paths, _ in self._catalog.files.stamps() for path in paths if path not in found.files}
-            private = find_private(self._catalog, found, unseen)
+            private = find_private(self._catalog, self.register, found, unseen)
             self.hidden = hidden_by(self._catalog, private.excluded | private.given_up | private.doubted, unseen)
+            if found.kept_out:
+                # A sidecar that is no longer in sight may have said something private.
+                bereft = self._catalog.files.with_sidecars().intersection(found.files) - found.sidecars.keys()
+                images = {file.image for file in map(self._catalog.files.at, bereft) if file and file.image}
+                self.hidden = replace(self.hidden, partly=self.hidden.partly | images - self.hidden.images)
             self.doubts, self._rules = sorted(private.doubts, key=lambda doubt: doubt.folder), found.rules
         else:
             self.hidden, self.doubts = Hidden(), []
@@ -122,18 +127,22 @@ class Guard:
             self._next_check = began + PAUSE_TIMES * (time.monotonic() - began)
         if not changed:
             return False
-        if self.hidden.paths or self.doubts or _ignore_files(changed):
+        if self.hidden != Hidden() or self.doubts or _ignore_files(changed):
             return True
         rules = exclusions.rules_for(contents, self.settings.roots)
         part = walk(changed, rules, self.own_folders(self.settings), skip=self._stamps)
         if any(part.stamps[path] != self._stamps.get(path, 0) for path in _ignore_files(list(part.stamps))):
             return True
         # New files can't make a known picture private, but one that is gone may have gone out of sight.
-        has_rules = rules.given or any(self._stamps[path] for path in _ignore_files(list(self._stamps)))
-        if has_rules and any(p not in part.files for folder in changed for p in self._catalog.files.present_in(folder)):
-            return True
+        if rules.given or contents.landmarks or contents.ignore_files or self._has_ignore_files():
+            for file in (file for folder in changed for file in self._catalog.files.present_in(folder)):
+                if file.path not in part.files or (file.sidecar and file.path not in part.sidecars):
+                    return True
         self._stamps |= part.stamps
         return False
+
+    def _has_ignore_files(self) -> bool:
+        return any(self._stamps[path] for path in _ignore_files(list(self._stamps)))
 
 
 def _ignore_files(paths: Sequence[str]) -> list[str]:

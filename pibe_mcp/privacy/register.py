@@ -6,11 +6,13 @@ and has the last word on which were lifted.
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures.ignore import fold
@@ -27,27 +29,47 @@ class Exclusion:
     lifted: bool = field(default=False, compare=False)
 
 
+class Sample(NamedTuple):
+    """A file at or below a landmark. `name` is a checksum of its path from there."""
+
+    depth: int
+    size: int
+    mtime: int
+    name: int
+
+    @property
+    def stamp(self) -> tuple[int, int]:
+        return self.size, self.mtime
+
+
 @dataclass(frozen=True)
 class Landmark:
-    """A folder or file that was kept out, with enough to know it under another name. None of its files is named."""
+    """A folder or file that is kept out or, with `rest`, a folder in which that pattern keeps something out."""
 
     path: str
+    rest: str
     is_folder: bool
     inode: int
-    # The rule that kept it out, and its ignore file if it has one.
+    # The rule that it is for, and its ignore file if it has one.
     rule: str
-    source: str
-    # How many files it holds, up to a limit. For a few of them: depth, size, time, and whether a copy was in sight.
-    count: int
-    marks: list[list[int]]
-    # It has been renamed out of its rule's reach, and is kept out by this entry alone.
+    source: str = ""
+    # How many files it holds, up to a limit, and a few of them.
+    count: int = 0
+    samples: list[Sample] = field(default_factory=list)
+    # Copies of its files have been in sight, so finding them elsewhere does not mean that it has moved.
+    is_backup: bool = False
+    # It has been renamed out of its rule's reach, and this entry alone keeps it out.
     followed: bool = False
+    # Digests of the paths of scanned files that were moved into it. They stay hidden while it is away.
+    absorbed: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Exclusions:
     exclusions: list[Exclusion] = field(default_factory=list)
-    places: list[Landmark] = field(default_factory=list)
+    landmarks: list[Landmark] = field(default_factory=list)
+    # Each ignore file's lines as last seen, or None if it could not be read. They hold while its folder is away.
+    ignore_files: dict[str, list[str] | None] = field(default_factory=dict)
 
     def add(self, roots: Sequence[str], patterns: Sequence[str]) -> None:
         """As the last rules, since a later one beats an earlier one."""
@@ -59,10 +81,10 @@ class Exclusions:
             return each.pattern in texts and _concerns(each, roots)
 
         self.exclusions = [replace(each, lifted=True) if is_meant(each) else each for each in self.exclusions]
-        self.places = [
-            place
-            for place in self.places
-            if place.path not in texts and not (place.rule in texts and overlaps(place.path, roots))
+        self.landmarks = [
+            landmark
+            for landmark in self.landmarks
+            if landmark.path not in texts and not (landmark.rule in texts and overlaps(landmark.path, roots))
         ]
 
     def patterns(self, roots: Sequence[str]) -> dict[str, list[str]]:
@@ -77,7 +99,7 @@ class Exclusions:
         return {pattern for patterns in self.patterns(roots).values() for pattern in patterns}
 
     def followed(self, roots: Sequence[str]) -> list[Landmark]:
-        return [place for place in self.places if place.followed and overlaps(place.path, roots)]
+        return [landmark for landmark in self.landmarks if landmark.followed and overlaps(landmark.path, roots)]
 
 
 def overlaps(path: str, roots: Iterable[str]) -> bool:
@@ -87,21 +109,33 @@ def overlaps(path: str, roots: Iterable[str]) -> bool:
 
 
 def _concerns(exclusion: Exclusion, roots: Sequence[str]) -> bool:
-    return overlaps(exclusion.base, roots) or os.path.isabs(exclusion.pattern)
+    """/Private may start at its own folder or at the top of the disk, and concerns what is at either place."""
+    literal = re.sub(r"[^/\\]*[*?].*", "", exclusion.pattern)
+    is_path = os.path.isabs(literal) and os.path.dirname(literal) != literal
+    return overlaps(exclusion.base, roots) or (is_path and overlaps(literal, roots))
 
 
 class Register:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._learnt: dict[Exclusion, None] = {}
+        self._learnt_landmarks: list[Landmark] = []
         self._stored: tuple[int, Exclusions] = UNSETTLED, Exclusions()
 
-    def learn(self, roots: Sequence[str], patterns: Sequence[str]) -> None:
-        """Take in a collection's own exclusions. If the file can't be written, they still hold in this process."""
+    def learn(self, roots: Sequence[str], patterns: Sequence[str], followed: Sequence[Sequence[str]] = ()) -> None:
+        """Take in a collection's own exclusions. If the file can't be written, they still hold in this process.
+
+        `followed` has the path, pattern and rule of those that have followed a rename.
+        """
         new = {Exclusion(root, pattern): None for pattern in patterns for root in roots}
         if new.keys() - self._learnt.keys():
             self._learnt |= new
-            if new.keys() - set(self._read().exclusions):
+            if unknown := {each.pattern for each in new.keys() - set(self._read().exclusions)}:
+                self._learnt_landmarks += [
+                    Landmark(path, rest, True, 0, rule, followed=True)
+                    for path, rest, rule in followed
+                    if rule in unknown
+                ]
                 with suppress(PibeError), self.editing():
                     pass
 
@@ -111,7 +145,8 @@ class Register:
     def contents(self) -> Exclusions:
         stored = self._read()
         known = set(stored.exclusions)
-        return Exclusions([*stored.exclusions, *(each for each in self._learnt if each not in known)], [*stored.places])
+        exclusions = [*stored.exclusions, *(each for each in self._learnt if each not in known)]
+        return Exclusions(exclusions, [*stored.landmarks, *self._learnt_landmarks], dict(stored.ignore_files))
 
     @contextmanager
     def editing(self) -> Iterator[Exclusions]:
@@ -127,6 +162,7 @@ class Register:
                     file.flush()
                     os.fsync(file.fileno())
                 partial.replace(self.path)
+                self._learnt_landmarks = []
 
     def _read(self) -> Exclusions:
         # 0 is also the stamp of a file that can't be reached, and that must not pass for an empty register.
@@ -134,7 +170,11 @@ class Register:
             try:
                 stored = json.loads(self.path.read_bytes())
                 exclusions = [Exclusion(**each) for each in stored["exclusions"]]
-                self._stored = now, Exclusions(exclusions, [Landmark(**each) for each in stored["places"]])
+                landmarks = [
+                    Landmark(**each | {"samples": [Sample(*sample) for sample in each["samples"]]})
+                    for each in stored["landmarks"]
+                ]
+                self._stored = now, Exclusions(exclusions, landmarks, stored["ignore_files"])
             except (FileNotFoundError, NotADirectoryError):
                 self._stored = 0, Exclusions()
             except (OSError, ValueError, TypeError, KeyError) as error:

@@ -1,140 +1,84 @@
-"""Following what is excluded when it, or a folder above it, is renamed. Nothing in it is opened."""
+"""Finding a landmark again after it, or a folder above it, was renamed or moved."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import PurePath
 
-from pibe_mcp.arrays import evenly
-from pibe_mcp.pictures.ignore import Rule
-from pibe_mcp.pictures.walk import Walk, files_in
+from pibe_mcp.pictures.walk import Walk
+from pibe_mcp.privacy.landmarks import COUNTED, files_at, in_force, inode_of, share_a_file
 from pibe_mcp.privacy.register import Landmark, overlaps
 
-COUNTED, MARKS = 500, 16
+PathsByStamp = Mapping[tuple[int, int], list[str]]
 
 
 @dataclass(frozen=True)
 class Move:
-    """A rename keeps the inode, which makes it `certain`. A move to another disk looks the same as a copy."""
+    """A rename keeps the inode, which can make it `certain`. A move to another disk looks the same as a copy."""
 
-    place: Landmark
+    landmark: Landmark
     to: str
     certain: bool
 
 
-def _stamps(path: str, most: int | None) -> list[tuple[int, int, int]]:
-    """The depth, size and time of the files at or below a path."""
-    depth = path.count(os.sep)
-    return [(file.count(os.sep) - depth, s.st_size, s.st_mtime_ns) for file, s in islice(files_in(path), most)]
-
-
-def _inode(path: str) -> int | None:
-    try:
-        return os.lstat(path).st_ino
-    except OSError:
-        return None
-
-
-def places_of(found: Walk, known: Sequence[Landmark]) -> list[Landmark]:
-    """The known places, brought up to date with what a walk kept out."""
-    entries = [
-        (path, is_folder, rule)
-        for path, is_folder, rule in found.kept_out
-        if isinstance(rule, Rule) and (is_folder or not rule.goes_by_ending)
-    ]
-    in_sight = set(found.files.values()) if entries else set()
-    followed = {place.path: place for place in known if place.followed}
-    fresh: dict[str, Landmark] = {}
-    for path, is_folder, rule in entries:
-        stamps, earlier = _stamps(path, COUNTED), followed.get(path)
-        marks = [[*stamps[at], int(stamps[at][1:] in in_sight)] for at in evenly(len(stamps), MARKS)]
-        origin = (earlier.rule, earlier.source) if earlier else (rule.text, rule.source)
-        if (inode := _inode(path)) is not None:
-            fresh[path] = Landmark(path, is_folder, inode, *origin, len(stamps), marks, earlier is not None)
-    inodes = {place.inode: place for place in fresh.values()}
-
-    def is_outdated(place: Landmark) -> bool:
-        if same := fresh.get(place.path):
-            return same.inode == place.inode or not place.marks or _share_a_file(same, place)
-        if (same := inodes.get(place.inode)) and _share_a_file(same, place):
-            return True
-        return overlaps(place.path, found.roots) and not _still_excluded(found, place)
-
-    return sorted([*(p for p in known if not is_outdated(p)), *fresh.values()], key=lambda place: place.path)
-
-
-def _share_a_file(first: Landmark, second: Landmark) -> bool:
-    return not {tuple(mark[:3]) for mark in first.marks}.isdisjoint(tuple(mark[:3]) for mark in second.marks)
-
-
-def _still_excluded(found: Walk, place: Landmark) -> bool:
-    """An ignore file that went away with its whole folder has lifted nothing."""
-    if place.followed or found.rules.against(place.path, place.is_folder):
-        return True
-    return bool(place.source) and not os.path.isdir(os.path.dirname(place.source))
-
-
-def moves(found: Walk, places: Sequence[Landmark]) -> list[Move]:
-    """The places that are gone from their paths, and that the walk saw elsewhere."""
-    lost = [place for place in places if _inode(place.path) != place.inode]
-    # What lies beside the roots was lifted only if its own rules say so, and this walk does not have those.
-    lost = [place for place in lost if not overlaps(place.path, found.roots) or _still_excluded(found, place)]
+def moves(found: Walk, landmarks: Sequence[Landmark]) -> list[Move]:
+    """The landmarks that are gone from their paths, and that the walk saw elsewhere."""
+    lost = [each for each in landmarks if inode_of(each.path) != each.inode and in_force(each, found)]
     if not lost:
         return []
-    wanted = {(size, mtime) for place in lost for _, size, mtime, _ in place.marks}
-    paths_by_stamp: dict[tuple[int, int], list[str]] = {}
+    wanted, paths = {sample.stamp for each in lost for sample in each.samples}, defaultdict(list)
     for path, stamp in found.files.items():
         if stamp in wanted:
-            paths_by_stamp.setdefault(stamp, []).append(path)
+            paths[stamp].append(path)
     above = {str(parent) for root in found.roots for parent in PurePath(root).parents}
-    folders = {inode: path for path, inode in found.inodes.items()} | {_inode(path): path for path in above}
-    return [
-        move
-        for place in lost
-        for move in (
-            _folder_moves(place, folders.get(place.inode), paths_by_stamp, found.roots)
-            if place.is_folder
-            else _file_moves(place, paths_by_stamp, found.roots)
-        )
-    ]
+    folders = {inode: path for path, inode in found.inodes.items()} | {inode_of(path): path for path in above}
+    result = []
+    for landmark in lost:
+        if not landmark.is_folder:
+            result += _renamed_files(landmark, paths)
+        # Some drives number every file 0.
+        elif landmark.inode and (move := _by_inode(landmark, folders.get(landmark.inode), found.roots)):
+            result.append(move)
+        elif not landmark.rest and not landmark.is_backup:
+            result += _by_files(landmark, paths, found.roots)
+    # An ignore file that moved along still does its work, and removing its line must go on lifting it.
+    return [move for move in result if not _moved_with_its_file(move)]
 
 
-def _folder_moves(
-    place: Landmark, same_inode: str | None, paths_by_stamp: dict[tuple[int, int], list[str]], roots: Sequence[str]
-) -> Iterator[Move]:
-    # Inodes are used again, and some drives have none, so a folder must also hold one of the same files.
-    if place.inode and same_inode and {tuple(mark[:3]) for mark in place.marks}.intersection(_stamps(same_inode, None)):
-        yield Move(place, same_inode, certain=True)
-        return
-    if not overlaps(place.path, roots):
-        return
-    if place.inode and same_inode and not place.marks:
-        old, new = os.path.split(place.path), os.path.split(same_inode)
-        if old[0] == new[0] or old[1] == new[1]:
-            yield Move(place, same_inode, certain=False)
-    telling = [(depth, (size, mtime)) for depth, size, mtime, copied in place.marks if not copied]
+def _moved_with_its_file(move: Move) -> bool:
+    return bool(move.landmark.rest and move.landmark.source and not os.path.lexists(move.landmark.source))
+
+
+def _renamed_files(landmark: Landmark, paths: PathsByStamp) -> list[Move]:
+    """One that is in another folder was taken out on purpose, or went along with a folder that has its own landmark."""
+    folder = os.path.dirname(landmark.path)
+    same = [path for sample in landmark.samples for path in paths.get(sample.stamp, ())]
+    return [Move(landmark, p, True) for p in same if os.path.dirname(p) == folder and inode_of(p) == landmark.inode]
+
+
+def _by_inode(landmark: Landmark, folder: str | None, roots: Sequence[str]) -> Move | None:
+    """A deleted folder's inode is soon used again, so something else must agree too."""
+    if folder is None:
+        return None
+    files, near = files_at(folder, None), overlaps(landmark.path, roots)
+    same_names = not {file.name for file in files}.isdisjoint(sample.name for sample in landmark.samples)
+    same_name = os.path.basename(folder) == os.path.basename(landmark.path)
+    if share_a_file(landmark.samples, files) or (near and same_name) or (near and same_names and landmark.rest):
+        return Move(landmark, folder, certain=True)
+    if not landmark.rest and ((same_names and (near or same_name)) or (near and not landmark.samples)):
+        return Move(landmark, folder, certain=False)
+    return None
+
+
+def _by_files(landmark: Landmark, paths: PathsByStamp, roots: Sequence[str]) -> Iterator[Move]:
     votes: Counter[str] = Counter()
-    for depth, stamp in telling:
+    for sample in landmark.samples:
         with suppress(IndexError):
-            votes.update({str(PurePath(path).parents[depth - 1]) for path in paths_by_stamp.get(stamp, ())})
+            votes.update({str(PurePath(path).parents[sample.depth - 1]) for path in paths.get(sample.stamp, ())})
     for folder, number in votes.items():
+        related = overlaps(landmark.path, roots) or os.path.basename(folder) == os.path.basename(landmark.path)
         # Files that were merged into a much larger folder were taken out on purpose.
-        if 2 * number > len(telling) and len(_stamps(folder, COUNTED)) <= 2 * place.count:
-            yield Move(place, folder, certain=False)
-
-
-def _file_moves(
-    place: Landmark, paths_by_stamp: dict[tuple[int, int], list[str]], roots: Sequence[str]
-) -> Iterator[Move]:
-    folder = os.path.dirname(place.path)
-    for _, size, mtime, copied in place.marks:
-        for path in paths_by_stamp.get((size, mtime), ()):
-            # A file that left a folder which is still there was taken out on purpose.
-            if os.path.dirname(path) == folder or not os.path.isdir(folder):
-                if place.inode and _inode(path) == place.inode:
-                    yield Move(place, path, certain=True)
-                elif not copied and overlaps(place.path, roots):
-                    yield Move(place, path, certain=False)
+        if related and 2 * number > len(landmark.samples) and len(files_at(folder, COUNTED)) <= 2 * landmark.count:
+            yield Move(landmark, folder, certain=False)

@@ -12,7 +12,8 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import HAD_FOLDERS, inside, resolved, respelled
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Author
-from pibe_mcp.pictures.walk import files_in
+from pibe_mcp.pictures.rules import Rules
+from pibe_mcp.pictures.walk import files_in, walk
 from pibe_mcp.privacy import exclusions
 from pibe_mcp.scanning import excluding
 from pibe_mcp.text import listed, quoted
@@ -72,7 +73,7 @@ def choose(collection: Collection, choices: Choices, author: Author = COMMAND_LI
     if replace(choices, exclude=()) != Choices():
         collection.check_writable()
     catalog, register, old = collection.catalog, collection.guard.register, collection.settings
-    register.learn(old.roots, old.excludes)
+    register.learn(old.roots, old.excludes, catalog.scan_state.load().followed)
     method = _method(choices, old)
     dropped, lifted = _forgotten(collection, choices.forget, old)
     named = (respelled(resolved(folder), old.roots) for folder in choices.folders)
@@ -83,8 +84,16 @@ def choose(collection: Collection, choices: Choices, author: Author = COMMAND_LI
     added = excluding.checked_rules(contents, roots, choices.exclude)
     in_force = contents.in_force(old.roots)
     own = [rule for rule in old.excludes if rule not in lifted and (rule in in_force or not old.roots)]
-    places = [*own, *(place.path for place in contents.followed(old.roots))]
-    added += excluding.carried(places, old.roots, (root for root in roots if root not in old.roots))
+    if new_roots := [root for root in roots if root not in old.roots]:
+        carried = excluding.carried(contents, old.roots, new_roots, moving=bool(dropped))
+        added += [rule for rule in carried if rule not in lifted and rule not in own]
+    for folder in dropped:
+        if any(inside(folder, root) for root in roots) and walk(roots, Rules({})).inodes.get(folder) is not None:
+            raise PibeError(
+                f"{quoted(folder)} is inside another scanned folder, so forgetting it would hide nothing.",
+                "Keep it out with --exclude.",
+                "bad_argument",
+            )
     _register(collection, roots, added, lifted, [*old.roots, *roots])
     if collection.writable:
         if dropped:

@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pibe_mcp.collection.folder import below, inside, resolved, respelled
@@ -12,7 +12,7 @@ from pibe_mcp.pictures.ignore import fold
 from pibe_mcp.pictures.rules import Rules
 from pibe_mcp.pictures.walk import Walk, walk
 from pibe_mcp.privacy import exclusions, renames
-from pibe_mcp.privacy.register import Exclusions, Register
+from pibe_mcp.privacy.register import Exclusion, Exclusions, Register
 from pibe_mcp.text import quoted
 
 ALIKE = 0.75
@@ -29,10 +29,21 @@ def readings(text: str, roots: Sequence[str]) -> list[str]:
     return [text, *(p for p in places if os.path.exists(p) and any(inside(p, root) for root in roots))]
 
 
-def carried(excludes: Sequence[str], old_roots: Sequence[str], new_roots: Iterable[str]) -> list[str]:
-    """A new folder may be an old one on another disk, so what was excluded there is excluded here."""
-    ways = [way for path in excludes for root in old_roots if (way := below(path, root)) and way.parts]
-    return [path for root in new_roots for way in ways if os.path.exists(path := os.path.join(root, way))]
+def carried(contents: Exclusions, old_roots: Sequence[str], new_roots: Sequence[str], *, moving: bool) -> list[str]:
+    """A new folder may be an old one on another disk, so what any rule excluded there is excluded here."""
+    in_force = sorted(contents.in_force(old_roots))
+    paths = [rule for rule in in_force if os.path.isabs(rule)]
+    for landmark in contents.landmarks:
+        # An ignore file inside the library goes along with it, and so does a pattern of the collection's own.
+        goes_along = any(inside(landmark.source, root) for root in old_roots) or any(
+            Exclusion(root, landmark.rule) in contents.exclusions and not os.path.isabs(landmark.rule)
+            for root in old_roots
+        )
+        if not landmark.rest and (landmark.followed or not goes_along):
+            paths.append(landmark.path)
+    ways = [way for path in paths for root in old_roots if (way := below(path, root)) and way.parts]
+    found = [path for root in new_roots for way in ways if os.path.exists(path := os.path.join(root, way))]
+    return [*found, *(rule for rule in in_force if moving and "/" not in rule.rstrip("/"))]
 
 
 def checked_rules(contents: Exclusions, roots: Sequence[str], texts: Sequence[str]) -> list[str]:
@@ -78,8 +89,8 @@ def liftable(register: Register, roots: Sequence[str]) -> dict[str, set[str]]:
     """All that --forget can name besides a folder, each with the rules and places that it stands for."""
     contents = register.contents()
     names = {pattern: {pattern} for patterns in contents.patterns(roots).values() for pattern in patterns}
-    names |= {place.path: {place.path} for place in contents.followed(roots)}
-    if contents.places:
-        for move in renames.moves(walk(roots, exclusions.rules_for(contents, roots)), contents.places):
-            names.setdefault(move.to, set()).add(move.place.path)
+    names |= {each.path: {each.path} for each in contents.followed(roots)}
+    if contents.landmarks:
+        for move in renames.moves(walk(roots, exclusions.rules_for(contents, roots)), contents.landmarks):
+            names.setdefault(move.to, set()).add(move.landmark.path)
     return names

@@ -33,6 +33,8 @@ def _adopt(collection: Collection, unknown: Unknown, tree: Tree) -> None:
     with catalog.transaction():
         # These ids may have been given to other pictures. Those get new ones.
         catalog.files.erase((), images)
+        # With no path, no rule can say whether a picture is private. It shows again once its file is found in sight.
+        collection.pictures.cache.erase({content for contents in unknown.images.values() for content in contents})
         catalog.images.adopt(unknown.images, excluded=set(np.setdiff1d(images, held).tolist()))
         for entry in catalog.analyses.entries():
             catalog.analyses.erase(entry, images)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import sqlite3
 import time
 from collections import Counter
@@ -134,10 +135,12 @@ class Round:
 
     def _survey(self) -> tuple[Walk, str, survey.Survey, Private]:
         catalog, guard, settings = self.collection.catalog, self.collection.guard, self.collection.settings
-        guard.register.learn(settings.roots, settings.excludes)
+        guard.register.learn(settings.roots, settings.excludes, catalog.scan_state.load().followed)
         found, rules = exclusions.look_over(guard.register, settings.roots, guard.own_folders(settings))
+        followed = guard.register.contents().followed(settings.roots)
+        catalog.scan_state.update(followed=[[f.path, f.rest, f.rule] for f in followed if f.rule in settings.excludes])
         changes = survey.survey(catalog, found)
-        private = find_private(catalog, found, [*changes.gone, *changes.still_gone])
+        private = find_private(catalog, guard.register, found, [*changes.gone, *changes.still_gone])
         catalog.report.update(
             passed=dict(Counter(reason for _, reason in found.passed)),
             passed_examples=[list(pair) for pair in found.passed[:PASSED_EXAMPLES]],
@@ -146,8 +149,7 @@ class Round:
             absent=found.absent,
         )
         # A file that may be private is left exactly as it is.
-        changes.gone = [path for path in changes.gone if path not in private.doubted.files]
-        changes.still_gone = [path for path in changes.still_gone if path not in private.doubted.files]
+        changes.gone = [path for path in changes.gone if not (path in private.doubted.files and os.path.lexists(path))]
         counts = len(found.files), len(changes.new), len(changes.changed), len(changes.gone), len(private.doubts)
         logger.info("Found %d files: %d new, %d changed, %d gone; %d folders in doubt", *counts)
         return found, rules, changes, private

@@ -1,5 +1,7 @@
 """Comparing what is on disk with the catalog, without opening a file."""
 
+import os
+from collections import defaultdict
 from dataclasses import dataclass
 
 from pibe_mcp.catalog.catalog import Catalog
@@ -56,4 +58,28 @@ def drop_old_paths(catalog: Catalog, found: Walk, changes: Survey) -> None:
     """Forget where a moved file used to be. A copy on a drive that is unplugged is remembered."""
     if old := [path for path in (*changes.gone, *changes.still_gone) if not path.startswith(found.rules.away)]:
         with catalog.transaction():
+            renamed = _renamed_folders(
+                catalog, [path for path in changes.gone if not path.startswith(found.rules.away)]
+            )
             catalog.files.drop_if_found_elsewhere(old)
+            # A missing photo goes along with its folder, so that excluding the folder by its new name covers it.
+            for path in old:
+                folder, name = os.path.split(path)
+                if folder in renamed:
+                    catalog.files.move_if_free(path, os.path.join(renamed[folder], name))
+
+
+def _renamed_folders(catalog: Catalog, gone: list[str]) -> dict[str, str]:
+    """The folders that are no more, and whose files all turned up, under their names, in one other folder."""
+    vanished = {folder for folder in set(map(os.path.dirname, gone)) if not os.path.isdir(folder)}
+    old = [file for path in gone if os.path.dirname(path) in vanished and (file := catalog.files.at(path))]
+    now = defaultdict(set)
+    for file in catalog.files.of({file.image for file in old if file.image}):
+        if not file.missing:
+            now[file.image, os.path.basename(file.path)].add(os.path.dirname(file.path))
+    new = defaultdict(list)
+    for file in old:
+        if folders := now[file.image, os.path.basename(file.path)]:
+            new[os.path.dirname(file.path)].append(folders)
+    shared = {folder: set.intersection(*each) for folder, each in new.items()}
+    return {folder: candidates.pop() for folder, candidates in shared.items() if len(candidates) == 1}

@@ -130,7 +130,7 @@ async def test_damaged_imported_vectors_are_not_given_up_without_being_told_to(o
     await own.verify()
 
 
-@pytest.mark.parametrize("catalog", ["older", "another's", "missing", "garbled"])
+@pytest.mark.parametrize("catalog", ["older", "another's", "missing", "emptied", "garbled"])
 async def test_a_catalog_that_does_not_match_the_log_is_refused_and_repaired(semantic, photos, tmp_path, catalog):
     folder, _ = semantic
     async with Pibe.open(folder) as pibe:
@@ -144,8 +144,8 @@ async def test_a_catalog_that_does_not_match_the_log_is_refused_and_repaired(sem
         async with Pibe.open(tmp_path / "another") as another:
             await scan_inline(another, [tmp_path / "others"], descriptor="color")
     (folder / "catalog.sqlite").unlink()
-    if catalog == "garbled":
-        (folder / "catalog.sqlite").write_bytes(b"x" * 9_999)
+    if catalog in ("garbled", "emptied"):
+        (folder / "catalog.sqlite").write_bytes(b"x" * 9_999 if catalog == "garbled" else b"")
     elif catalog != "missing":
         shutil.copyfile(
             tmp_path / ("backup" if catalog == "older" else "another") / "catalog.sqlite", folder / "catalog.sqlite"
