@@ -4,6 +4,7 @@ A stored event leaves out its defaults, so every default in this file is part of
 """
 
 # ruff: noqa: RUF012 (pydantic copies a mutable default)
+from functools import cache
 from hashlib import sha256
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -34,13 +35,21 @@ def upcast(stored: Any) -> Step:
     if isinstance(stored, Step):
         return stored
     try:
-        fields = STEP_DEFAULTS | stored
-        kind = STEPS[fields.pop("do")]
-        fields["anchors"] = {cluster: ANCHOR_DEFAULTS | anchor for cluster, anchor in fields["anchors"].items()}
+        kind = STEPS[stored["do"]]
+        defaults, unused = _fields_of(kind)
+        fields = defaults | {name: value for name, value in stored.items() if name not in unused}
+        if anchors := fields.get("anchors"):
+            fields["anchors"] = {cluster: ANCHOR_DEFAULTS | anchor for cluster, anchor in anchors.items()}
     except (KeyError, TypeError, AttributeError):
         raise ValueError("not a step that this version of PIBE knows") from None
-    unused = STEP_DEFAULTS.keys() - kind.model_fields.keys()
-    return kind.model_validate({name: value for name, value in fields.items() if name not in unused})
+    return kind.model_validate(fields)
+
+
+@cache
+def _fields_of(kind: type[Step]) -> tuple[dict[str, Any], set[str]]:
+    """The stored defaults of its fields, and the stored fields that it does not have."""
+    unused = {"do", *STEP_DEFAULTS} - kind.model_fields.keys()
+    return {name: value for name, value in STEP_DEFAULTS.items() if name not in unused}, unused
 
 
 def stored_form(step: Step) -> dict[str, Any]:

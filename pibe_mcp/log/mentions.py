@@ -12,7 +12,7 @@ WIDE = "*"
 def relocated(outcome: Patch, inverse: Patch) -> dict[int, tuple[int | None, int | None]]:
     """Each image that changed leaves, with the leaf before and after."""
     before, after = inverse.leaves(), outcome.leaves()
-    return {i: (before.get(i), after.get(i)) for i in before.keys() | after.keys() if before.get(i) != after.get(i)}
+    return {image: (before.get(image), after.get(image)) for image, _ in before.items() ^ after.items()}
 
 
 def mentions(

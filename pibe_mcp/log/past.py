@@ -169,9 +169,8 @@ class Past:
         if isinstance(step, Return):
             return step.events[0] < self._last_change
         if isinstance(step, Revert):
-            if not step.exact or any(
-                event < self._last_exclusion or self._excluded_moves.get(event) for event in step.events
-            ):
+            # The first release's reverts do not say which albums they removed.
+            if not step.exact or any(e < self._last_exclusion or self.moved_excluded(e) for e in step.events):
                 return True
             return any(self._by_album.get(album) for heirs in step.heirs for album in heirs)
         return isinstance(step, Removal | Rename) and bool(self._by_album.get(step.cluster))

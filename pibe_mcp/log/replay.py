@@ -42,7 +42,9 @@ async def replay(timeline: Timeline, *, recompute: bool, progress: Callable[[int
         if recompute:
             base = head.tree if intent.base == head.seq else await timeline.tree_at(intent.base)
             again = await _recomputed(timeline, base, intent)
-            if again.clusters != outcome.clusters or head.tree.apply(again).digest != header.digest:
+            if again.clusters != outcome.clusters or (
+                again != outcome and head.tree.apply(again).digest != tree.digest
+            ):
                 raise PibeError(
                     f"e{row.seq} is the first event whose intent now gives another tree. The log is intact, and the "
                     "collection opens from its stored outcomes.",

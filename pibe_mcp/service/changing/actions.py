@@ -47,7 +47,7 @@ class Verb(steps.Frozen):
         raise NotImplementedError
 
 
-class MoveImage(Verb, do="move_image"):
+class MoveImageVerb(Verb, do="move_image"):
     to: str
     chosen: Chosen
     take: bool = False
@@ -59,7 +59,7 @@ class MoveImage(Verb, do="move_image"):
         return steps.MoveImage(images=images, to=to) if images else None
 
 
-class MoveCluster(Verb, do="move_cluster"):
+class MoveClusterVerb(Verb, do="move_cluster"):
     cluster: str
     to: str
 
@@ -67,22 +67,22 @@ class MoveCluster(Verb, do="move_cluster"):
         return steps.MoveCluster(cluster=await resolver.cluster(self.cluster), to=await resolver.cluster(self.to))
 
 
-class Create(Verb, do="create"):
+class CreateVerb(Verb, do="create"):
     name: str
     under: str = ""
     chosen: Chosen
     take: bool = False
 
     async def resolve(self, resolver: Resolver) -> Plannable:
-        under, images = await resolver.cluster(self.under), []
-        if any(self.chosen) and not (
-            images := await resolver.images(self.chosen, self.name, None if self.take else under)
-        ):
+        under = await resolver.cluster(self.under)
+        if not any(self.chosen):
+            return steps.Create(name=self.name, images=[], to=under)
+        if not (images := await resolver.images(self.chosen, self.name, None if self.take else under)):
             raise PibeError("The album would be empty.", resolver.planner.notes[-1], "no_change")
         return steps.Create(name=self.name, images=images, to=under)
 
 
-class Nest(Verb, do="nest"):
+class NestVerb(Verb, do="nest"):
     cluster: str
     under: str
 
@@ -90,7 +90,7 @@ class Nest(Verb, do="nest"):
         return steps.Nest(cluster=await resolver.cluster(self.cluster), to=await resolver.cluster(self.under))
 
 
-class Split(Verb, do="split"):
+class SplitVerb(Verb, do="split"):
     cluster: str
     by: str = "look"
     parts: int | None = None
@@ -110,7 +110,7 @@ class Split(Verb, do="split"):
         return steps.Split(cluster=cluster, groups=list(groups))
 
 
-class Rename(Verb, do="rename"):
+class RenameVerb(Verb, do="rename"):
     cluster: str
     name: str
 
@@ -118,14 +118,14 @@ class Rename(Verb, do="rename"):
         return steps.Rename(cluster=await resolver.cluster(self.cluster), name=self.name)
 
 
-class Dissolve(Verb, do="dissolve"):
+class DissolveVerb(Verb, do="dissolve"):
     cluster: str
 
     async def resolve(self, resolver: Resolver) -> Plannable:
         return steps.Dissolve(cluster=await resolver.cluster(self.cluster))
 
 
-class SetCover(Verb, do="set_cover"):
+class SetCoverVerb(Verb, do="set_cover"):
     cluster: str
     image: str
 
@@ -133,7 +133,7 @@ class SetCover(Verb, do="set_cover"):
         return steps.SetCover(cluster=await resolver.cluster(self.cluster), images=[resolver.refs.image(self.image)])
 
 
-class AddTag(Verb, do="tag"):
+class AddTagVerb(Verb, do="tag"):
     tag: str
     chosen: Chosen
     needs_images = True
@@ -143,11 +143,11 @@ class AddTag(Verb, do="tag"):
         return self.step(name=spelt(self.tag, resolver.tree.tags), images=await resolver.images(self.chosen, self.tag))
 
 
-class RemoveTag(AddTag, do="untag"):
+class RemoveTagVerb(AddTagVerb, do="untag"):
     step = steps.RemoveTag
 
 
-class Revert(Verb, do="revert"):
+class RevertVerb(Verb, do="revert"):
     event: str = ""
     session: str = ""
     to: str = ""
