@@ -10,6 +10,7 @@ Code = Literal[
     "exists",
     "limit",
     "no_change",
+    "in_other_albums",
     "not_allowed",
     "stale",
     "other_author",

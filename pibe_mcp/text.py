@@ -1,6 +1,5 @@
 """Small pieces of wording, and users' text made safe for a line of a legend."""
 
-import os
 import re
 import unicodedata
 
@@ -33,8 +32,9 @@ def quoted(text: str, most: int = 4_096) -> str:
     return "“" + printable(text).replace("”", '"').replace("“", '"') + "”"
 
 
-def file_name(path: str) -> str:
-    return quoted(os.path.basename(path), 48)
+def author_name(name: str, via: str) -> str:
+    """An MCP client chooses its own name, so it is quoted."""
+    return f"{quoted(name)} over MCP" if via == "mcp" else name
 
 
 def counted(number: int, noun: str) -> str:

@@ -15,10 +15,10 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.locating import check_shows_only, locate
 from pibe_mcp.collection.opening import open_collection
 from pibe_mcp.errors import PibeError
+from pibe_mcp.presenter.reply import Reply
 from pibe_mcp.scanning.choices import Choices, check_folders, choose
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.call import Caller
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.storage import explained
 
 SERVING = ("serve", "open")
@@ -75,13 +75,22 @@ async def _with_collection(place: Path, args: Namespace) -> None:
         with closing(output.Bars()) as bars:
             pibe = Pibe(collection, Caller("the command line", "cli", "the command line"), bars)
             reply = await _command(pibe, args)
-            if reply and getattr(args, "commit", False) and "preview" in reply.facts:
-                committed = await pibe.call("commit", preview=reply.facts["preview"])
-                text = reply.text.rpartition("\n")[0] + "\n" + committed.text
-                reply = Reply(text, reply.facts | committed.facts, reply.jpeg)
+            if reply and getattr(args, "commit", False):
+                reply = await _committed(pibe, reply)
         if reply:
             output.show(reply, as_json=args.json, save=save)
     return None
+
+
+async def _committed(pibe: Pibe, reply: Reply) -> Reply:
+    """`--commit`: a preview and its commit as one reply."""
+    from pibe_mcp.presenter.changing import effects
+    from pibe_mcp.results.changing import Previewed
+
+    if not isinstance(reply.result, Previewed):
+        return reply
+    committed = await pibe.call("commit", preview=reply.result.preview)
+    return Reply("\n".join([*effects(reply.result), committed.text]), reply.facts | committed.facts, reply.jpeg)
 
 
 async def _command(pibe: Pibe, args: Namespace) -> Reply | None:
@@ -91,7 +100,7 @@ async def _command(pibe: Pibe, args: Namespace) -> Reply | None:
             choices["rebuild"] = args.command == "rebuild" or args.rebuild
             if args.command == "scan" and not (choices.get("folders") or pibe.collection.settings.roots):
                 scan = layout.command(pibe.collection.folder, "scan", "FOLDER")
-                raise PibeError(f"This collection has no folders yet. Name one: `{scan}`.")
+                raise PibeError("This collection has no folders yet.", f"Name one: `{scan}`.", "bad_argument")
             choices |= {name: getattr(args, name) for name in ("scheduler", "repair") if name in args}
             reply = await pibe.scan(*choices.pop("folders", ()), **choices)
             output.notify(f"Collection: {pibe.collection.folder}")
@@ -118,7 +127,11 @@ async def _import(pibe: Pibe, args: Namespace) -> Reply:
     if args.kind == "folders":
         return await pibe.import_folders(args.paths, take=args.take)
     if len(args.paths) != (1 if args.kind == "csv" else 2):
-        raise PibeError("Use `pibe import csv FILE`, or `pibe import vectors MATRIX.npy PATHS.txt`.")
+        raise PibeError(
+            "That is the wrong number of files.",
+            "Use `pibe import csv FILE`, or `pibe import vectors MATRIX.npy PATHS.txt`.",
+            "bad_argument",
+        )
     return await (pibe.import_table(*args.paths) if args.kind == "csv" else pibe.import_vectors(*args.paths))
 
 

@@ -26,7 +26,7 @@ PLACES = {
     "cursor": "Merge this into ~/.cursor/mcp.json, or .cursor/mcp.json for one project.",
     "vscode": 'Merge this into .vscode/mcp.json, or the file that "MCP: Open User Configuration" opens.',
 }
-# What says where the model and the package itself are.
+# The environment variables that locate the model and the package itself.
 FOLDER_VARIABLES = ("PIBE_MODEL_CACHE", "HF_HOME", "HF_HUB_CACHE", "PYTHONUSERBASE")
 # The XDG standard ignores a value that is not an absolute path.
 XDG_VARIABLES = ("XDG_DATA_HOME", "HOST_XDG_DATA_HOME", "XDG_CACHE_HOME")
@@ -57,8 +57,9 @@ def _what_to_serve(folders: Sequence[str], collection: str | None) -> list[str]:
         folders = [user_pictures_dir()]
         if not os.path.isdir(folders[0]):
             raise PibeError(
-                f"There is no folder {quoted(folders[0])}. "
-                "Name the one with your pictures: `pibe config CLIENT FOLDER`."
+                f"There is no folder {quoted(folders[0])}.",
+                "Name the one with your pictures: `pibe config CLIENT FOLDER`.",
+                "not_found",
             )
     folders = list(map(layout.resolved, folders))
     place = locate(collection, folders, notify, serving=True)
@@ -72,8 +73,9 @@ def _what_to_serve(folders: Sequence[str], collection: str | None) -> list[str]:
         check_shows_only(place, roots, folders)
     if (new := uncovered(folders, roots)) and layout.has_had_folders(place):
         raise PibeError(
-            f"The collection does not hold {quoted(new[0])}. "
-            f"Add it with `{layout.command(place, 'scan', *new)}`, and run this again."
+            f"The collection does not hold {quoted(new[0])}.",
+            f"Add it with `{layout.command(place, 'scan', *new)}`, and run this again.",
+            "not_found",
         )
     return ["--collection", str(place), *(word for folder in folders for word in ("--start-with", folder))]
 

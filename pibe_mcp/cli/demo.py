@@ -10,8 +10,8 @@ from pibe_mcp.cli.output import Bars
 from pibe_mcp.collection.folder import command
 from pibe_mcp.demo.pictures import draw
 from pibe_mcp.errors import PibeError
+from pibe_mcp.presenter.reply import Reply
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.storage import explained
 
 LEGEND_LINES = 6
@@ -22,7 +22,7 @@ async def demo(named: str | None) -> None:
     folder = Path(named or next(name for name in free if not os.path.lexists(name)))
     with explained(folder):
         if folder.exists() and any(folder.iterdir()):
-            raise PibeError(f"{folder} is not empty. Name a new folder for the demo.")
+            raise PibeError(f"{folder} is not empty.", "Name a new folder for the demo.", "exists")
         (folder / "sheets").mkdir(parents=True)
         (folder / "pictures").mkdir()
     print(f"Drawing pictures in {folder / 'pictures'}")
@@ -32,7 +32,9 @@ async def demo(named: str | None) -> None:
     async def step(pibe: Pibe, story: str, tool: str, **arguments: Any) -> Reply:
         reply, number = await pibe.call(tool, **arguments), next(numbers)
         lines = reply.text.splitlines()
-        print(f"\n{number}. {story}", *lines[:LEGEND_LINES], *["…"] * (len(lines) > LEGEND_LINES), sep="\n   ")
+        if len(lines) > LEGEND_LINES:
+            lines[LEGEND_LINES:] = ["…"]
+        print(f"\n{number}. {story}", *lines, sep="\n   ")
         if reply.jpeg:
             (path := folder / "sheets" / f"{number}-{tool}.jpg").write_bytes(reply.jpeg)
             print(f"   Sheet: {path}")

@@ -20,7 +20,7 @@ def run(argv: Sequence[str]) -> int:
         if getattr(args, "json", False):
             import json
 
-            print(json.dumps({"error": str(error)}))
+            print(json.dumps({"error": str(error), "code": error.code, "message": error.message, "hint": error.hint}))
         print(f"pibe: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pibe_mcp.collection.folder import inside, resolved
 from pibe_mcp.errors import PibeError
-from pibe_mcp.service.reply import Reply
+from pibe_mcp.presenter.reply import Reply
 from pibe_mcp.sheets.painter import SIGNATURE
 from pibe_mcp.storage import explained
 
@@ -50,15 +50,17 @@ def check_sheet_path(path: str, roots: list[str]) -> None:
     target = Path(resolved(path))
     if any(inside(str(target), root) for root in roots):
         raise PibeError(
-            f"{path} is inside a scanned folder, and PIBE never writes there. Save the sheet somewhere else."
+            f"{path} is inside a scanned folder, and PIBE never writes there.",
+            "Save the sheet somewhere else.",
+            "not_allowed",
         )
     if target.is_dir() or not os.access(target.parent, os.W_OK):
-        raise PibeError(f"{path} can't be written. Name a file in a folder that exists.")
+        raise PibeError(f"{path} can't be written.", "Name a file in a folder that exists.", "disk")
     with explained(target):
         if target.is_file() and target.stat().st_size:
             with open(target, "rb") as file:
                 if SIGNATURE not in file.read(64):
-                    raise PibeError(f"{path} exists and is not a sheet. Pick a new name.")
+                    raise PibeError(f"{path} exists and is not a sheet.", "Pick a new name.", "exists")
 
 
 def show(reply: Reply, *, as_json: bool, save: str | None) -> None:

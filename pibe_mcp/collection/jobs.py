@@ -25,7 +25,7 @@ class Job:
 
     def progress(self, _stage: str, done: int, total: int) -> None:
         if self.stop:
-            raise PibeError(self.stop)
+            raise PibeError(self.stop, "Call it again.", "stopped")
         self.done, self.total = done, total
 
     def cancel(self) -> None:

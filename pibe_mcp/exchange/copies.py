@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pibe_mcp.exchange import sidecar
 from pibe_mcp.exchange.destination import Names, split_name
-from pibe_mcp.exchange.manifest import MISSING, Item, Original, Progress, Written
+from pibe_mcp.exchange.manifest import MISSING, Item, ItemProgress, Original, Written
 from pibe_mcp.exchange.sources import Sources, Unusable
 
 
 def write(
-    items: Sequence[Item], destination: Path, sources: Sources, *, links: bool, sidecars: bool, progress: Progress
+    items: Sequence[Item], destination: Path, sources: Sources, *, links: bool, sidecars: bool, progress: ItemProgress
 ) -> Written:
     """Creates `destination` and fills it. An original that is gone, unreadable or changed costs only itself."""
     destination.mkdir()

@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
-from pibe_mcp.exchange.manifest import MISSING, Item, Progress, Written
+from pibe_mcp.exchange.manifest import MISSING, Item, ItemProgress, Written
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.metadata import plain_text
 from pibe_mcp.text import counted, joined
@@ -54,7 +54,7 @@ def write(
     *,
     title: str,
     jpegs: Iterable[bytes | None],
-    progress: Progress,
+    progress: ItemProgress,
 ) -> Written:
     """Creates `destination` with an index.html. `jpegs` has a picture without metadata, or None, for each item."""
     root, numbers = _Album(title, 0), count(1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pibe_mcp.pictures.metadata import Metadata
 
-Progress = Callable[[int, int], None]
+ItemProgress = Callable[[int, int], None]
 """Called with the items done so far and their total. It raises to stop the export."""
 
 MISSING = "the file is missing"

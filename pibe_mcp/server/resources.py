@@ -12,6 +12,7 @@ from mcp_types import INVALID_PARAMS, BlobResourceContents, Resource, ResourceTe
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import thumbnails
+from pibe_mcp.presenter.reply import text_of
 from pibe_mcp.service.call import Caller
 from pibe_mcp.service.dispatch import begin, dispatch
 from pibe_mcp.storage import explained
@@ -62,8 +63,8 @@ async def read(collection: Collection, caller: Caller, uri: str) -> TextResource
             for jpeg in (await asyncio.to_thread(collection.pictures.fetch, [int(image)], SIDES[kind])).values():
                 return BlobResourceContents(uri=uri, mime_type="image/jpeg", blob=base64.b64encode(jpeg).decode())
         elif kind and kind not in SIDES:
-            reply = await dispatch(collection, caller, kind, {"image": f"i{image}"} if image else {})
-            return TextResourceContents(uri=uri, mime_type="text/plain", text=reply.text)
+            result = await dispatch(collection, caller, kind, {"image": f"i{image}"} if image else {})
+            return TextResourceContents(uri=uri, mime_type="text/plain", text=text_of(result))
     raise MCPError(
         code=INVALID_PARAMS,
         message="There is no such resource. Take an image's ref from a sheet, as in pibe://image/i345.",

@@ -18,10 +18,11 @@ from mcp.server.stdio import stdio_server
 from pibe_mcp import __version__
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
+from pibe_mcp.presenter.reply import Reply, facts_of, present
+from pibe_mcp.results.common import Refusal
 from pibe_mcp.server import app, prompts, resources, schemas
 from pibe_mcp.service.call import Caller
 from pibe_mcp.service.dispatch import begin, dispatch
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.tools import TOOLS
 from pibe_mcp.text import folded, printable
 
@@ -47,15 +48,13 @@ def result_of(reply: Reply) -> types.CallToolResult:
     return types.CallToolResult(content=content, _meta={"pibe": reply.facts})
 
 
-def explanation(error: Exception) -> str:
+def explanation(error: Exception) -> Refusal:
     """A refusal's own words. Anything else is logged, since its message may hold what a client should not see."""
     if isinstance(error, PibeError):
-        return str(error).encode(errors="backslashreplace").decode()
+        return Refusal.of(error)
     logger.error("A call failed", exc_info=error)
-    return (
-        f"PIBE has a fault here ({type(error).__name__}); its log on stderr has the details. "
-        "Call `status` to see where things stand."
-    )
+    message = f"PIBE has a fault here ({type(error).__name__}); its log on stderr has the details."
+    return Refusal(code="fault", message=message, hint="Call `status` to see where things stand.")
 
 
 def build(collection: Collection) -> Server[Any]:
@@ -80,17 +79,18 @@ def build(collection: Collection) -> Server[Any]:
         try:
             if params.name in (app.READ, app.WRITE) and client_supports_apps(context):
                 return await app.call(collection, caller, params.name, given)
-            result = result_of(await dispatch(collection, caller, params.name, given))
+            result = result_of(present(await dispatch(collection, caller, params.name, given)))
             return app.with_arguments(result, params.name, given) if client_supports_apps(context) else result
         except Exception as error:
-            failure = Reply(explanation(error))
+            refusal = explanation(error)
             # The collection itself may be what failed.
             with suppress(Exception):
-                failure.facts = {"head": f"e{(await begin(collection, caller)).head.seq}"}
-            return result_of(failure).model_copy(update={"is_error": True})
+                refusal.head = f"e{(await begin(collection, caller)).head.seq}"
+            return result_of(Reply(refusal.text, facts_of(refusal))).model_copy(update={"is_error": True})
 
     async def list_resources(context: Context, __: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=resources.RESOURCES + [app.RESOURCE] * client_supports_apps(context))
+        views = [app.RESOURCE] if client_supports_apps(context) else []
+        return types.ListResourcesResult(resources=resources.RESOURCES + views)
 
     async def list_templates(_: Context, __: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=resources.TEMPLATES)

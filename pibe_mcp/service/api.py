@@ -13,12 +13,13 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import resolved
 from pibe_mcp.collection.opening import open_collection
 from pibe_mcp.pictures.pool import LocalPool, Pool
+from pibe_mcp.presenter.reply import Reply, present
 from pibe_mcp.progress import Progress, silent
+from pibe_mcp.results.common import Result
 from pibe_mcp.service.arguments import Export
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import checked
 from pibe_mcp.service.dispatch import begin, dispatch
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.tools import TOOLS
 from pibe_mcp.storage import explained
 from pibe_mcp.text import printable
@@ -45,7 +46,7 @@ class Pibe:
 
     async def call(self, tool: str, /, **arguments: Any) -> Reply:
         """Run a tool with the arguments that it takes over MCP."""
-        return await dispatch(self.collection, self.caller, tool, arguments, self.progress)
+        return present(await dispatch(self.collection, self.caller, tool, arguments, self.progress))
 
     async def change(self, *actions: dict[str, Any], reason: str = "") -> Reply:
         """Preview and commit in one go."""
@@ -70,7 +71,7 @@ class Pibe:
         """Export `json`, `csv`, `history_csv` or `history_jsonl` to a stream."""
         from pibe_mcp.service.exchanging.export import export_to_stream
 
-        async def work(call: Call) -> Reply:
+        async def work(call: Call) -> Result:
             args = checked(TOOLS["export"], arguments)
             assert isinstance(args, Export)
             return await export_to_stream(call, args, stream)
@@ -102,7 +103,7 @@ class Pibe:
         from pibe_mcp.service.auditing.verify import verify
 
         with explained(self.collection.folder):
-            return await verify(self.collection, head, recompute=recompute, progress=self.progress)
+            return present(await verify(self.collection, head, recompute=recompute, progress=self.progress))
 
     async def replay(self, history: AnyPath) -> Reply:
         """Run the changes of another collection's `history_jsonl` export here."""
@@ -120,13 +121,13 @@ class Pibe:
         """Copy the collection, without its caches, to a new folder. Safe while others use it."""
         from pibe_mcp.service.exchanging.backup import backup
 
-        return await self._run(lambda call: backup(call, Path(resolved(to))))
+        return await self._run(lambda call: backup(call.collection, Path(resolved(to))))
 
-    async def _run(self, work: Callable[[Call], Awaitable[Reply]], *, changes_tree: bool = False) -> Reply:
+    async def _run(self, work: Callable[[Call], Awaitable[Result]], *, changes_tree: bool = False) -> Reply:
         with explained(self.collection.folder):
-            reply = await work(await begin(self.collection, self.caller, self.progress, changes_tree=changes_tree))
-        reply.facts = {"head": f"e{self.collection.timeline.head.seq}", **reply.facts}
-        return reply
+            result = await work(await begin(self.collection, self.caller, self.progress, changes_tree=changes_tree))
+        result.head = result.head or f"e{self.collection.timeline.head.seq}"
+        return present(result)
 
 
 def _pool(scheduler: str | None) -> Pool:

@@ -13,10 +13,11 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.jobs import Job
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.trail import Entry
+from pibe_mcp.presenter.reply import headline_of
 from pibe_mcp.progress import Progress, silent
-from pibe_mcp.service.call import Call, Caller
+from pibe_mcp.results.common import Result, StillRunning
+from pibe_mcp.service.call import Call, Caller, number_of
 from pibe_mcp.service.checking import checked
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.tools import TOOLS, Tool
 from pibe_mcp.text import printable, quoted
 
@@ -24,7 +25,7 @@ from pibe_mcp.text import printable, quoted
 PATIENCE_SECONDS = 25
 WATCH_SECONDS = 0.5
 TRAIL_CHARACTERS = 2_000
-OVERTAKEN = "Something was excluded while this ran, so it was stopped. Call it again."
+OVERTAKEN = "Something was excluded while this ran, so it was stopped."
 _ABRIDGED = reprlib.Repr()
 _ABRIDGED.maxlist, _ABRIDGED.maxdict, _ABRIDGED.maxstring, _ABRIDGED.maxlevel = 16, 16, 300, 4
 
@@ -51,39 +52,38 @@ async def begin(
 
 async def dispatch(
     collection: Collection, caller: Caller, name: str, given: Mapping[str, Any], progress: Progress = silent
-) -> Reply:
+) -> Result:
     """For a remote caller, a call that takes too long goes on as a job."""
     if name not in TOOLS:
-        raise PibeError(f"There is no tool {quoted(name, 60)}. The tools are {', '.join(TOOLS)}.")
+        raise PibeError(f"There is no tool {quoted(name, 60)}.", f"The tools are {', '.join(TOOLS)}.", "not_found")
     if caller.is_local:
         return await _run(collection, caller, TOOLS[name], given, progress, None)
     job = Job(name)
     work = _run(collection, caller, TOOLS[name], given, job.progress, job)
-    return await collection.jobs.run(job, work, PATIENCE_SECONDS) or Reply(
-        f"Job j{job.number} ({name}) is running. Don't repeat the call: `status` will show its result.",
-        {"job": f"j{job.number}"},
+    return await collection.jobs.run(job, work, PATIENCE_SECONDS) or StillRunning(
+        head=f"e{collection.timeline.head.seq}", job=f"j{job.number}", tool=name
     )
 
 
 async def _run(
     collection: Collection, caller: Caller, tool: Tool, given: Mapping[str, Any], progress: Progress, job: Job | None
-) -> Reply:
+) -> Result:
     began = time.time()
     with storage.explained(collection.folder):
         call = await begin(
             collection, caller, progress, changes_tree=tool.changes_tree, needs_vectors=tool.needs_vectors
         )
         try:
-            reply = await (_watched(call, tool, given, job) if job else tool.run(call, checked(tool, given)))
+            result = await (_watched(call, tool, given, job) if job else tool.run(call, checked(tool, given)))
         except PibeError as error:
-            await _record(call, tool, given, began, Reply(str(error)), failed=True)
+            await _record(call, tool, given, began, error)
             raise
-        reply.facts = {"head": f"e{collection.timeline.head.seq}", **reply.facts}
-        await _record(call, tool, given, began, reply, failed=False)
-    return reply
+        result.head = result.head or f"e{collection.timeline.head.seq}"
+        await _record(call, tool, given, began, result)
+    return result
 
 
-async def _watched(call: Call, tool: Tool, given: Mapping[str, Any], job: Job) -> Reply:
+async def _watched(call: Call, tool: Tool, given: Mapping[str, Any], job: Job) -> Result:
     """A long call must not go on to show, or export, what has been excluded since it began."""
     guard = call.collection.guard
     job.privacy = began = guard.sight
@@ -98,29 +98,29 @@ async def _watched(call: Call, tool: Tool, given: Mapping[str, Any], job: Job) -
 
     watcher = asyncio.create_task(watch())
     try:
-        reply = await tool.run(call, checked(tool, given))
+        result = await tool.run(call, checked(tool, given))
     finally:
         watcher.cancel()
         watcher.add_done_callback(lambda task: task.cancelled() or task.exception())
     if job.stop and not tool.writes:
-        raise PibeError(job.stop)
-    return reply
+        raise PibeError(job.stop, "Call it again.", "stopped")
+    return result
 
 
-async def _record(
-    call: Call, tool: Tool, given: Mapping[str, Any], began: float, reply: Reply, *, failed: bool
-) -> None:
+async def _record(call: Call, tool: Tool, given: Mapping[str, Any], began: float, outcome: Result | PibeError) -> None:
     # The page polls `status`, which would crowd out everything else.
     if tool.name == "status" and call.caller.via == "page":
         return
-    sheet = int(reply.facts["sheet"][1:]) if "sheet" in reply.facts else None
+    failed = isinstance(outcome, PibeError)
+    headline = str(outcome) if isinstance(outcome, PibeError) else headline_of(outcome)
+    sheet = number_of(getattr(outcome, "sheet", ""), "s")
     entry = Entry(
         call.session,
         began,
         time.time() - began,
         tool.name,
         printable(_ABRIDGED.repr(given)[:TRAIL_CHARACTERS]),
-        printable(reply.text.partition("\n")[0][:TRAIL_CHARACTERS]),
+        printable(headline[:TRAIL_CHARACTERS]),
         failed,
         sheet,
         # A refusal may quote anything, and an export says where it went.

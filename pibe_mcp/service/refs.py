@@ -12,6 +12,7 @@ import numpy as np
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.call import Call, number_of
+from pibe_mcp.service.showing import recall
 from pibe_mcp.text import folded, listed, quoted
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.albums import album_names, caseless, spelt
@@ -51,16 +52,17 @@ class Refs:
         if (cluster := number_of(ref, "c")) is not None:
             if self.tree.find(cluster):
                 return cluster
-            raise PibeError(await self._fate(cluster))
+            raise await self._gone(cluster)
         if (image := number_of(ref, "i")) is not None:
             raise PibeError(
-                f"{ref} is an image, and a cluster is needed here. "
-                f"It is in c{self.tree.leaf_of(self.image(f'i{image}'))}."
+                f"{ref} is an image, and a cluster is needed here.",
+                f"It is in c{self.tree.leaf_of(self.image(f'i{image}'))}.",
+                "bad_argument",
             )
         found = albums_called(self.tree, ref)
         if len(found) > 1:
             options = [f"c{c} ({quoted('/'.join(album_names(self.tree, c)))})" for c in found]
-            raise PibeError(f"Several albums are called {quoted(ref)}: {listed(options)}. Use a ref.")
+            raise PibeError(f"Several albums are called {quoted(ref)}: {listed(options)}.", "Use a ref.", "ambiguous")
         if not found:
             close = difflib.get_close_matches(ref[:200], list(self.tree.names.values()), 3)
             hint = (
@@ -69,17 +71,24 @@ class Refs:
                 else "A guessed name (with ?) is not an album."
             )
             raise PibeError(
-                f"{quoted(ref, 80)} is neither a cluster's ref, such as c12, nor an album's name. "
-                f"{hint} `browse` shows the refs."
+                f"{quoted(ref, 80)} is neither a cluster's ref, such as c12, nor an album's name.",
+                f"{hint} `browse` shows the refs.",
+                "not_found",
             )
         return found[0]
 
     def image(self, ref: str) -> int:
         if (image := number_of(ref, "i")) is None:
-            raise PibeError(f"{quoted(ref, 80)} is not an image's ref, such as i345. Take one from a sheet's legend.")
+            raise PibeError(
+                f"{quoted(ref, 80)} is not an image's ref, such as i345.",
+                "Take one from a sheet's legend.",
+                "bad_argument",
+            )
         if not self.tree.holds(image):
             raise PibeError(
-                f"There is no image i{image} in this tree. Take a ref from a current sheet: `browse` or `search`."
+                f"There is no image i{image} in this tree.",
+                "Take a ref from a current sheet: `browse` or `search`.",
+                "not_found",
             )
         return image
 
@@ -96,17 +105,21 @@ class Refs:
         selection.albums = set(map(self.tree.album_of, clusters))
         outermost = [cluster for cluster in clusters if clusters.isdisjoint(self.tree.path(cluster)[:-1])]
         if top and not selection.rankings:
-            raise PibeError("`top` needs a search's sheet in `images`, such as s7. Search first, or drop `top`.")
+            raise PibeError(
+                "`top` needs a search's sheet in `images`, such as s7.", "Search first, or drop `top`.", "bad_argument"
+            )
         images = np.concatenate([as_ids(selection.singled), shown, *map(self.tree.members, outermost)])
         selection.images = await asyncio.to_thread(np.unique, images) if len(images) else images
         return selection
 
     async def _sheet(self, ref: str, top: int | None, selection: Selection) -> Ids:
-        sheet, stored = await asyncio.to_thread(self.call.shown, ref)
+        sheet, stored = await asyncio.to_thread(recall, self.call.collection.trail, ref)
         if top and sheet.hits is not None and stored is not None:
             if top > len(stored) and sheet.deeper:
                 raise PibeError(
-                    f"{ref} ranked only the best {len(stored):,}. Search again with start={top} and use that sheet."
+                    f"{ref} ranked only the best {len(stored):,}.",
+                    f"Search again with start={top} and use that sheet.",
+                    "limit",
                 )
             selection.rankings.append(stored)
             images = stored[:top]
@@ -118,25 +131,28 @@ class Refs:
                 images = images if stored is None else np.intersect1d(images, stored)
         return images[self.tree.present(images)]
 
-    async def _fate(self, cluster: int) -> str:
+    async def _gone(self, cluster: int) -> PibeError:
         collection = self.call.collection
         events = await collection.store.patching(cluster, self.call.head.seq)
         if not events:
-            return (
-                f"There is no cluster c{cluster}. `browse` shows the current refs; "
-                "a preview's new clusters need its `preview` ref until commit."
+            return PibeError(
+                f"There is no cluster c{cluster}.",
+                "`browse` shows the current refs; a preview's new clusters need its `preview` ref until commit.",
+                "not_found",
             )
         event, deleted = events[0]
         if not deleted:
-            return (
-                f"c{cluster} is not in this version of the tree: "
-                "it is newer, or an earlier action here removed it. Browse this version for its refs."
+            return PibeError(
+                f"c{cluster} is not in this version of the tree: it is newer, or an earlier action here removed it.",
+                "Browse this version for its refs.",
+                "not_found",
             )
         before, header = await collection.tree_at(event - 1), await collection.store.header(event)
         images = before.sample(cluster, 200).tolist() if before.find(cluster) else []
-        return (
-            f"c{cluster} was removed by e{event} ({header.summary}). "
-            f"{self._whereabouts(images)} To see it as it was, browse with at=e{event - 1}."
+        return PibeError(
+            f"c{cluster} was removed by e{event} ({header.summary}). {self._whereabouts(images)}",
+            f"To see it as it was, browse with at=e{event - 1}.",
+            "not_found",
         )
 
     def _whereabouts(self, images: list[int]) -> str:

@@ -5,12 +5,12 @@ import os
 
 from pibe_mcp.collection.folder import command, resolved, respelled
 from pibe_mcp.errors import PibeError
+from pibe_mcp.results.status import StatusReport
 from pibe_mcp.scanning.choices import Choices, check_not_empty, choose
 from pibe_mcp.scanning.watching import start_scan
 from pibe_mcp.service.arguments import Scan
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.authors import sign_in
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.status import status
 from pibe_mcp.text import listed, quoted
 
@@ -18,7 +18,7 @@ from pibe_mcp.text import listed, quoted
 WAIT_SECONDS = 4
 
 
-async def scan(call: Call, args: Scan) -> Reply:
+async def scan(call: Call, args: Scan) -> StatusReport:
     call.collection.check_writable()
     call.named_files = bool(args.folders)
     if args.rebuild:
@@ -36,8 +36,10 @@ def _check_and_ask(call: Call, args: Scan) -> None:
     if not roots or not all(path in roots or (guard.shows(path) and os.path.isdir(path)) for path in folders):
         raise PibeError(
             "`scan` reaches only this collection's folders, and the folders in them that it shows: "
-            f"{listed(list(map(quoted, roots)), 20) or 'it has none'}. Name one of those, or none. The user can add "
-            f"another on the command line, with `{command(collection.folder, 'scan', 'FOLDER')}`."
+            f"{listed(list(map(quoted, roots)), 20) or 'it has none'}.",
+            f"Name one of those, or none. The user can add "
+            f"another on the command line, with `{command(collection.folder, 'scan', 'FOLDER')}`.",
+            "not_allowed",
         )
     if len(roots) == 1 and not collection.visible.has_files():
         check_not_empty(roots[0])

@@ -6,9 +6,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pibe_mcp.results.common import Result
     from pibe_mcp.service.arguments import Arguments
     from pibe_mcp.service.call import Call
-    from pibe_mcp.service.reply import Reply
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,9 @@ class Tool:
     module: str
     model: str
     description: str
-    # Whether it changes the collection or writes files; whether it is left out of a read-only server.
+    # Whether it changes the collection or writes files.
     writes: bool = False
+    # Whether a read-only server leaves it out, although it does not write.
     needs_writing: bool = False
     idempotent: bool = True
     changes_tree: bool = False
@@ -34,8 +35,8 @@ class Tool:
         return model
 
     @property
-    def run(self) -> "Callable[[Call, Any], Awaitable[Reply]]":
-        function: Callable[[Call, Any], Awaitable[Reply]] = getattr(
+    def run(self) -> "Callable[[Call, Any], Awaitable[Result]]":
+        function: Callable[[Call, Any], Awaitable[Result]] = getattr(
             import_module(f"pibe_mcp.service.{self.module}"), self.name
         )
         return function

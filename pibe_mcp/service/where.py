@@ -31,8 +31,9 @@ def moment(text: str) -> str:
         return datetime(year, month, day, hour, minute, second).isoformat()[: 1 + 3 * len(parts)]
     except ValueError:
         raise PibeError(
-            f"{quoted(text, 60)} is not a date with the year first. "
-            "Write it as 2019, 2019-07, 2019-07-04 or 2019-07-04T18:30."
+            f"{quoted(text, 60)} is not a date with the year first.",
+            "Write it as 2019, 2019-07, 2019-07-04 or 2019-07-04T18:30.",
+            "bad_argument",
         ) from None
 
 
@@ -59,7 +60,7 @@ def _conditions(visible: Visible, tree: Tree, where: Where) -> Iterator[Ids]:
         # "~" sorts after every character of a time, so a month or a day is included to its end.
         first, last = moment(where.since) if where.since else "", (moment(where.until) if where.until else "") + "~"
         if first > last:
-            raise PibeError(f"`since` ({first}) is after `until` ({last[:-1]}). Swap them.")
+            raise PibeError(f"`since` ({first}) is after `until` ({last[:-1]}).", "Swap them.", "bad_argument")
         yield visible.taken_between(first, last)
     if where.rating is not None:
         yield visible.rated(where.rating)
@@ -98,7 +99,9 @@ def _by_path(visible: Visible, folder: str, name: str) -> Ids:
 def _near(visible: Visible, latitude: float, longitude: float, km: float) -> Ids:
     if abs(latitude) > 90 or abs(longitude) > 180 or km <= 0:
         raise PibeError(
-            "`near` is [latitude, longitude, km], with latitude within ±90, longitude within ±180 and km above 0."
+            "`near` is [latitude, longitude, km],",
+            "with latitude within ±90, longitude within ±180 and km above 0.",
+            "bad_argument",
         )
     images, places = visible.locations()
     (north, east), (to_north, to_east) = np.radians(places.T), np.radians((latitude, longitude))

@@ -11,7 +11,7 @@ class Tile:
     ref: str
     image: int
     count: int = 1
-    # A few more of a cluster's images, and how many of the first of them are marked as moved.
+    # A few more of a cluster's images. The first `arrivals` of them are marked as moved.
     members: tuple[int, ...] = ()
     arrivals: int = 0
     name: str | None = None
@@ -19,6 +19,7 @@ class Tile:
     note: str = ""
     mark: Mark = ""
     section: str = ""
+    rank: int | None = None
     box: tuple[int, int, int, int] = (0, 0, 0, 0)
 
     @property
@@ -36,8 +37,9 @@ class Sheet:
     # The tree that it shows: after this event, with this preview applied.
     head: int = 0
     preview: int | None = None
-    # For a search, how many of its leading results count as hits, the cut that it suggested,
-    # and whether its ranking goes on past what the trail keeps.
+    # The rest is for a search: its title without the ranks, and how many of the first ranks count as hits.
+    query: str = ""
     hits: int | None = None
     cut: int | None = None
+    # Whether the ranking goes on past what the trail keeps.
     deeper: bool = False

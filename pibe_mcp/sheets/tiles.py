@@ -26,7 +26,7 @@ def draw_tile(tile: Tile, jpegs: Mapping[int, bytes]) -> Image.Image:
     color = MARKS.get(tile.mark, ALBUM if tile.name else STRIP_COLOR)
     image = Image.new("RGB", (width, height), color)
     top = _strip(image, tile)
-    # The frame binds the strip to the pictures under it, and a cluster's members to its representative.
+    # One frame around the label and the pictures shows that they belong to one tile.
     frame = 4 if tile.is_cluster else 2
     area = frame, top, width - 2 * frame, height - top - frame
     image.paste(PANEL, (frame, top, width - frame, height - frame))

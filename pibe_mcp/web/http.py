@@ -58,20 +58,25 @@ def _fixed_token() -> str | None:
     token = os.environ.get("PIBE_TOKEN")
     if token and not re.fullmatch(f"[!-~]{{{SHORTEST_TOKEN},}}", token):
         raise PibeError(
-            f"PIBE_TOKEN must be at least {SHORTEST_TOKEN} ASCII characters, without spaces. "
-            'Unset it, or make one with: python -c "import secrets; print(secrets.token_urlsafe())"'
+            f"PIBE_TOKEN must be at least {SHORTEST_TOKEN} ASCII characters, without spaces.",
+            'Unset it, or make one with: python -c "import secrets; print(secrets.token_urlsafe())"',
+            "bad_argument",
         )
     return token
 
 
 def _listening(port: int) -> socket.socket:
     if not 0 <= port <= 65_535:
-        raise PibeError(f"There is no port {port}. Give one up to 65535, or leave --port out for a free one.")
+        raise PibeError(
+            f"There is no port {port}.", "Give one up to 65535, or leave --port out for a free one.", "bad_argument"
+        )
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise PibeError(
-            f"Port {port} is in use or not allowed ({error.strerror}). Give another --port, or none for a free one."
+            f"Port {port} is in use or not allowed ({error.strerror}).",
+            "Give another --port, or none for a free one.",
+            "not_allowed",
         ) from None
     # asyncio sets this only on sockets that it makes itself. Without it, a small reply waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
+from pibe_mcp.presenter.reply import facts_of
 from pibe_mcp.server import assets
 from pibe_mcp.server.server import build, explanation
 from pibe_mcp.service.page import answer
@@ -21,6 +22,11 @@ BODY_BYTES = 4 * 2**20
 def _json(content: object, status: int = 200) -> Response:
     """In ASCII, since a file's name may hold what UTF-8 can't encode."""
     return Response(json.dumps(content), status, media_type="application/json")
+
+
+def _refused(error: Exception) -> Response:
+    refusal = explanation(error)
+    return _json({**facts_of(refusal), "error": refusal.text}, 400 if isinstance(error, PibeError) else 500)
 
 
 def application(collection: Collection, access: Access) -> ASGIApp:
@@ -40,11 +46,11 @@ def application(collection: Collection, access: Access) -> ASGIApp:
         try:
             given = await request.json()
         except (ValueError, RecursionError):
-            return _json({"error": 'The body must be JSON, such as {"ask": "browse", "arguments": {}}.'}, 400)
+            return _refused(PibeError("The body must be JSON.", 'Send, say, {"ask": "browse"}.', "bad_argument"))
         try:
             return _json(await answer(collection, "the page", f"the page {access.port}", given))
         except Exception as error:
-            return _json({"error": explanation(error)}, 400 if isinstance(error, PibeError) else 500)
+            return _refused(error)
 
     app = build(collection).streamable_http_app(
         # The guard makes these checks for every route, and is stricter: another port is another origin.

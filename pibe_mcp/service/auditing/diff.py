@@ -6,19 +6,18 @@ import numpy as np
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.mentions import relocated
+from pibe_mcp.results.auditing import Compared
 from pibe_mcp.service.call import Call, View
-from pibe_mcp.service.reply import Reply
+from pibe_mcp.service.showing import show
 from pibe_mcp.service.viewing.comparison import Comparison
-from pibe_mcp.text import counted, joined, listed, quoted
+from pibe_mcp.text import counted, joined, quoted
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.albums import album_at, refiled
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.tree import Tree
 
-ALBUMS = 30
 
-
-async def diff(call: Call, first: str, second: str) -> Reply:
+async def diff(call: Call, first: str, second: str) -> Compared:
     start, end = await call.event(first), await call.event(second)
     before, after = await call.view_of(start), await call.view_of(end)
     touched = (await call.collection.timeline.between(start, end)).clusters
@@ -48,7 +47,7 @@ def _album_changes(before: Tree, after: Tree) -> dict[int, str]:
     return changes
 
 
-def _show(call: Call, first: View, second: View, touched: list[int]) -> Reply:
+def _show(call: Call, first: View, second: View, touched: list[int]) -> Compared:
     before, after = first.tree, second.tree
     patch = difference(before, after, touched)
     leaves = relocated(patch, difference(after, before, touched))
@@ -58,25 +57,22 @@ def _show(call: Call, first: View, second: View, touched: list[int]) -> Reply:
     # An image can change album with its whole leaf.
     moved = np.union1d(rehomed, as_ids(image for image, both in leaves.items() if None not in both))
     albums = _album_changes(before, after)
-    title = f"From e{first.event} to e{second.event}"
-    facts = {"added": len(added), "removed": removed, "moved": len(moved), "changed_album": len(rehomed)}
-    lines = [
-        f"{title}: {counted(len(added), 'image')} added, {removed:,} removed, {len(moved):,} in another place, "
-        f"{len(rehomed):,} of them in another album; {counted(len(patch.clusters), 'cluster')} differ."
-    ]
-    if albums:
-        more = f"; and {len(albums) - ALBUMS} more" if len(albums) > ALBUMS else ""
-        lines.append(f"Albums: {'; '.join(list(albums.values())[:ALBUMS])}{more}")
-    for words, tags in (("Tags added", patch.tagged), ("Tags removed", patch.untagged)):
-        if tags:
-            lines.append(
-                f"{words}: {listed([f'{quoted(tag)} on {len(images):,}' for tag, images in tags.items()], 20)}"
-            )
     telling = (rehomed, "Moved"), (as_ids(added), "Added"), (moved, "Regrouped")
     marked, verb = next((pair for pair in telling if len(pair[0])), telling[0])
-    sheet, sections = Comparison(call, before, after, marked, list(albums), verb).show(title)
-    next_steps = (
-        f"Next: browse at=e{first.event} or at=e{second.event}; "
-        f"history since=e{min(first.event, second.event)} says who did what."
+    comparison = Comparison(call.collection.meaning, before, after, marked, list(albums), verb)
+    sheet, sections = comparison.arranged(f"From e{first.event} to e{second.event}")
+    return Compared(
+        **vars(show(call, second, sheet)),
+        first=f"e{first.event}",
+        second=f"e{second.event}",
+        earlier=f"e{min(first.event, second.event)}",
+        added=len(added),
+        removed=removed,
+        moved=len(moved),
+        changed_album=len(rehomed),
+        clusters_touched=len(patch.clusters),
+        albums=list(albums.values()),
+        tags_added={tag: len(images) for tag, images in patch.tagged.items()},
+        tags_removed={tag: len(images) for tag, images in patch.untagged.items()},
+        sections=sections,
     )
-    return call.show(second, sheet, [*lines, *sections, next_steps], {**facts, "albums": list(albums.values())})

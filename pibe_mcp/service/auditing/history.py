@@ -1,4 +1,4 @@
-"""`history`: events in plain sentences, filtered by image, cluster, session and time."""
+"""`history`: events, filtered by image, cluster, session and time."""
 
 import asyncio
 from contextlib import suppress
@@ -8,16 +8,14 @@ from typing import Any
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Header
 from pibe_mcp.log.queries import EventFilter
+from pibe_mcp.results.auditing import Compared, EventsListed, HistoryEvent, Provenance
 from pibe_mcp.service.arguments import History
-from pibe_mcp.service.auditing import provenance
 from pibe_mcp.service.auditing.diff import diff
+from pibe_mcp.service.auditing.provenance import story
 from pibe_mcp.service.call import Call, number_of
-from pibe_mcp.service.changing.authors import who
 from pibe_mcp.service.refs import Refs
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.viewing import legends, tiling
 from pibe_mcp.service.where import moment
-from pibe_mcp.text import counted, joined, quoted
 
 PAGE = 20
 
@@ -38,46 +36,37 @@ def event_facts(header: Header) -> dict[str, Any]:
     }
 
 
-async def history(call: Call, args: History) -> Reply:
+async def history(call: Call, args: History) -> EventsListed | Compared:
     if args.diff:
         if args.image or args.cluster or args.session or args.since or args.until:
-            raise PibeError("`diff` compares two events, and takes no filters. Drop the other arguments.")
+            raise PibeError(
+                "`diff` compares two events, and takes no filters.", "Drop the other arguments.", "bad_argument"
+            )
         return await diff(call, *args.diff)
     store, tree = call.collection.store, call.head.tree
     events = await _filtered(call, args)
-    lead: list[str] = []
+    provenance = None
     effects: dict[int, str] = {}
     if args.image:
         image = Refs(call, tree).image(args.image)
-        effects, why = await provenance.story(call, image)
+        effects, placed_by = await story(call, image)
         events = [event for event in events if event in effects]
-        lead = [f"i{image} is in {await asyncio.to_thread(legends.way_to, call, tree, tree.leaf_of(image))}. {why}"]
+        path = await asyncio.to_thread(legends.path_to, call.collection.meaning, tree, tree.leaf_of(image))
+        provenance = Provenance(image=f"i{image}", path=path, placed_by=placed_by)
     shown, pages = tiling.paged(len(events), PAGE, args.page)
     stacks = await call.collection.stacks.caught_up(store, call.head.seq)
     marks = await call.log.marks()
-    lines, facts = [], []
-    for header in reversed(await call.log.headers(events[shown])):
-        names = [mark.name or "" for mark in marks if mark.target == header.seq]
-        undone = header.seq in stacks.undone
-        parts = [
-            f"e{header.seq}",
-            f"{header.time[:19].replace('T', ' ')} UTC",
-            joined(who(header), header.author.session and f"session {header.author.session}", by=", "),
-            header.summary,
-            header.reason and f"why: {quoted(header.reason, 300)}",
-            effects.get(header.seq),
-            undone and f"undone by e{stacks.latest[header.seq]}",
-            *(f"named {quoted(name)}" for name in names),
-        ]
-        lines.append(joined(*parts))
-        facts.append({**event_facts(header), "undone": undone, "names": names, "effect": effects.get(header.seq)})
-    count = joined(f"{counted(len(events), 'event')}, newest first", pages > 1 and f"page {args.page} of {pages}")
-    next_steps = (
-        'Next: diff=[EVENT, EVENT] compares; browse at=EVENT shows the past; preview {"do": "revert", "event": '
-        "EVENT} takes one back."
-    )
-    text = joined(*lead, count, *lines, bool(lines) and next_steps, by="\n")
-    return Reply(text, {"events": facts, "total": len(events), "page": args.page, "pages": pages})
+    listed = [
+        HistoryEvent(
+            **event_facts(header),
+            undone=header.seq in stacks.undone,
+            undone_by=f"e{stacks.latest[header.seq]}" if header.seq in stacks.undone else None,
+            names=[mark.name or "" for mark in marks if mark.target == header.seq],
+            effect=effects.get(header.seq),
+        )
+        for header in reversed(await call.log.headers(events[shown]))
+    ]
+    return EventsListed(events=listed, total=len(events), page=args.page, pages=pages, provenance=provenance)
 
 
 async def _filtered(call: Call, args: History) -> list[int]:

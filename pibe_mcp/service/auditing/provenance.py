@@ -5,21 +5,19 @@ import asyncio
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import EventText
 from pibe_mcp.log.steps import Nest, Rename, SetCover
+from pibe_mcp.results.auditing import Placing
 from pibe_mcp.service.call import Call
 from pibe_mcp.text import quoted
 from pibe_mcp.tree.patch import Patch
 
 
-async def story(call: Call, image: int) -> tuple[dict[int, str], str]:
-    """A sentence for each event that concerns the image, and one that explains its place today."""
+async def story(call: Call, image: int) -> tuple[dict[int, str], Placing | None]:
+    """A sentence for each event that concerns the image, and the last choice that placed it."""
     store, tree = call.collection.store, call.head.tree
     above = [cluster for cluster in tree.path(tree.leaf_of(image)) if tree[cluster].shape.kept]
     refs = [f"i{image}", *(f"c{cluster}" for cluster in above)]
     in_effect = (await Effects.of(store, 1, call.head.seq)).in_effect
-    effects = {}
-    why = "Nobody chose that: PIBE placed it automatically, by likeness."
-    if not tree.album_of(tree.leaf_of(image)):
-        why = f"It is in no album. {why}"
+    effects, placed_by = {}, None
     for event in await call.log.mentioning(refs, 0, call.head.seq, or_wide=True):
         row = await store.row(event)
         effect, chosen = await asyncio.to_thread(_effect, row, image, above)
@@ -27,9 +25,8 @@ async def story(call: Call, image: int) -> tuple[dict[int, str], str]:
         if effect:
             effects[event] = effect
         if chosen and header.kind == "change" and event in in_effect:
-            reason = f", because {quoted(header.reason, 300)}" if header.reason else ""
-            why = f"The last choice that placed it was e{event}, by {header.author.name}{reason}."
-    return effects, why
+            placed_by = Placing(event=f"e{event}", who=header.author.name, reason=header.reason)
+    return effects, placed_by
 
 
 def _leaf(patch: Patch, image: int) -> int | None:

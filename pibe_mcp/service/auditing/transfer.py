@@ -10,15 +10,14 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
 from pibe_mcp.log.events import BY_USERS, Proposal
 from pibe_mcp.log.perform import Run
+from pibe_mcp.results.auditing import Replayed
 from pibe_mcp.service.arguments import Mark, Undo
 from pibe_mcp.service.auditing.translation import Counterparts, Line, Translator
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing import undo
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.changing.returns import follow_method
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.storage import FORMAT, explained
-from pibe_mcp.text import counted
 from pibe_mcp.tree.patch import ROOT
 
 
@@ -32,23 +31,25 @@ def read_lines(path: Path) -> list[Line]:
             except ValidationError as error:
                 problem = error.errors()[0]
                 raise PibeError(
-                    f"Line {number} of {path} is not an event ({'.'.join(map(str, problem['loc']))} "
-                    f"{problem['msg']}). Export it with `pibe export history_jsonl`."
+                    f"Line {number} of {path} is not an event ({'.'.join(map(str, problem['loc']))} {problem['msg']}).",
+                    "Export it with `pibe export history_jsonl`.",
+                    "bad_file",
                 ) from None
     if not lines or any(line.format > FORMAT for line in lines):
         raise PibeError(
-            f"{path} is empty, or from a newer PIBE. "
-            "Export it again with `pibe export history_jsonl`, or upgrade pibe-mcp."
+            f"{path} is empty, or from a newer PIBE.",
+            "Export it again with `pibe export history_jsonl`, or upgrade pibe-mcp.",
+            "bad_file",
         )
     return lines
 
 
-async def transfer(call: Call, path: Path) -> Reply:
+async def transfer(call: Call, path: Path) -> Replayed:
     collection, timeline = call.collection, call.collection.timeline
     collection.check_writable()
     lines = await asyncio.to_thread(read_lines, path)
     if not call.head.tree[ROOT].count:
-        raise PibeError("This collection has no images to replay onto. Run `pibe scan FOLDER` first.")
+        raise PibeError("This collection has no images to replay onto.", "Run `pibe scan FOLDER` first.", "not_found")
     known = Counterparts()
     done = await _replayed_before(call, lines, known)
     report: list[str] = []
@@ -63,13 +64,9 @@ async def transfer(call: Call, path: Path) -> Reply:
         report += [f"{line.event}: {note}" for note in notes]
         call.progress("replaying", place, len(lines))
     total = sum(line.kind in BY_USERS for line in lines)
-    text = (
-        f"Carried over {len(known.events):,} of {counted(total, 'change')}, undo and redo included. "
-        "Scans and rebuilds are each collection's own."
-    )
     if done:
         report.append(f"Up to {lines[done - 1].event}, this history had been replayed here before.")
-    return Reply("\n".join([text, *report]), {"carried": len(known.events), "changes": total, "report": report})
+    return Replayed(carried=len(known.events), changes=total, report=report)
 
 
 def _number(event: str | None) -> int:
@@ -91,13 +88,14 @@ async def _carry(call: Call, line: Line, known: Counterparts, notes: list[str]) 
         await undo.mark(call, Mark(name=line.name, event=f"e{known.points.get(target, call.head.seq)}"))
     elif line.kind in ("undo", "redo") and target in known.events:
         turn = undo.undo if line.kind == "undo" else undo.redo
-        known.events[there] = _number((await turn(call, Undo(event=f"e{known.events[target]}"))).facts["event"])
+        known.events[there] = _number((await turn(call, Undo(event=f"e{known.events[target]}"))).event)
 
 
 async def _replayed_before(call: Call, lines: list[Line], known: Counterparts) -> int:
     """Fill `known` with what earlier replays of these lines did, and return how many lines they got through.
 
-    A change names its source. An undo or a redo is known by its kind and target, after the event before it.
+    A replayed change records the hash of its source. An undo or a redo does not: it is the first one here with the
+    same kind and target that follows the last event matched.
     """
     changes = await call.log.replayed()
     turns: dict[tuple[str, int | None], list[int]] = defaultdict(list)

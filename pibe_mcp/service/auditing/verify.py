@@ -8,20 +8,23 @@ from pibe_mcp.log import replay
 from pibe_mcp.log.queries import Queries
 from pibe_mcp.log.store import Damaged
 from pibe_mcp.progress import Progress
-from pibe_mcp.service.reply import Reply
-from pibe_mcp.text import counted
+from pibe_mcp.results.auditing import Verified
 from pibe_mcp.tree.patch import ROOT
 
 SHORTEST_HASH = 12
 
 
-async def verify(collection: Collection, noted: str | None, *, recompute: bool, progress: Progress) -> Reply:
+async def verify(collection: Collection, noted: str | None, *, recompute: bool, progress: Progress) -> Verified:
     """Needs no open tree, so that it can say what is wrong with a log that does not open."""
     log = Queries(collection.store)
     if noted is not None and len(noted := noted.strip().lower()) < SHORTEST_HASH:
-        raise PibeError(f"A noted hash needs at least {SHORTEST_HASH} characters. `pibe verify` prints the head's.")
+        raise PibeError(
+            f"A noted hash needs at least {SHORTEST_HASH} characters.",
+            "`pibe verify` prints the head's.",
+            "bad_argument",
+        )
     if recompute:
-        # On damaged vectors, an intent would give another tree and take the blame.
+        # Check the vectors first: if they are damaged, a sound intent gives another tree and would be called damaged.
         await collection.soundness.check_all((await collection.timeline.catch_up()).tree)
     head = await replay.replay(
         collection.timeline, recompute=recompute, progress=lambda *numbers: progress("checking events", *numbers)
@@ -32,16 +35,16 @@ async def verify(collection: Collection, noted: str | None, *, recompute: bool, 
         raise Damaged(f"after e{head.seq}, an image is in two leaves")
     if not recompute:
         await collection.soundness.check_all(head.tree)
-    how = (
-        "Every intent, run again, reaches its digest"
-        if recompute
-        else "The chain and every digest hold, and the catalog and vectors match"
+    event = await log.with_hash(noted) if noted else None
+    if noted and not event:
+        raise Damaged(
+            f"no event has the noted hash, so its end was cut off or it was rewritten (it now ends at e{head.seq})"
+        )
+    return Verified(
+        head=f"e{head.seq}",
+        hash=head.hash,
+        digest=head.tree.digest,
+        events=head.seq,
+        recomputed=recompute,
+        noted=f"e{event}" if event else None,
     )
-    lines = [f"{how}: {counted(head.seq, 'event')}.", f"Head: e{head.seq} {head.hash}", f"Digest: {head.tree.digest}"]
-    if noted:
-        if not (event := await log.with_hash(noted)):
-            raise Damaged(
-                f"no event has the noted hash, so its end was cut off or it was rewritten (it now ends at e{head.seq})"
-            )
-        lines.append(f"The noted hash is that of e{event}: everything up to it is as it was then.")
-    return Reply("\n".join(lines), {"head": f"e{head.seq}", "hash": head.hash, "digest": head.tree.digest})

@@ -4,11 +4,11 @@ import asyncio
 
 from pibe_mcp.log.events import Header
 from pibe_mcp.service.call import Call
-from pibe_mcp.text import quoted
+from pibe_mcp.text import author_name
 
 
 def who(header: Header) -> str:
-    return f"{quoted(header.author.name)} over MCP" if header.author.via == "mcp" else header.author.name
+    return author_name(header.author.name, header.author.via)
 
 
 async def sign_in(call: Call) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
@@ -10,6 +11,7 @@ from pibe_mcp.log.events import Header, Proposal
 from pibe_mcp.log.mentions import relocated
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.steps import Create, Split
+from pibe_mcp.results.changing import Committed, Previewed
 from pibe_mcp.service.arguments import Commit
 from pibe_mcp.service.call import Call, View, preview_number
 from pibe_mcp.service.changing import wording
@@ -18,19 +20,19 @@ from pibe_mcp.service.changing.authors import sign_in
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.changing.resolving import Resolver
 from pibe_mcp.service.changing.returns import follow_method
-from pibe_mcp.service.changing.standing import contrary_event
-from pibe_mcp.service.reply import Reply
+from pibe_mcp.service.changing.standing import check_stands
+from pibe_mcp.service.showing import show
 from pibe_mcp.service.viewing.comparison import Comparison
-from pibe_mcp.text import counted, listed
+from pibe_mcp.text import listed
 from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.draft import difference
 
 
-async def preview(call: Call, args: Preview) -> Reply:
+async def preview(call: Call, args: Preview) -> Previewed:
     return await previewed(call, lambda planner: args.plan(Resolver(call, planner)), args.reason)
 
 
-async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], reason: str) -> Reply:
+async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], reason: str) -> Previewed:
     call.collection.check_writable()
     planners = []
 
@@ -40,12 +42,17 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
         return await planner.proposal(reason)
 
     store = call.collection.store
-    proposal = await writing.propose(call.collection.timeline, plan)
+    try:
+        proposal = await writing.propose(call.collection.timeline, plan)
+    except PibeError as error:
+        if error.code == "no_change" and planners and planners[-1].left_in_other_albums:
+            error.code = "in_other_albums"
+        raise
     number = await store.write(lambda: store.keep(proposal))
     return await asyncio.to_thread(_show, call, planners[-1], proposal, number)
 
 
-def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Reply:
+def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Previewed:
     before, after, outcome, steps = planner.run.draft.base, planner.tree, proposal.outcome, proposal.intent.steps
     moved, changed_album = proposal.intent.moved, len(refiled(before, after, outcome.clusters).images)
     tagged = sorted({image for images in (*outcome.tagged.values(), *outcome.untagged.values()) for image in images})
@@ -59,38 +66,33 @@ def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Repl
         for c in after[step.cluster].children
     ]
     marked = as_ids(() if all(isinstance(step, Split) for step in steps) else moved or tagged)
-    comparison = Comparison(call, before, after, marked, focus, "Moved" if moved else "Tags change on")
-    sheet, sections = comparison.show(f"Preview p{number}: {proposal.summary}", planner.cuts)
-    created = [cluster for cluster in outcome.clusters if not before.find(cluster)]
-    removed = [cluster for cluster in outcome.clusters if not after.find(cluster)]
-    touched = (
-        f"It moves {counted(len(moved), 'image')} and touches {counted(len(outcome.clusters), 'cluster')} at "
-        "all levels "
-        f"({len(created):,} new, {len(removed):,} removed); "
-        f"local re-clustering regroups {counted(len(shuffled), 'other image')} nearby."
+    comparison = Comparison(
+        call.collection.meaning, before, after, marked, focus, "Moved" if moved else "Tags change on"
     )
-    notes = planner.run.remarks()
-    next_steps = (
-        "Nothing has changed yet. Next: "
-        f"commit preview=p{number}, or see the result first with browse preview=p{number}."
-    )
-    facts = {
-        "preview": f"p{number}",
-        "summary": proposal.summary,
-        "notes": notes,
-        "digest": after.digest,
-        **wording.counts(proposal),
-        "changed_album": changed_album,
-        "clusters_touched": len(outcome.clusters),
-        "created": [f"c{step.cluster}" for step in steps if isinstance(step, Create)],
-        "left": [f"i{image}" for image in sorted(planner.run.left)],
-    }
-    return call.show(
-        View(after, proposal.intent.base, number), sheet, [sheet.title, touched, *notes, *sections, next_steps], facts
+    sheet, sections = comparison.arranged(f"Preview p{number}: {proposal.summary}", planner.cuts)
+    counts = wording.counts(proposal)
+    return Previewed(
+        **vars(show(call, View(after, proposal.intent.base, number), sheet)),
+        preview=f"p{number}",
+        summary=proposal.summary,
+        notes=planner.run.remarks(),
+        digest=after.digest,
+        moved=counts["moved"],
+        tagged=counts["tagged"],
+        untagged=counts["untagged"],
+        changed_album=changed_album,
+        regrouped=len(shuffled),
+        left_in_other_albums=planner.left_in_other_albums,
+        clusters_touched=len(outcome.clusters),
+        clusters_added=sum(not before.find(cluster) for cluster in outcome.clusters),
+        clusters_removed=sum(not after.find(cluster) for cluster in outcome.clusters),
+        created=[f"c{step.cluster}" for step in steps if isinstance(step, Create)],
+        left=[f"i{image}" for image in sorted(planner.run.left)],
+        sections=sections,
     )
 
 
-async def commit(call: Call, args: Commit) -> Reply:
+async def commit(call: Call, args: Commit) -> Committed:
     collection, timeline = call.collection, call.collection.timeline
     collection.check_writable()
     number = preview_number(args.preview)
@@ -101,8 +103,8 @@ async def commit(call: Call, args: Commit) -> Reply:
     async def append() -> writing.Appended:
         nonlocal space_before
         if event := await call.log.commit_of(number):
-            if contrary := await contrary_event(call, event, in_effect=True):
-                raise PibeError(f"p{number} was committed as e{event}, but is no longer in effect: {contrary}")
+            lead = f"p{number} was committed as e{event}, but is no longer in effect:"
+            await check_stands(call, event, lead, in_effect=True)
             return await timeline.store.header(event), None
         proposal = await call.proposal(number)
         await writing.check_fresh(timeline, proposal)
@@ -112,29 +114,24 @@ async def commit(call: Call, args: Commit) -> Reply:
     try:
         header = await writing.transact(timeline, append)
     except writing.Stale as stale:
-        raise PibeError(await _staleness(call, number, stale)) from None
-    lead = f"p{number} was already committed as"
+        raise await _staleness(call, number, stale) from None
     if space_before is not None:
-        lead = f"Committed p{number} as"
         await follow_method(collection, header, space_before)
-    return written(
-        header,
-        f"{lead} e{header.seq}: {header.summary}. To take it back: undo event=e{header.seq}.",
-        preview=f"p{number}",
-    )
+    return Committed(**appended(header), preview=f"p{number}", repeated=space_before is None)
 
 
-def written(header: Header, text: str, **facts: object) -> Reply:
-    return Reply(text, {"event": f"e{header.seq}", "digest": header.digest, "summary": header.summary, **facts})
+def appended(header: Header) -> dict[str, Any]:
+    return {"event": f"e{header.seq}", "digest": header.digest, "summary": header.summary}
 
 
-async def _staleness(call: Call, number: int, stale: writing.Stale) -> str:
+async def _staleness(call: Call, number: int, stale: writing.Stale) -> PibeError:
     head = call.collection.timeline.head.seq
     blamed = await call.log.mentioning(stale.refs[:200], stale.base, head, or_wide=True) if stale.refs else []
     events = reversed(await call.log.headers((blamed or range(stale.base + 1, head + 1))[-3:]))
     causes = "; ".join(f"e{event.seq} by {event.author.name} ({event.summary})" for event in events)
     what = listed(list(stale.refs), 5) or "the collection"
-    return (
-        f"p{number} is stale, and nothing was changed: since it was made, {what} changed in {causes}. "
-        "Call `preview` again."
+    return PibeError(
+        f"p{number} is stale, and nothing was changed: since it was made, {what} changed in {causes}.",
+        "Call `preview` again.",
+        "stale",
     )

@@ -1,7 +1,7 @@
 """`undo`, `redo` and `mark`. Each is one more event, and repeating the call does not repeat it."""
 
 import asyncio
-from typing import Literal
+from typing import Any, Literal
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
@@ -10,14 +10,14 @@ from pibe_mcp.log.events import Header, Intent, Proposal
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.stacks import Stacks
 from pibe_mcp.log.steps import Revert
+from pibe_mcp.results.changing import Marked, Turned
 from pibe_mcp.service.arguments import Mark, Undo
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing import wording
 from pibe_mcp.service.changing.authors import is_own, other_author, sign_in
-from pibe_mcp.service.changing.changes import written
+from pibe_mcp.service.changing.changes import appended
 from pibe_mcp.service.changing.returns import follow_method, return_step
-from pibe_mcp.service.changing.standing import contrary_event, revert_call
-from pibe_mcp.service.reply import Reply
+from pibe_mcp.service.changing.standing import check_stands, revert_call
 from pibe_mcp.text import folded, quoted
 from pibe_mcp.tree.patch import Patch
 
@@ -27,57 +27,62 @@ PAST = {"undo": "Undid", "redo": "Redid"}
 SEARCHED = 200
 
 
-async def undo(call: Call, args: Undo) -> Reply:
+async def undo(call: Call, args: Undo) -> Turned:
     return await _turn(call, "undo", args.event)
 
 
-async def redo(call: Call, args: Undo) -> Reply:
+async def redo(call: Call, args: Undo) -> Turned:
     return await _turn(call, "redo", args.event)
 
 
-async def _turn(call: Call, direction: Direction, ref: str | None) -> Reply:
+async def _turn(call: Call, direction: Direction, ref: str | None) -> Turned:
     collection, timeline, store = call.collection, call.collection.timeline, call.collection.store
     collection.check_writable()
     named = await call.event(ref) if ref else None
     await sign_in(call)
     notes: list[str] = []
-    facts: dict[str, int] = {}
+    counts: dict[str, Any] = {}
+    made_by: str | None = None
     # None if this call finds that it has been done already.
     space_before: int | None = None
 
     async def append() -> writing.Appended:
-        nonlocal space_before
+        nonlocal space_before, made_by
         stacks = await collection.stacks.caught_up(store, timeline.head.seq)
         change = await store.header(_change(stacks, direction, named))
         last = await store.header(stacks.latest[change.seq])
         if last.kind == direction:
-            if contrary := await contrary_event(call, change.seq, in_effect=direction == "redo"):
-                raise PibeError(f"e{last.seq} {PAST[direction].lower()} e{change.seq}, but then {contrary}")
-            notes.append(f"That was done already, as e{last.seq}, and nothing changed now.")
+            lead = f"e{last.seq} {PAST[direction].lower()} e{change.seq}, but then"
+            await check_stands(call, change.seq, lead, in_effect=direction == "redo")
             return last, None
         if named is None and call.caller.via == "mcp":
             await _check_own(call, direction, stacks, change, last)
         proposal, remarks = await _proposal(call, f"{PAST[direction]} e{change.seq} ({change.summary})", last.seq)
         if not await is_own(call, change):
-            notes.append(f"e{change.seq} was made by {other_author(call, change)}.")
+            made_by = other_author(call, change)
         notes.extend(remarks)
-        facts.update(wording.counts(proposal))
+        counts.update(wording.counts(proposal))
         space_before = timeline.head.tree.space_id
         return await timeline.append(direction, call.author, proposal, target=change.seq)
 
     header = await writing.transact(timeline, append)
     if space_before is not None:
         await follow_method(collection, header, space_before)
-    if direction == "undo":
-        notes.append(f"To bring it back: redo event=e{header.target}.")
-    text = " ".join([f"e{header.seq}: {header.summary}.", *notes])
-    return written(header, text, target=f"e{header.target}", **facts)
+    return Turned(
+        **appended(header),
+        **counts,
+        direction=direction,
+        target=f"e{header.target}",
+        repeated=space_before is None,
+        made_by=made_by,
+        notes=notes,
+    )
 
 
 async def _proposal(call: Call, summary: str, event: int) -> tuple[Proposal, list[str]]:
-    """Take back an event after which nothing else is in effect, but for scans. Also returns the remarks on that."""
+    """Take back an event that only scans have followed. Returns the proposal, and its remarks."""
     collection = call.collection
-    # What re-arranged the whole tree is taken back by returning to the tree before it.
+    # A rebuild or a return rearranged the whole tree, so it is taken back by returning to the tree before it.
     whole = await collection.store.rearranges_all(event)
     remarks: list[str] = []
 
@@ -100,16 +105,14 @@ async def _check_own(call: Call, direction: Direction, stacks: Stacks, change: H
         whose = f"which is yours, but was {'redone' if direction == 'undo' else 'undone'} by {other_author(call, last)}"
     else:
         return
-    refusal = (
-        f"Nothing was changed: the next to {direction} is e{change.seq} ({change.summary}), {whose}. "
-        f"To {direction} it on purpose, call {direction} event=e{change.seq}."
-    )
+    message = f"Nothing was changed: the next to {direction} is e{change.seq} ({change.summary}), {whose}."
+    hint = f"To {direction} it on purpose, call {direction} event=e{change.seq}."
     if direction == "undo" and (own := await _latest_own(call, stacks.undoable[:-1])):
-        refusal += (
+        hint += (
             f" Your own latest change before it is e{own.seq} ({own.summary}). "
             f"To take back only that, {revert_call(own.seq)}."
         )
-    raise PibeError(refusal)
+    raise PibeError(message, hint, "other_author")
 
 
 async def _latest_own(call: Call, changes: list[int]) -> Header | None:
@@ -133,29 +136,34 @@ def _change(stacks: Stacks, direction: Direction, named: int | None) -> int:
                 if direction == "undo"
                 else "A new change ends what could be redone; revert the undo instead."
             )
-            raise PibeError(f"{following} {why} `history` lists the events.")
+            raise PibeError(following, f"{why} `history` lists the events.", "no_change")
         return stack[-1]
     if named not in stacks.origin:
-        raise PibeError(f"e{named} is a mark or part of a scan, and those are not undone or redone. {following}")
+        raise PibeError(
+            f"e{named} is a mark or part of a scan, and those are not undone or redone.", following, "not_allowed"
+        )
     change = stacks.origin[named]
     undone, last = change in stacks.undone, stacks.latest[change]
     if direction == "undo" and undone and named != change and named not in stacks.redos:
-        raise PibeError(f"e{named} is itself an undo. To bring e{change} back, call redo with event=e{change}.")
+        raise PibeError(
+            f"e{named} is itself an undo.", f"To bring e{change} back, call redo with event=e{change}.", "bad_argument"
+        )
     if (stack and change == stack[-1]) or (last != change and undone == (direction == "undo")):
         return change
     if direction == "redo" and not undone:
-        raise PibeError(f"e{change} has not been undone. {following}")
+        raise PibeError(f"e{change} has not been undone.", following, "no_change")
     raise PibeError(
-        f"e{change} is not next in line. {following} To {direction} e{change} alone and keep later work, "
-        f"{revert_call(last)}."
+        f"e{change} is not next in line. {following}",
+        f"To {direction} e{change} alone and keep later work, {revert_call(last)}.",
+        "not_allowed",
     )
 
 
-async def mark(call: Call, args: Mark) -> Reply:
+async def mark(call: Call, args: Mark) -> Marked:
     timeline = call.collection.timeline
     call.collection.check_writable()
     if number_of(args.name, "e") is not None:
-        raise PibeError(f"{quoted(args.name)} would read as an event's ref. Pick another name.")
+        raise PibeError(f"{quoted(args.name)} would read as an event's ref.", "Pick another name.", "bad_argument")
     event = await call.event(args.event) if args.event else None
 
     async def append() -> writing.Appended:
@@ -164,7 +172,7 @@ async def mark(call: Call, args: Mark) -> Reply:
             if folded(earlier.name or "") == folded(args.name):
                 if earlier.target == event or (event is None and earlier.digest == timeline.head.tree.digest):
                     return earlier, None
-                raise PibeError(f"{quoted(args.name)} already names e{earlier.target}. Pick another name.")
+                raise PibeError(f"{quoted(args.name)} already names e{earlier.target}.", "Pick another name.", "exists")
         target = head if event is None else event
         proposal = Proposal(
             intent=Intent(base=head), outcome=Patch(), read=[], summary=f"Named e{target} {quoted(args.name)}"
@@ -172,6 +180,4 @@ async def mark(call: Call, args: Mark) -> Reply:
         return await timeline.append("mark", call.author, proposal, target=target, name=args.name)
 
     header = await writing.transact(timeline, append)
-    return written(
-        header, f"{header.summary}. The name works wherever an event does: in `at`, `diff`, and revert's `to`."
-    )
+    return Marked(**appended(header))

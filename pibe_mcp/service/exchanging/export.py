@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import TextIO, cast
 
 from pibe_mcp.arrays import Ids
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import EXPORTS, inside, resolved, spelled_inside
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import copies, gallery, table_out
 from pibe_mcp.exchange.draft import already_exists, drafted
-from pibe_mcp.exchange.manifest import Progress, Written
+from pibe_mcp.exchange.manifest import ItemProgress, Written
 from pibe_mcp.exchange.sources import Sources
+from pibe_mcp.results.exchanging import Exported
 from pibe_mcp.service.arguments import Export
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.exchanging import state_json
@@ -23,9 +25,8 @@ from pibe_mcp.service.exchanging.items import items_of, pictures, with_true_path
 from pibe_mcp.service.exchanging.log_export import write_history
 from pibe_mcp.service.exchanging.stopping import Reporting, in_thread
 from pibe_mcp.service.refs import Refs
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.service.where import matching
-from pibe_mcp.text import counted, joined, listed, printable, quoted
+from pibe_mcp.text import printable, quoted
 from pibe_mcp.tree.patch import ROOT
 
 SUFFIXES = {"csv": ".csv", "json": ".json", "history_csv": ".csv", "history_jsonl": ".jsonl"}
@@ -49,9 +50,9 @@ class Exporting:
             reporting = cast(TextIO, Reporting(stream, last, report))
             await write_history(self.call.collection, last, reporting, as_csv=self.args.format == "history_csv")
             return Written(last)
-        return await in_thread(self.call, STAGE, partial(self._table, stream))
+        return await in_thread(self.call.progress, STAGE, partial(self._table, stream))
 
-    def _table(self, stream: TextIO, progress: Progress) -> Written:
+    def _table(self, stream: TextIO, progress: ItemProgress) -> Written:
         collection, reporting = self.call.collection, cast(TextIO, Reporting(stream, len(self.images), progress))
         if self.args.format == "json":
             state_json.write(collection, self.view, self.cluster, reporting)
@@ -61,7 +62,7 @@ class Exporting:
             table_out.manifest(checked, reporting, coordinates=self.args.coordinates)
         return Written(len(self.images))
 
-    def folder(self, destination: Path, progress: Progress) -> tuple[Written, Path]:
+    def folder(self, destination: Path, progress: ItemProgress) -> tuple[Written, Path]:
         collection, tree, kind = self.call.collection, self.view.tree, self.args.format
         items = list(items_of(collection, tree, self.cluster, self.images))
         with drafted(destination, numbered=not self.args.to) as draft:
@@ -77,29 +78,29 @@ class Exporting:
             progress(len(items), len(items))
         return written, draft.path
 
-    def report(self, written: Written) -> Reply:
-        """What is not as it should be. The text is empty if all is well."""
+    def result(self, written: Written, path: Path | None = None) -> Exported:
         changed = self.sources.changed
-        named = changed if self.call.caller.is_local else changed[:MOST_NAMED]
-        sentences = []
-        if written.left_out:
-            sentences.append(f"Left out: {listed([f'{ref} ({reason})' for ref, reason in written.left_out], 20)}.")
-        if changed:
-            sentences.append(
-                f"{counted(len(changed), 'file')} changed since the last scan, and went unused: "
-                f"{listed(list(map(quoted, changed)), len(named))}. Scan, check the album, and export again."
-            )
-        facts = {"left_out": [ref for ref, _ in written.left_out], "changed": list(map(printable, named))}
-        return Reply(" ".join(sentences), {"count": written.count, **facts})
+        return Exported(
+            path=printable(str(path)) if path else None,
+            at=f"e{self.view.event}",
+            count=written.count,
+            unit="event" if self.args.format.startswith("history") else "image",
+            left_out=[ref for ref, _ in written.left_out],
+            left_out_reasons=[reason for _, reason in written.left_out],
+            changed=list(map(printable, changed if self.call.caller.is_local else changed[:MOST_NAMED])),
+            changed_count=len(changed),
+        )
 
 
 async def _exporting(call: Call, args: Export) -> Exporting:
     view = await call.view(args.at)
     if args.where and args.format in SUFFIXES and args.format != "csv":
-        raise PibeError(f"The {args.format} export is whole, and takes no `where`. Drop it, or export csv.")
+        raise PibeError(
+            f"The {args.format} export is whole, and takes no `where`.", "Drop it, or export csv.", "bad_argument"
+        )
     cluster = await Refs(call, view.tree).cluster(args.cluster)
     if cluster != ROOT and args.format.startswith("history"):
-        raise PibeError("A history export covers the whole collection. Drop `cluster`.")
+        raise PibeError("A history export covers the whole collection.", "Drop `cluster`.", "bad_argument")
     images = await asyncio.to_thread(view.tree.members, cluster)
     if args.where:
         images = await matching(call, view.tree, args.where, images)
@@ -107,7 +108,7 @@ async def _exporting(call: Call, args: Export) -> Exporting:
     return Exporting(call, args, view, cluster, images, sources)
 
 
-async def export(call: Call, args: Export) -> Reply:
+async def export(call: Call, args: Export) -> Exported:
     if not call.caller.is_local:
         call.collection.check_writable()
     exporting = await _exporting(call, args)
@@ -121,49 +122,51 @@ async def export(call: Call, args: Export) -> Reply:
             written = await exporting.text(stream)
         destination = draft.path
     else:
-        written, destination = await in_thread(call, STAGE, partial(exporting.folder, destination))
-    what = counted(written.count, "event" if args.format.startswith("history") else "image")
-    report = exporting.report(written)
-    text = joined(f"Exported {what}, as of e{event}, to {quoted(str(destination))}.", report.text, by=" ")
-    return Reply(text, {"path": printable(str(destination)), **report.facts})
+        written, destination = await in_thread(call.progress, STAGE, partial(exporting.folder, destination))
+    return exporting.result(written, destination)
 
 
-async def export_to_stream(call: Call, args: Export, stream: TextIO) -> Reply:
-    """One of the formats that are a single text. The reply has text only if there is something to tell."""
+async def export_to_stream(call: Call, args: Export, stream: TextIO) -> Exported:
+    """One of the formats that are a single text."""
     if args.format not in SUFFIXES:
-        raise PibeError(f"The {args.format} export is a folder, and can't go to a stream. Use `export` with `to`.")
+        raise PibeError(
+            f"The {args.format} export is a folder, and can't go to a stream.",
+            "Use `export` with `to`.",
+            "bad_argument",
+        )
     exporting = await _exporting(call, args)
-    return exporting.report(await exporting.text(stream))
+    return exporting.result(await exporting.text(stream))
 
 
-def check_destination(call: Call, path: Path) -> None:
+def check_destination(collection: Collection, path: Path) -> None:
     """For everything that PIBE writes outside its own files. The path is resolved."""
-    _check_outside(call, path)
+    _check_outside(collection, path)
     if os.path.lexists(path):
         raise already_exists(path)
 
 
-def _check_outside(call: Call, path: Path) -> None:
-    collection = call.collection
+def _check_outside(collection: Collection, path: Path) -> None:
     own = spelled_inside(str(path), str(collection.folder / EXPORTS))
     if not own and any(inside(str(path), folder) for folder in [*collection.settings.roots, str(collection.folder)]):
         raise PibeError(
-            f"{quoted(str(path))} is inside a scanned folder or the collection, and PIBE never exports there. "
-            "Pick another place."
+            f"{quoted(str(path))} is inside a scanned folder or the collection, and PIBE never exports there.",
+            "Pick another place.",
+            "not_allowed",
         )
 
 
 def _destination(call: Call, args: Export, cluster: int, event: int) -> Path:
     home = Path(resolved(call.collection.settings.exports or call.collection.folder / EXPORTS))
     if not args.to:
-        _check_outside(call, home)
+        _check_outside(call.collection, home)
         stem = f"{args.format}-c{cluster}-e{event}-{time.strftime('%Y%m%d-%H%M%S')}"
         return home / (stem + SUFFIXES.get(args.format, ""))
     path = Path(resolved(args.to) if call.caller.is_local else os.path.realpath(home / args.to))
     if not call.caller.is_local and (not inside(str(path), str(home)) or path == home):
         raise PibeError(
-            f"Exports go only under {quoted(str(home))}. Give `to` as a plain name, such as fish; "
-            "the user can change the folder with --exports."
+            f"Exports go only under {quoted(str(home))}.",
+            "Give `to` as a plain name, such as fish; the user can change the folder with --exports.",
+            "not_allowed",
         )
-    check_destination(call, path)
+    check_destination(call.collection, path)
     return path

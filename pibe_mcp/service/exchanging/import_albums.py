@@ -12,12 +12,12 @@ from pibe_mcp.collection.folder import command, resolved, respelled
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange.table_in import read_table, same_album
 from pibe_mcp.log.steps import AddTag, Create, MoveImage
+from pibe_mcp.results.changing import Previewed
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.changes import previewed
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.changing.splitting import album_name
 from pibe_mcp.service.exchanging.written_paths import catalogued, images_at
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.text import counted, folded, printable, quoted
 from pibe_mcp.tree import actions
 from pibe_mcp.tree.albums import album_called
@@ -69,7 +69,7 @@ def _albums_of_folders(call: Call, folders: Sequence[str]) -> tuple[dict[int, Al
     return albums, twice
 
 
-async def import_folders(call: Call, folders: Sequence[str], *, take: bool) -> Reply:
+async def import_folders(call: Call, folders: Sequence[str], *, take: bool) -> Previewed:
     """A named folder becomes an album, with its subfolders inside. For a root, its subfolders become the albums."""
     albums, twice = await asyncio.to_thread(_albums_of_folders, call, folders)
 
@@ -83,7 +83,7 @@ async def import_folders(call: Call, folders: Sequence[str], *, take: bool) -> R
     return await previewed(call, steps, "Imported folders as albums")
 
 
-async def import_table(call: Call, path: Path) -> Reply:
+async def import_table(call: Call, path: Path) -> Previewed:
     rows = await asyncio.to_thread(read_table, path)
     images = await asyncio.to_thread(images_at, call, path, {f"line {row.line}": row.path for row in rows})
     albums: dict[int, Album] = {}

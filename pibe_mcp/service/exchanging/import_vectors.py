@@ -8,14 +8,14 @@ import numpy as np
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange.vectors_in import read_vectors
+from pibe_mcp.results.exchanging import VectorsImported
 from pibe_mcp.scanning.method import switch_to_imported
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.exchanging.written_paths import images_at
-from pibe_mcp.service.reply import Reply
 from pibe_mcp.text import counted, listed, printable, quoted
 
 
-async def import_vectors(call: Call, matrix: Path, paths: Path) -> Reply:
+async def import_vectors(call: Call, matrix: Path, paths: Path) -> VectorsImported:
     """The switch is one rebuild event."""
     collection = call.collection
     collection.check_writable()
@@ -23,11 +23,7 @@ async def import_vectors(call: Call, matrix: Path, paths: Path) -> Reply:
     async with collection.scanner.turn(call.progress):
         images = await asyncio.to_thread(_images_of_rows, call, paths, names)
         await switch_to_imported(collection, call.author, printable(matrix.name), images, vectors, call.progress)
-    event = f"e{collection.timeline.head.seq}"
-    return Reply(
-        f"Imported {len(images):,} vectors of {vectors.shape[1]} numbers, and rebuilt the tree on them as {event}.",
-        {"event": event},
-    )
+    return VectorsImported(event=f"e{collection.timeline.head.seq}", count=len(images), dimensions=vectors.shape[1])
 
 
 def _images_of_rows(call: Call, paths: Path, names: list[str]) -> Ids:
@@ -38,6 +34,8 @@ def _images_of_rows(call: Call, paths: Path, names: list[str]) -> Ids:
         examples = [quoted(record.paths[0], 120) for record in visible.records(lacking[:3]).values()]
         raise PibeError(
             f"{paths} leaves out {counted(len(lacking), 'image')} of this collection, such as {listed(examples)}. "
-            "Nothing was imported. Give every image a row, or keep those out with --exclude."
+            "Nothing was imported.",
+            "Give every image a row, or keep those out with --exclude.",
+            "bad_file",
         )
     return images

@@ -8,13 +8,16 @@ from pathlib import Path
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange.draft import drafted
-from pibe_mcp.exchange.manifest import Progress
+from pibe_mcp.exchange.manifest import ItemProgress
 from pibe_mcp.log.events import Header
 from pibe_mcp.log.trail import Entry
+from pibe_mcp.results.exchanging import Storyboard
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.exchanging.export import check_destination
 from pibe_mcp.service.exchanging.stopping import in_thread
-from pibe_mcp.service.reply import Reply
+from pibe_mcp.service.showing import recall
+from pibe_mcp.sheets.painter import Painter
+from pibe_mcp.sheets.sheet import Sheet
 from pibe_mcp.text import duration, listed, printable, quoted
 
 PAGE = """<!doctype html>
@@ -32,70 +35,67 @@ code, p { overflow-wrap: anywhere } p { margin: .3rem 0 } img { max-width: 100%;
 """
 
 
-async def storyboard(call: Call, session: str, destination: Path) -> Reply:
+async def storyboard(call: Call, session: str, destination: Path) -> Storyboard:
     collection = call.collection
     entries = await asyncio.to_thread(collection.trail.calls, session)
     if collection.guard.sight.paths:
-        # The next scan erases these.
+        # These may name what is now excluded, and the trail keeps them until the next scan.
         entries = [entry._replace(arguments="{}", result="") if entry.names_files else entry for entry in entries]
     events = await call.log.of_session(session)
     sessions = await asyncio.to_thread(collection.trail.sessions)
     if not entries and not events:
         known = listed([f"{identity} ({quoted(name, 40)})" for identity, name, _ in sessions], 10)
-        raise PibeError(f"There is no session {quoted(session, 60)}. The latest are: {known or 'none'}.")
+        raise PibeError(
+            f"There is no session {quoted(session, 60)}.", f"The latest are: {known or 'none'}.", "not_found"
+        )
     name = next(
         (name for identity, name, _ in sessions if identity == session), events[0].author.name if events else ""
     )
 
-    def write(progress: Progress) -> dict[str, object]:
-        check_destination(call, destination)
-        with drafted(destination) as draft:
-            return _write(call, f"Session {session} of {name}", entries, events, draft.path, progress)
-
-    totals = await in_thread(call, "drawing sheets", write)
-    text = f"Wrote {quoted(str(destination))}: " + ", ".join(f"{words} {value}" for words, value in totals.items())
-    return Reply(text, {"path": printable(str(destination)), **totals})
-
-
-def _write(
-    call: Call, title: str, entries: list[Entry], events: list[Header], destination: Path, progress: Progress
-) -> dict[str, object]:
-    sheets = {}
-    for entry in entries:
-        if entry.sheet and call.collection.trail.sheet(entry.sheet):
-            sheets[entry.sheet] = call.shown(f"s{entry.sheet}")[0]
-    totals: dict[str, object] = {
-        "calls": len(entries),
-        "clicks": sum(entry.tool == "browse" and not entry.failed for entry in entries),
-        "tiles seen": sum(len(sheet.tiles) for sheet in sheets.values()),
-        "events": len(events),
-        "errors": sum(entry.failed for entry in entries),
-        "duration": duration(entries[-1].time + entries[-1].seconds - entries[0].time if entries else 0),
-    }
-    with open(destination, "x", encoding="utf-8") as page:
-        page.write(f"{PAGE}<title>{escape(title)}</title><h1>{escape(title)}</h1><dl>")
-        page.writelines(f"<div><dt>{words}</dt><dd>{value}</dd></div>" for words, value in totals.items())
-        page.write("</dl>")
-        for number, entry in enumerate(entries, 1):
-            when = datetime.fromtimestamp(entry.time, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
-            page.write(
-                f'<section class="{"failed" if entry.failed else escape(entry.tool)}"><h2>{number}. '
-                f"{escape(entry.tool)}"
-                f"<time>{when}, {entry.seconds * 1000:,.0f} "
-                f"ms</time></h2><code>{escape(entry.arguments)}</code><p>{escape(entry.result)}</p>"
-            )
-            if sheet := sheets.get(entry.sheet or 0):
-                jpeg = call.collection.painter.paint(sheet, f"s{entry.sheet}", originals=entry.tool == "look")
-                page.write(
-                    f'<img loading="lazy" alt="{escape(sheet.title)}" '
-                    f'src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
-                )
-            page.write("</section>\n")
-            progress(number, len(entries))
-        page.write("<h2>In the log</h2><ul>" if events else "<ul>")
-        page.writelines(
-            f"<li>e{e.seq} <time>{e.time[:19]}</time> {escape(e.summary)} <i>{escape(e.reason)}</i></li>"
-            for e in events
+    def write(progress: ItemProgress) -> Storyboard:
+        check_destination(collection, destination)
+        recorded = {entry.sheet for entry in entries if entry.sheet and collection.trail.sheet(entry.sheet)}
+        sheets = {number: recall(collection.trail, f"s{number}")[0] for number in recorded}
+        result = Storyboard(
+            path=printable(str(destination)),
+            calls=len(entries),
+            clicks=sum(entry.tool == "browse" and not entry.failed for entry in entries),
+            tiles_seen=sum(len(sheet.tiles) for sheet in sheets.values()),
+            events=len(events),
+            errors=sum(entry.failed for entry in entries),
+            duration=duration(entries[-1].time + entries[-1].seconds - entries[0].time if entries else 0),
         )
-        page.write("</ul></html>\n")
-    return totals
+        with drafted(destination) as draft, open(draft.path, "x", encoding="utf-8") as page:
+            page.write(_top(f"Session {session} of {name}", result))
+            for number, entry in enumerate(entries, 1):
+                page.write(_section(collection.painter, number, entry, sheets.get(entry.sheet or 0)))
+                progress(number, len(entries))
+            page.write(_end(events))
+        return result
+
+    return await in_thread(call.progress, "drawing sheets", write)
+
+
+def _top(title: str, result: Storyboard) -> str:
+    totals = "".join(f"<div><dt>{words}</dt><dd>{value}</dd></div>" for words, value in result.totals.items())
+    return f"{PAGE}<title>{escape(title)}</title><h1>{escape(title)}</h1><dl>{totals}</dl>"
+
+
+def _section(painter: Painter, number: int, entry: Entry, sheet: Sheet | None) -> str:
+    when = datetime.fromtimestamp(entry.time, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+    picture = ""
+    if sheet:
+        jpeg = base64.b64encode(painter.paint(sheet, f"s{entry.sheet}", originals=entry.tool == "look")).decode()
+        picture = f'<img loading="lazy" alt="{escape(sheet.title)}" src="data:image/jpeg;base64,{jpeg}">'
+    return (
+        f'<section class="{"failed" if entry.failed else escape(entry.tool)}">'
+        f"<h2>{number}. {escape(entry.tool)}<time>{when}, {entry.seconds * 1000:,.0f} ms</time></h2>"
+        f"<code>{escape(entry.arguments)}</code><p>{escape(entry.result)}</p>{picture}</section>\n"
+    )
+
+
+def _end(events: list[Header]) -> str:
+    items = "".join(
+        f"<li>e{e.seq} <time>{e.time[:19]}</time> {escape(e.summary)} <i>{escape(e.reason)}</i></li>" for e in events
+    )
+    return f"{'<h2>In the log</h2>' if events else ''}<ul>{items}</ul></html>\n"

@@ -18,7 +18,7 @@ def catalogued(call: Call) -> dict[str, int]:
 def images_at(call: Call, source: Path, written: Mapping[str, str]) -> list[int]:
     """The image for each path, by where it stands in the file. A relative path starts beside the file or at a root."""
     exact, bases = catalogued(call), [str(source.resolve().parent), *call.collection.settings.roots, os.getcwd()]
-    loose: dict[str, set[int]] = defaultdict(set)
+    by_folded_path: dict[str, set[int]] = defaultdict(set)
     found: list[int] = []
     unknown: list[str] = []
 
@@ -30,23 +30,28 @@ def images_at(call: Call, source: Path, written: Mapping[str, str]) -> list[int]
         )
         images = {exact[path] for path in forms if path in exact}
         if not images and "\0" not in text:
-            if not loose:
+            if not by_folded_path:
                 for path, image in exact.items():
-                    loose[folded(path)].add(image)
+                    by_folded_path[folded(path)].add(image)
             images = {
-                image for path in (*forms, resolved(text)) for image in loose.get(folded(os.path.realpath(path)), ())
+                image
+                for path in (*forms, resolved(text))
+                for image in by_folded_path.get(folded(os.path.realpath(path)), ())
             }
         if len(images) > 1:
             raise PibeError(
-                f"{source}, {place}: {quoted(text)} could be several pictures. Write its full path. "
-                "Nothing was imported."
+                f"{source}, {place}: {quoted(text)} could be several pictures.",
+                "Write its full path. Nothing was imported.",
+                "ambiguous",
             )
         found += images
-        unknown += [f"{place} {quoted(text, 120)}"] * (not images)
+        if not images:
+            unknown.append(f"{place} {quoted(text, 120)}")
     if unknown:
         raise PibeError(
             f"{source} names {counted(len(unknown), 'path')} that this collection does not hold: {listed(unknown, 5)}. "
-            "Nothing was imported. Correct or remove them, "
-            f"or add their folder with `{command(call.collection.folder, 'scan', 'FOLDER')}`."
+            "Nothing was imported.",
+            f"Correct or remove them, or add their folder with `{command(call.collection.folder, 'scan', 'FOLDER')}`.",
+            "not_found",
         )
     return found

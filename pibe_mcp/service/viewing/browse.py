@@ -1,17 +1,18 @@
 """`browse`: a cluster's children, the images of its subtree, or a horizontal step from a point on a sheet."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import dist
 
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
+from pibe_mcp.results.viewing import Browsed
 from pibe_mcp.service.arguments import Browse
 from pibe_mcp.service.call import Call, View, number_of
 from pibe_mcp.service.refs import Refs
-from pibe_mcp.service.reply import Reply
+from pibe_mcp.service.showing import recall, show
 from pibe_mcp.service.viewing import legends, tiling
 from pibe_mcp.service.where import matching
 from pibe_mcp.sheets.layout import Section, arrange
@@ -44,8 +45,8 @@ class Browsing:
     def below(self, item: Item) -> list[Item]:
         return [child for child in navigation.below(self.tree, item) if self.only is None or len(self.passing(child))]
 
-    def vertical(self, cluster: int) -> Reply:
-        limit = tiling.tiles_allowed(self.call, self.args.limit or LIMIT)
+    def vertical(self, cluster: int) -> Browsed:
+        limit = tiling.tiles_allowed(self.call.caller, self.args.limit or LIMIT)
         if self.args.subtree:
             order = navigation.subtree(
                 self.tree, cluster, None if self.only is None else self.passing(Item("c", cluster))
@@ -66,25 +67,25 @@ class Browsing:
             what = f"{len(self.passing(Item('c', cluster))):,} of {what} match"
         elif items and items[0].kind == "c":
             what += f" in {counted(total, 'cluster')}"
-        title = f"{legends.way_to(self.call, self.tree, cluster)} · {what}"
-        title += f" · page {self.args.page} of {pages}" * (pages > 1)
-        path = tiling.path_facts(self.call, self.tree, cluster)
-        return self.show(title, items, pages, cluster=f"c{cluster}", path=path, total=total)
+        if pages > 1:
+            what += f" · page {self.args.page} of {pages}"
+        return replace(self.result(cluster, what, items, total, pages), cluster=f"c{cluster}")
 
-    def horizontal(self, items: list[Item], gaps: list[float]) -> Reply:
-        limit = tiling.tiles_allowed(self.call, self.args.limit or HORIZONTAL_LIMIT)
+    def horizontal(self, items: list[Item], gaps: list[float]) -> Browsed:
+        limit = tiling.tiles_allowed(self.call.caller, self.args.limit or HORIZONTAL_LIMIT)
         found = navigation.horizontal(self.tree, items, gaps, limit, self.below)
         parents = [self.tree[i.id].shape.parent if i.kind == "c" else self.tree.leaf_of(i.id) for i in found]
         sources = ", ".join(f"{parents.count(parent)} from c{parent}" for parent in dict.fromkeys(parents))
         paths = zip(*(self.tree.path(parent) for parent in parents), strict=False)
         common = [ROOT, *(level[0] for level in paths if len(set(level)) == 1)][-1]
-        title = f"{legends.way_to(self.call, self.tree, common)} · horizontal step: {sources}"
-        return self.show(title, found, 1, path=tiling.path_facts(self.call, self.tree, common), total=len(found))
+        return self.result(common, f"horizontal step: {sources}", found, len(found), 1)
 
-    def show(self, title: str, items: list[Item], pages: int, **facts: object) -> Reply:
-        call, tree, args = self.call, self.tree, self.args
+    def result(self, above: int, what: str, items: list[Item], total: int, pages: int) -> Browsed:
+        call, tree, args, meaning = self.call, self.tree, self.args, self.call.collection.meaning
+        path = legends.path_to(meaning, tree, above)
+        title = f"{legends.way(path)} · {what}"
         tiles = [
-            tiling.cluster_tile(call, tree, item.id, None if self.only is None else self.passing(item))
+            tiling.cluster_tile(meaning, tree, item.id, None if self.only is None else self.passing(item))
             if item.kind == "c"
             else Tile(item.ref, item.id)
             for item in items
@@ -97,35 +98,23 @@ class Browsing:
         elif self.view.event != call.head.seq:
             title = f"At e{self.view.event} · {title}"
         sheet = arrange(title, [Section(tiles, dissimilarities=gaps)], canvas=call.caller.canvas)
-        lines = [title, *legends.of_browsing(call, tree, sheet.tiles), self.next_steps(sheet, pages)]
-        only = self.only if any(tile.is_cluster for tile in tiles) else None
-        return call.show(self.view, sheet, lines, {"page": args.page, "pages": pages, **facts}, images=only)
-
-    def next_steps(self, sheet: Sheet, pages: int) -> str:
-        if not self.tree[ROOT].count:
-            return "The collection has no images yet. `status` says whether a scan is running, and what it skipped."
-        if not sheet.tiles:
-            return "Nothing to show. Loosen `where`, or browse another cluster."
-        steps = [f"page={self.args.page + 1} for more"] * (self.args.page < pages)
-        if any(tile.is_cluster for tile in sheet.tiles):
-            keep = f" and sheet={self.args.sheet}" if self.only is not None and not self.args.where else ""
-            steps += [f"browse cluster=REF{keep} opens a tile (subtree=true lists its images)"]
-            steps += ["browse sheet={sheet} between=[REF, REF] shows what lies between tiles"]
-        else:
-            steps += ["look images=[REF] enlarges", "search like=[REF] finds more"]
-        guesses = " A name with ? is a guess." * any(tile.guess for tile in sheet.tiles)
-        return f"Next: {'; '.join(steps)}; preview makes a change.{guesses}"
+        shown = show(call, self.view, sheet, images=self.only if any(tile.is_cluster for tile in tiles) else None)
+        legends.add_to_browsed(call, tree, shown.tiles)
+        pruned_to = args.sheet if self.only is not None and not args.where else None
+        return Browsed(**vars(shown), path=path, total=total, page=args.page, pages=pages, pruned_to=pruned_to)
 
 
-async def browse(call: Call, args: Browse) -> Reply:
+async def browse(call: Call, args: Browse) -> Browsed:
     sideways = args.point is not None or args.between is not None
     if sideways and (args.cluster or args.subtree or args.page > 1 or (args.point and args.between)):
         raise PibeError(
-            "A horizontal step takes `sheet` with either `point` or `between`, and no `cluster`, `subtree` or `page`."
+            "A horizontal step takes `sheet` with either `point` or `between`,",
+            "and no `cluster`, `subtree` or `page`.",
+            "bad_argument",
         )
     if args.point and not args.sheet:
-        raise PibeError("`point` is in a sheet's pixels, so it needs `sheet`, such as s7.")
-    sheet, stored = await asyncio.to_thread(call.shown, args.sheet) if args.sheet else (None, None)
+        raise PibeError("`point` is in a sheet's pixels,", "so it needs `sheet`, such as s7.", "bad_argument")
+    sheet, stored = await asyncio.to_thread(recall, call.collection.trail, args.sheet) if args.sheet else (None, None)
     view = await call.view(
         args.at, args.preview or (f"p{sheet.preview}" if sideways and sheet and sheet.preview and not args.at else None)
     )
@@ -156,10 +145,16 @@ async def _around(refs: Refs, args: Browse, sheet: Sheet | None) -> tuple[list[I
         x, y, width, height = tile.box
         centres[await _item(refs, tile.ref)] = x + width / 2, y + height / 2
     if absent := [item.ref for item in named if item not in centres]:
-        raise PibeError(f"{absent[0]} is not a tile of {args.sheet}. Name tiles from its legend, or give a `point`.")
+        raise PibeError(
+            f"{absent[0]} is not a tile of {args.sheet}.",
+            "Name tiles from its legend, or give a `point`.",
+            "bad_argument",
+        )
     point = args.point or np.mean([centres[item] for item in named], axis=0).tolist()
     if not (0 <= point[0] <= sheet.width and 0 <= point[1] <= sheet.height):
         raise PibeError(
-            f"The point is off {args.sheet}, which is {sheet.width} by {sheet.height} pixels. Pick one inside it."
+            f"The point is off {args.sheet}, which is {sheet.width} by {sheet.height} pixels.",
+            "Pick one inside it.",
+            "bad_argument",
         )
     return list(centres), [0.0 if item in named else dist(point, centre) for item, centre in centres.items()]

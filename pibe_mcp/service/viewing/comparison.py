@@ -8,14 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from pibe_mcp.arrays import Ids, evenly
+from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.ranking import outliers
-from pibe_mcp.service.call import Call
+from pibe_mcp.results.sheets import ComparedSection
+from pibe_mcp.service.showing import shown_tile
 from pibe_mcp.service.viewing import tiling
+from pibe_mcp.service.viewing.legends import id_of, named
 from pibe_mcp.sheets.layout import Section, arrange
 from pibe_mcp.sheets.sheet import Sheet, Tile
 from pibe_mcp.sheets.tiles import MEMBERS
-from pibe_mcp.text import counted, joined, listed, quoted
-from pibe_mcp.tree.actions import label
+from pibe_mcp.text import counted
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -32,7 +34,7 @@ class Cut(NamedTuple):
 
 @dataclass
 class Comparison:
-    call: Call
+    meaning: Meaning
     before: Tree
     after: Tree
     # The images to mark, and the clusters that the change is about, the most telling first.
@@ -49,8 +51,8 @@ class Comparison:
         )
         return [cluster for cluster, _ in homes.most_common()]
 
-    def show(self, title: str, cuts: Sequence[Cut] = ()) -> tuple[Sheet, list[str]]:
-        """With several cuts, each gets a row, and those rows are the whole sheet. The legend has it all."""
+    def arranged(self, title: str, cuts: Sequence[Cut] = ()) -> tuple[Sheet, list[ComparedSection]]:
+        """With several cuts, each gets a row, and those rows are the whole sheet. The sections list everything."""
         before, after = self.before, self.after
         homes = self.homes(before, after) if self.focus else [*self.homes(after, before), *self.homes(before, after)]
         shown = [c for c in dict.fromkeys([*self.focus, *homes]) if c != ROOT or not self.focus]
@@ -63,10 +65,10 @@ class Comparison:
             self._moved(IMAGES - 2 * EDGE if cuts else IMAGES),
         ]
         edges = [section for cut in cuts[:CUTS] for section in self._edges(cut, alone=len(cuts) == 1)]
-        lines = [self._line(section) for section in (*sections, *edges) if section.tiles]
-        if others := [f"{label(after, c)} [{after[c].count:,}]" for c in later[CLUSTERS:]]:
-            lines.insert(bool(earlier) + 1, f"Also after: {listed(others, 30)}")
-        return arrange(title, edges if len(cuts) > 1 else [*sections, *edges], widest=200), lines
+        compared = [self._compared(section) for section in (*sections, *edges)]
+        compared[1].others = [named(after, cluster) for cluster in later[CLUSTERS:]]
+        filled = [section for section in compared if section.tiles]
+        return arrange(title, edges if len(cuts) > 1 else [*sections, *edges], widest=200), filled
 
     def _moved(self, most: int) -> Section:
         moved = self.moved[self.after.present(self.moved)]
@@ -82,7 +84,7 @@ class Comparison:
         above, below = [], []
         for rank in range(max(top - reach, 0), min(top + reach, len(cut.ranking))):
             if self.after.holds(image := int(cut.ranking[rank])):
-                tile = Tile(f"i{image}", image, note=f"#{rank + 1}", section="above the cut")
+                tile = Tile(f"i{image}", image, note=f"#{rank + 1}", rank=rank + 1, section="above the cut")
                 if rank < top:
                     above.append(replace(tile, mark="moved" if image in self.moved else ""))
                 else:
@@ -94,31 +96,22 @@ class Comparison:
             ]
         return [Section([*above, *below], f"The cut for {cut.purpose}, after #{top:,} (red is below it)")]
 
-    def _line(self, section: Section) -> str:
-        tiles = [tile for tile in section.tiles if tile]
-        subjects = self.call.collection.meaning.subjects(self.after, [t.image for t in tiles if not t.is_cluster])
-        words = []
-        for tile in tiles:
-            if tile.is_cluster:
-                name = quoted(tile.name) if tile.name else tile.guess and f"({tile.guess}?)"
-                words.append(joined(tile.ref, name, f"[{tile.note or f'{tile.count:,}'}]", by=" "))
-            else:
-                words.append(joined(tile.ref, tile.note, subjects.get(tile.image), self._fate(tile), by=" "))
-        return f"{section.title}: {', '.join(words)}"
-
-    def _fate(self, tile: Tile) -> str:
-        """Where an image ends up, when the change has several destinations or does not take it."""
-        if tile.image not in self.moved:
-            return "(stays)"
-        album = self.after.album_of(self.after.leaf_of(tile.image))
-        return f"(to {label(self.after, album)})" if len(self.focus) > 1 else ""
+    def _compared(self, section: Section) -> ComparedSection:
+        tiles = [shown_tile(tile) for tile in section.tiles if tile]
+        images = {id_of(tile.ref): tile for tile in tiles if not tile.is_cluster}
+        subjects = self.meaning.subjects(self.after, list(images))
+        for image, tile in images.items():
+            tile.subject, tile.stays = subjects.get(image), image not in self.moved
+            if not tile.stays and len(self.focus) > 1:
+                tile.home = named(self.after, self.after.album_of(self.after.leaf_of(image)))
+        return ComparedSection(title=section.title, tiles=tiles, others=[])
 
     def _before(self, cluster: int) -> Tile:
-        tile = replace(tiling.cluster_tile(self.call, self.before, cluster), section="before")
+        tile = replace(tiling.cluster_tile(self.meaning, self.before, cluster), section="before")
         return tile if self.after.find(cluster) else replace(tile, mark="out", note=f"{tile.count:,}, goes")
 
     def _after(self, cluster: int) -> Tile:
-        tile = replace(tiling.cluster_tile(self.call, self.after, cluster), section="after")
+        tile = replace(tiling.cluster_tile(self.meaning, self.after, cluster), section="after")
         if not (old := self.before.find(cluster)):
             return replace(tile, mark="new", note=f"{tile.count:,}, new")
         sample = self.moved[evenly(len(self.moved), 24)].tolist()

@@ -2,8 +2,8 @@
 
 import asyncio
 import os
+from collections import Counter
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -11,60 +11,62 @@ from pibe_mcp.catalog.records import Record
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import fingerprint, near_duplicates
+from pibe_mcp.results.common import Cluster
+from pibe_mcp.results.viewing import DUPLICATE_KINDS, DuplicateGroup, DuplicateKind, DuplicatesFound
 from pibe_mcp.service.arguments import Duplicates
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.refs import Refs
-from pibe_mcp.service.reply import Reply
-from pibe_mcp.service.viewing import tiling
+from pibe_mcp.service.showing import show
+from pibe_mcp.service.viewing import legends, tiling
 from pibe_mcp.sheets.layout import Section, arrange
 from pibe_mcp.sheets.sheet import Tile
-from pibe_mcp.text import counted, listed, printable, quoted
-from pibe_mcp.tree.actions import label
+from pibe_mcp.text import counted, printable
 from pibe_mcp.tree.tree import Tree
 
 COLUMNS, ROWS = 6, 5
-KINDS = {"exact": "exact copies", "resized": "resized or recompressed", "burst": "burst"}
 
 
 @dataclass(frozen=True)
-class Group:
+class Lookalikes:
     """An exact group is the files with one `content`, and lists their image once for each.
 
     Copies of a RAW and copies of its JPEG are two groups.
     """
 
-    kind: Literal["exact", "resized", "burst"]
+    kind: DuplicateKind
     images: list[int]
     content: str = ""
 
 
-async def duplicates(call: Call, args: Duplicates) -> Reply:
+async def duplicates(call: Call, args: Duplicates) -> DuplicatesFound:
     view = await call.view()
     within = await Refs(call, view.tree).cluster(args.within)
     return await asyncio.to_thread(_show, call, view, within, args.page)
 
 
-def _groups(visible: Visible, images: list[int]) -> list[Group]:
-    groups = [Group("exact", [image] * count, content) for image, content, count in visible.copies(images)]
+def _groups(visible: Visible, images: list[int]) -> list[Lookalikes]:
+    groups = [Lookalikes("exact", [image] * count, content) for image, content, count in visible.copies(images)]
     if rows := visible.prints(images):
         ids, prints, aspects, seconds, cameras = zip(*rows, strict=True)
         table = np.frombuffer(b"".join(prints), np.uint8).reshape(-1, fingerprint.SIZE)
         numbered = np.unique(cameras, return_inverse=True)[1]
         found = near_duplicates.groups(table, np.array(aspects), np.array(seconds, float), numbered)
-        groups += [Group(group.kind, [ids[row] for row in group.rows]) for group in found]
+        groups += [Lookalikes(group.kind, [ids[row] for row in group.rows]) for group in found]
     return groups
 
 
-def _pages(groups: list[Group]) -> list[list[int | None]]:
+def _pages(groups: list[Lookalikes]) -> list[list[int | None]]:
     """For each page, the group in each cell. A group is never broken over two rows; a long one is cut to one row."""
     cells: list[int | None] = []
     for number, group in enumerate(groups):
         size, room = min(len(group.images), COLUMNS), -len(cells) % COLUMNS
-        cells += [None] * (room if room < size else 0) + [number] * size
+        if room < size:
+            cells += [None] * room
+        cells += [number] * size
     return [cells[start : start + COLUMNS * ROWS] for start in range(0, len(cells), COLUMNS * ROWS)] or [[]]
 
 
-def _ranked(visible: Visible, group: Group, records: dict[int, Record]) -> tuple[list[tuple[int, str]], str]:
+def _ranked(visible: Visible, group: Lookalikes, records: dict[int, Record]) -> tuple[list[tuple[int, str]], str]:
     """Each member's image and path, the best first, and what makes it the best."""
     if group.kind == "exact":
         paths = [
@@ -92,37 +94,45 @@ def _ranked(visible: Visible, group: Group, records: dict[int, Record]) -> tuple
     return [(image, records[image].paths[0]) for image in order], reason
 
 
-def _album(tree: Tree, image: int) -> str:
-    return f" in {label(tree, album)}" if (album := tree.album_of(tree.leaf_of(image))) else ""
+def _album(tree: Tree, image: int) -> Cluster | None:
+    return legends.named(tree, album) if (album := tree.album_of(tree.leaf_of(image))) else None
 
 
-def _show(call: Call, view: View, within: int, page: int) -> Reply:
+def _title(groups: list[Lookalikes], page: int, pages: int) -> str:
+    title = f"Duplicates: {counted(len(groups), 'group')}"
+    if groups:
+        counts = Counter[str](group.kind for group in groups)
+        kinds = ", ".join(f"{counts[kind]:,} {words}" for kind, words in DUPLICATE_KINDS.items() if counts[kind])
+        title += f" ({kinds}) · {counted(sum(len(group.images) - 1 for group in groups), 'extra')}"
+    return f"{title} · page {page} of {pages}" if pages > 1 else title
+
+
+def _show(call: Call, view: View, within: int, page: int) -> DuplicatesFound:
     visible, memo = call.collection.visible, view.tree[within].memo
     if memo.get("duplicates", (None,))[0] != (state := visible.state()):
         memo["duplicates"] = state, _groups(visible, view.tree.members(within).tolist())
-    groups: list[Group] = memo["duplicates"][1]
+    groups: list[Lookalikes] = memo["duplicates"][1]
     pages = _pages(groups)
     (cells,) = pages[tiling.paged(len(pages), 1, page)[0]]
     numbers = [number for number in dict.fromkeys(cells) if number is not None]
     records = visible.records(image for number in numbers for image in groups[number].images)
-    kinds = [f"{count:,} {words}" for kind, words in KINDS.items() if (count := sum(g.kind == kind for g in groups))]
-    title = f"Duplicates: {counted(len(groups), 'group')}" + f" ({', '.join(kinds)})" * bool(kinds)
-    title += f" · {counted(sum(len(group.images) - 1 for group in groups), 'extra')}" * bool(groups)
-    title += f" · page {page} of {len(pages)}" * (len(pages) > 1)
-    lines, facts, members = [title], [], {}
+    described, members = [], {}
     for number in numbers:
         kind, (ranked, reason) = groups[number].kind, _ranked(visible, groups[number], records)
         members[number] = enumerate(groups[number].images if kind == "exact" else [image for image, _ in ranked])
         if not ranked:
-            raise PibeError("A scan changed these files a moment ago. Call `duplicates` again.")
-        words = [
-            f"i{i} {records[i].width}×{records[i].height} {quoted(path, 90)}{_album(view.tree, i)}"
-            for i, path in ranked
-        ]
-        lines.append(f"Group {number + 1}, {KINDS[kind]}: best {words[0]} ({reason}); also {listed(words[1:], 12)}")
-        refs, paths = [f"i{image}" for image, _ in ranked], [printable(path) for _, path in ranked]
-        facts.append(
-            {"group": number + 1, "kind": kind, "best": refs[0], "reason": reason, "images": refs, "paths": paths}
+            raise PibeError("A scan changed these files a moment ago.", "Call `duplicates` again.", "stale")
+        described.append(
+            DuplicateGroup(
+                group=number + 1,
+                kind=kind,
+                best=f"i{ranked[0][0]}",
+                reason=reason,
+                images=[f"i{image}" for image, _ in ranked],
+                paths=[printable(path) for _, path in ranked],
+                sizes=[(records[image].width, records[image].height) for image, _ in ranked],
+                albums=[_album(view.tree, image) for image, _ in ranked],
+            )
         )
 
     def tile(number: int) -> Tile:
@@ -136,11 +146,6 @@ def _show(call: Call, view: View, within: int, page: int) -> Reply:
             section=f"group {number + 1}",
         )
 
-    sheet = arrange(title, [Section([None if number is None else tile(number) for number in cells], columns=COLUMNS)])
-    more = f"page={page + 1} for more; " * (page < len(pages))
-    lines.append(
-        f"Next: {more}look compares; preview tag marks the extras. PIBE never deletes a file."
-        if groups
-        else "None found."
-    )
-    return call.show(view, sheet, lines, {"groups": facts, "total": len(groups), "page": page, "pages": len(pages)})
+    section = Section([None if number is None else tile(number) for number in cells], columns=COLUMNS)
+    shown = show(call, view, arrange(_title(groups, page, len(pages)), [section]))
+    return DuplicatesFound(**vars(shown), groups=described, total=len(groups), page=page, pages=len(pages))

@@ -29,15 +29,18 @@ def split_examples(collection: Collection, tree: Tree, given: Sequence[str]) -> 
         else:
             files.append(path)
     if len(files) > MOST_FILES:
-        raise PibeError(f"At most {MOST_FILES} examples can be files that are not scanned yet. Call `scan` first.")
+        raise PibeError(
+            f"At most {MOST_FILES} examples can be files that are not scanned yet.", "Call `scan` first.", "limit"
+        )
     if files:
         settings = collection.settings
         in_roots = all(any(inside(path, root) for root in settings.roots) for path in files)
         reached = collection.guard.walk().files if in_roots else {}
         if not all(path in reached for path in files):
             raise PibeError(
-                "An example file must be inside a folder that this collection scans, and not excluded. "
-                "Use a ref, or a file there."
+                "An example file must be inside a folder that this collection scans, and not excluded.",
+                "Use a ref, or a file there.",
+                "not_allowed",
             )
     return refs, files
 
@@ -46,12 +49,16 @@ def describe_files(collection: Collection, model: int, files: Sequence[str]) -> 
     from pibe_mcp.scanning.reading import Assignment, Reading, read
 
     if not (analyser := collection.meaning.analyser(model)) or not analyser.is_ready():
-        raise PibeError("That file is not scanned yet, and its vector can't be computed here. Use an image's ref.")
+        raise PibeError(
+            "That file is not scanned yet, and its vector can't be computed here.", "Use an image's ref.", "no_model"
+        )
     vectors = []
     with closing(LocalPool(timeout=40, background=False)) as pool:
         for path, result in zip(files, pool.map(read, [Assignment(p, None, (analyser,)) for p in files]), strict=True):
             outcome = result.results[analyser.name] if isinstance(result, Reading) else result
             if not isinstance(outcome, np.ndarray):
-                raise PibeError(f"{quoted(path)} can't be an example: {outcome.reason}. Pick another file.")
+                raise PibeError(
+                    f"{quoted(path)} can't be an example: {outcome.reason}.", "Pick another file.", "bad_file"
+                )
             vectors.append(outcome)
     return np.array(vectors, np.float32)

@@ -1,66 +1,85 @@
-"""A sheet in words, one short line a tile, for hosts that drop pictures. The page draws its own, and gets none."""
+"""What a result says about its clusters and tiles, beyond what the sheet draws."""
 
+import os
 from collections.abc import Collection, Sequence
 
+from pibe_mcp.catalog.records import Record
+from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.collection.meaning import Meaning
+from pibe_mcp.results.common import Cluster
+from pibe_mcp.results.sheets import ShownTile
 from pibe_mcp.service.call import Call
-from pibe_mcp.sheets.sheet import Tile
-from pibe_mcp.text import counted, file_name, joined, quoted
-from pibe_mcp.tree.actions import label
+from pibe_mcp.text import printable
 from pibe_mcp.tree.tree import Tree
 
 CONTENTS = 8
 
 
-def described(call: Call, tree: Tree, cluster: int) -> str:
-    guess = call.collection.meaning.guess(tree, cluster)
-    return f"c{cluster} ({guess}?)" if guess else label(tree, cluster)
+def named(tree: Tree, cluster: int, guess: str | None = None) -> Cluster:
+    return Cluster(ref=f"c{cluster}", name=tree.names.get(cluster), guess=guess, count=tree[cluster].count)
 
 
-def way_to(call: Call, tree: Tree, cluster: int) -> str:
-    return " › ".join(described(call, tree, above) for above in tree.path(cluster))
+def guessed(meaning: Meaning, tree: Tree, cluster: int) -> Cluster:
+    return named(tree, cluster, meaning.guess(tree, cluster))
 
 
-def of_browsing(call: Call, tree: Tree, tiles: Sequence[Tile]) -> list[str]:
+def path_to(meaning: Meaning, tree: Tree, cluster: int) -> list[Cluster]:
+    return [guessed(meaning, tree, above) for above in tree.path(cluster)]
+
+
+def way(path: Sequence[Cluster]) -> str:
+    return " › ".join(cluster.label for cluster in path)
+
+
+def id_of(ref: str) -> int:
+    return int(ref[1:])
+
+
+def add_to_browsed(call: Call, tree: Tree, tiles: Sequence[ShownTile]) -> None:
+    visible, meaning = call.collection.visible, call.collection.meaning
     if call.caller.canvas:
-        return []
-    images = [tile.image for tile in tiles if not tile.is_cluster]
-    records, subjects = call.collection.visible.records(images), call.collection.meaning.subjects(tree, images)
-    lines = []
+        _add_for_page(visible, tree, tiles)
+        return
+    images = [id_of(tile.ref) for tile in tiles if not tile.is_cluster]
+    records, subjects = visible.records(images), meaning.subjects(tree, images)
     for tile in tiles:
-        words = ""
         if tile.is_cluster:
-            count = f"{tile.note} images" if tile.note else counted(tile.count, "image")
-            words = joined(count, _name(call, tree, tile), tile.image and f"shows i{tile.image}")
-        elif record := records.get(tile.image):
-            name, day = record.paths and file_name(record.paths[0]), (record.metadata.taken or "")[:10]
-            words = joined(subjects.get(tile.image), name, day, record.missing and "missing")
-        lines.append(f"{tile.ref} {words}")
-    return lines
+            if not (tile.name or tile.guess):
+                _add_contents(meaning, tree, tile)
+        elif record := records.get(id_of(tile.ref)):
+            tile.subject, tile.file = subjects.get(record.id), _file(record)
+            tile.taken, tile.missing = record.metadata.taken, record.missing or None
 
 
-def of_results(call: Call, tree: Tree, tiles: Sequence[Tile], filled: Collection[int]) -> list[str]:
-    """An image's line names its album, else the cluster of hits that it is in, else its leaf."""
+def add_to_searched(call: Call, tree: Tree, tiles: Sequence[ShownTile], filled: Collection[int]) -> None:
+    """An image's home is its album, else the cluster of hits that it is in, else its leaf."""
     if call.caller.canvas:
-        return []
-    subjects, lines = call.collection.meaning.subjects(tree, [tile.image for tile in tiles]), []
-    for tile in tiles:
-        leaf = tree.leaf_of(tile.image)
+        _add_for_page(call.collection.visible, tree, tiles)
+        return
+    images = [id_of(tile.ref) for tile in tiles]
+    subjects = call.collection.meaning.subjects(tree, images)
+    for tile, image in zip(tiles, images, strict=True):
+        leaf = tree.leaf_of(image)
         home = tree.album_of(leaf) or next((cluster for cluster in tree.path(leaf) if cluster in filled), leaf)
-        lines.append(joined(tile.ref, tile.note, subjects.get(tile.image), f"in {label(tree, home)}", by=" "))
-    return lines
+        tile.subject, tile.home = subjects.get(image), named(tree, home)
 
 
-def _name(call: Call, tree: Tree, tile: Tile) -> str:
-    """A mixed cluster has no name of its own, so its line gives its children's, the largest first."""
-    if tile.name:
-        return f"album {quoted(tile.name)}"
-    if tile.guess:
-        return f"{tile.guess}?"
-    children, names = sorted(tree[int(tile.ref[1:])].children, key=lambda child: -tree[child].count), []
-    for child in children:
-        if child in tree.names:
-            names.append(quoted(tree.names[child]))
-        elif guess := call.collection.meaning.guess(tree, child):
-            names.append(f"{guess}?")
-    more = min(len(names), CONTENTS) < len(children)
-    return "holds " + joined(*names[:CONTENTS], more and "more", by=" | ") if names else ""
+def _add_for_page(visible: Visible, tree: Tree, tiles: Sequence[ShownTile]) -> None:
+    """The paper's cluster details: a tile's parent, and the file that it shows. The page has no legend to fill."""
+    records = visible.records(id_of(tile.image) for tile in tiles if tile.image)
+    for tile in tiles:
+        number = id_of(tile.ref)
+        tile.parent = f"c{tree[number].shape.parent if tile.is_cluster else tree.leaf_of(number)}"
+        if tile.image and (record := records.get(id_of(tile.image))):
+            tile.file = _file(record)
+
+
+def _file(record: Record) -> str | None:
+    return printable(os.path.basename(record.paths[0])) if record.paths else None
+
+
+def _add_contents(meaning: Meaning, tree: Tree, tile: ShownTile) -> None:
+    children = sorted(tree[id_of(tile.ref)].children, key=lambda child: -tree[child].count)
+    known = [child for child in children if child in tree.names or meaning.guess(tree, child)][:CONTENTS]
+    if known:
+        tile.holds, tile.holds_more = [guessed(meaning, tree, child) for child in known], len(known) < len(children)

@@ -9,16 +9,19 @@ from numpy.typing import NDArray
 
 from pibe_mcp.analysers.analyser import SemanticModel
 from pibe_mcp.arrays import Ids, as_ids, evenly
+from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
+from pibe_mcp.log.trail import Trail
 from pibe_mcp.ranking import outliers, spread
+from pibe_mcp.results.viewing import Coverage, Searched
 from pibe_mcp.service.arguments import Search
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.refs import Refs
-from pibe_mcp.service.reply import Reply
-from pibe_mcp.service.viewing import legends, results, tiling
+from pibe_mcp.service.showing import recall
+from pibe_mcp.service.viewing import legends, rankings, tiling
 from pibe_mcp.service.viewing.examples import describe_files, split_examples
-from pibe_mcp.service.viewing.results import Found
+from pibe_mcp.service.viewing.rankings import Found
 from pibe_mcp.service.where import matching
 from pibe_mcp.text import counted, listed, quoted
 from pibe_mcp.tree.actions import label
@@ -41,34 +44,42 @@ class Marks:
     albums: list[int]
 
 
-async def search(call: Call, args: Search) -> Reply:
-    tiling.tiles_allowed(call, args.limit)
+async def search(call: Call, args: Search) -> Searched:
+    tiling.tiles_allowed(call.caller, args.limit)
     view = await call.view()
     if args.sheet:
-        found = await asyncio.to_thread(_earlier, call, view.tree, args, args.sheet)
+        found = await asyncio.to_thread(_earlier, call.collection.trail, view.tree, args, args.sheet)
     else:
         found = await _find(call, view.tree, args)
-    return await asyncio.to_thread(results.show, call, view, args, found)
+    return await asyncio.to_thread(rankings.stretch, call, view, args, found)
 
 
-def _earlier(call: Call, tree: Tree, args: Search, ref: str) -> Found:
-    sheet, ranking = call.shown(ref)
+def _earlier(trail: Trail, tree: Tree, args: Search, ref: str) -> Found:
+    sheet, ranking = recall(trail, ref)
     if args.given - {"sheet", "start", "skim", "limit"} or sheet.hits is None or ranking is None:
         raise PibeError(
-            "`sheet` shows another stretch of an earlier search, and takes `start`, `skim` and `limit` alone. "
-            "To search anew, drop it."
+            "`sheet` shows another stretch of an earlier search, and takes `start`, `skim` and `limit` alone.",
+            "To search anew, drop it.",
+            "bad_argument",
         )
-    return Found(sheet.title.rpartition(" · ")[0], ranking[tree.present(ranking)], sheet.cut, sheet.deeper)
+    # A sheet from the first release has no `query`.
+    return Found(sheet.query or f"The ranking of {ref}", ranking[tree.present(ranking)], sheet.cut, sheet.deeper)
 
 
 async def _find(call: Call, tree: Tree, args: Search) -> Found:
     if args.order == "best" and not (args.text or args.like):
         raise PibeError(
-            "`text` is empty, and so is `like`. Say what to look for, such as “red boats”, or give examples. "
-            "To filter without ranking, use `browse` with `where` and subtree=true."
+            "`text` is empty, and so is `like`.",
+            "Say what to look for, such as “red boats”, or give examples. "
+            "To filter without ranking, use `browse` with `where` and subtree=true.",
+            "bad_argument",
         )
     if args.order != "best" and (args.text or args.like or args.unlike):
-        raise PibeError(f"order={args.order} takes `within`, `where` and `exclude`, but no `text`, `like` or `unlike`.")
+        raise PibeError(
+            f"order={args.order} takes `within`, `where` and `exclude`,",
+            "but no `text`, `like` or `unlike`.",
+            "bad_argument",
+        )
     refs = Refs(call, tree)
     within = await refs.cluster(args.within)
     marks, excluded = await _marks(refs, args, within), (await refs.images(args.exclude)).images
@@ -79,10 +90,13 @@ async def _find(call: Call, tree: Tree, args: Search) -> Found:
 
     def rank() -> Found:
         best = args.order == "best"
-        found = _by_likeness(call, tree, args, candidates, marks) if best else _by_order(tree, args, candidates)
-        found.title += f" in {legends.described(call, tree, within)}" * (within != ROOT) + ", filtered" * bool(
-            args.where
+        found = (
+            _by_likeness(call.collection, tree, args, candidates, marks) if best else _by_order(tree, args, candidates)
         )
+        if within != ROOT:
+            found.title += f" in {legends.guessed(call.collection.meaning, tree, within).label}"
+        if args.where:
+            found.title += ", filtered"
         return found
 
     return await asyncio.to_thread(rank)
@@ -97,7 +111,9 @@ async def _marks(refs: Refs, args: Search, within: int) -> Marks:
     unliked = np.setdiff1d(unlike.images, as_ids(like.singled - unlike.singled))
     liked = np.setdiff1d(like.images, unliked)
     if args.like and not (len(liked) or files or args.text):
-        raise PibeError("`like` holds no images, once `unlike` is taken out. Give at least one example.")
+        raise PibeError(
+            "`like` holds no images, once `unlike` is taken out.", "Give at least one example.", "bad_argument"
+        )
     others = sorted(like.albums.difference(tree.path(within)))
     albums = [album for album in others if np.isin(tree.members(album), like.images).all()]
     if albums:
@@ -128,24 +144,23 @@ def _title(tree: Tree, args: Search, marks: Marks) -> str:
     return f"Search {', '.join(filter(None, parts))}"
 
 
-def _by_likeness(call: Call, tree: Tree, args: Search, candidates: Ids, marks: Marks) -> Found:
-    collection, found = call.collection, Found(_title(tree, args, marks), candidates[:0])
+def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: Ids, marks: Marks) -> Found:
+    found = Found(_title(tree, args, marks), candidates[:0])
     model, like, unlike = collection.spaces.recipe(tree.space_id).model, marks.like, marks.unlike
     text = None
     if args.text:
-        model, analyser = _text_model(call, model)
+        model, analyser = _text_model(collection, model)
         text = collection.meaning.embed(analyser, args.text).astype(np.float32)
     elif not model:
-        found.notes.append("Ranked by colour alone: this tree is not semantic.")
+        found.by_colour = True
     index, lacking = collection.meaning.index(model)
     if waiting := int(tree.present(lacking).sum()):
-        count = tree[ROOT].count
-        found.notes.append(
-            f"Only {count - waiting:,} of {count:,} images are embedded so far. Only those were searched."
-        )
+        found.coverage = Coverage(embedded=tree[ROOT].count - waiting, images=tree[ROOT].count)
         candidates, like, unlike = (np.setdiff1d(ids, lacking) for ids in (candidates, like, unlike))
         if text is None and not (len(like) or marks.files):
-            raise PibeError("Those examples have no vectors yet. Pick others; `status` says why, and what is next.")
+            raise PibeError(
+                "Those examples have no vectors yet.", "Pick others; `status` says why, and what is next.", "no_model"
+            )
     examples = describe_files(collection, model, marks.files) if marks.files else None
     if len(candidates):
         depth = max(DEPTH, 2 * (args.start + args.limit))
@@ -155,15 +170,15 @@ def _by_likeness(call: Call, tree: Tree, args: Search, candidates: Ids, marks: M
             ranking = rank(depth=2 * ranking.cut)
         found.ranking, found.cut, found.deeper = ranking.ids, ranking.cut, len(ranking.ids) < len(candidates)
         if found.cut and len(like) < 2:
-            found.cut = results.without_strays(tree, ranking.ids, found.cut)
+            found.cut = rankings.without_strays(tree, ranking.ids, found.cut)
         if found.cut == 1 and found.ranking[0] in like:
             found.cut = None
     return found
 
 
-def _text_model(call: Call, of_tree: int) -> tuple[int, SemanticModel]:
+def _text_model(collection: Collection, of_tree: int) -> tuple[int, SemanticModel]:
     """The tree's model or, before the tree has switched, the one that is being embedded."""
-    collection, meaning = call.collection, call.collection.meaning
+    meaning = collection.meaning
     if analyser := meaning.semantic(of_tree):
         return of_tree, analyser
     coming = meaning.coming_model()
@@ -180,18 +195,18 @@ def _text_model(call: Call, of_tree: int) -> tuple[int, SemanticModel]:
             f"this collection uses {settings.descriptor} vectors. "
             f"The user can run `{command(collection.folder, 'rebuild', '--descriptor', 'semantic')}`."
         )
-    raise PibeError(f"Search by text needs the semantic model, and {why} Search with `like` and `unlike` works now.")
+    raise PibeError(
+        f"Search by text needs the semantic model, and {why}", "Search with `like` and `unlike` works now.", "no_model"
+    )
 
 
 def _by_order(tree: Tree, args: Search, candidates: Ids) -> Found:
     points, order = tree.space.vectors(candidates).astype(np.float32), candidates
-    notes = []
     if len(candidates) and args.order == "spread":
         order = candidates[spread(points, min(args.start - 1 + args.limit, SPREAD_DEPTH))]
     elif len(candidates):
         order = _outliers_by_album(tree, candidates, points)[:DEPTH]
-        notes = ["Each image is judged against its own album, and albums take turns. The first need not be wrong."]
-    return Found(args.order.capitalize(), order, deeper=len(order) < len(candidates), by_likeness=False, notes=notes)
+    return Found(args.order.capitalize(), order, deeper=len(order) < len(candidates))
 
 
 def _outliers_by_album(tree: Tree, candidates: Ids, points: NDArray[np.float32]) -> Ids:

@@ -6,9 +6,10 @@ import numpy as np
 
 from pibe_mcp import limits
 from pibe_mcp.arrays import Ids, evenly
+from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.errors import PibeError
 from pibe_mcp.ranking import spread
-from pibe_mcp.service.call import Call
+from pibe_mcp.service.call import Caller
 from pibe_mcp.sheets.sheet import Tile
 from pibe_mcp.sheets.tiles import MEMBERS
 from pibe_mcp.tree.geometry import nearest, per_node, representative
@@ -28,9 +29,9 @@ def spanning(tree: Tree, cluster: int) -> tuple[int, ...]:
     return _spanning(tree, tree.sample(cluster, SAMPLE), representative(tree, cluster)) if tree[cluster].count else ()
 
 
-def cluster_tile(call: Call, tree: Tree, cluster: int, only: Ids | None = None) -> Tile:
+def cluster_tile(meaning: Meaning, tree: Tree, cluster: int, only: Ids | None = None) -> Tile:
     """With `only`, the tile shows and counts just those of its images."""
-    count, name, guess = tree[cluster].count, tree.names.get(cluster), call.collection.meaning.guess(tree, cluster)
+    count, name, guess = tree[cluster].count, tree.names.get(cluster), meaning.guess(tree, cluster)
     if only is None:
         return Tile(
             f"c{cluster}", representative(tree, cluster), count, spanning(tree, cluster), name=name, guess=guess
@@ -41,21 +42,11 @@ def cluster_tile(call: Call, tree: Tree, cluster: int, only: Ids | None = None) 
     return Tile(f"c{cluster}", shown, len(only), members, name=name, guess=guess, note=note)
 
 
-def path_facts(call: Call, tree: Tree, cluster: int) -> list[dict[str, object]]:
-    return [
-        {
-            "ref": f"c{c}",
-            "name": tree.names.get(c),
-            "guess": call.collection.meaning.guess(tree, c),
-            "count": tree[c].count,
-        }
-        for c in tree.path(cluster)
-    ]
-
-
-def tiles_allowed(call: Call, limit: int) -> int:
-    if limit > (most := limits.PAGE_TILES if call.caller.canvas else limits.TILES):
-        raise PibeError(f"A sheet holds at most {most} tiles, not {limit:,}. Lower `limit` and ask for further pages.")
+def tiles_allowed(caller: Caller, limit: int) -> int:
+    if limit > (most := limits.PAGE_TILES if caller.canvas else limits.TILES):
+        raise PibeError(
+            f"A sheet holds at most {most} tiles, not {limit:,}.", "Lower `limit` and ask for further pages.", "limit"
+        )
     return limit
 
 
@@ -63,5 +54,5 @@ def paged(total: int, limit: int, page: int) -> tuple[slice, int]:
     """One page's slice, and the number of pages."""
     pages = max(1, ceil(total / limit))
     if page > pages:
-        raise PibeError(f"There is no page {page:,}: the last is {pages:,}.")
+        raise PibeError(f"There is no page {page:,}:", f"the last is {pages:,}.", "not_found")
     return slice((page - 1) * limit, page * limit), pages

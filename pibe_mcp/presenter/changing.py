@@ -1,0 +1,47 @@
+"""The words for `preview`, `commit`, `undo`, `redo` and `mark`."""
+
+from collections.abc import Iterator
+
+from pibe_mcp.presenter.sheets import comparison, heading
+from pibe_mcp.results.changing import Committed, Marked, Previewed, Turned
+from pibe_mcp.text import counted, joined
+
+
+def preview(result: Previewed) -> Iterator[str]:
+    yield from effects(result)
+    yield (
+        f"Nothing has changed yet. Next: commit preview={result.preview}, "
+        f"or see the result first with browse preview={result.preview}."
+    )
+
+
+def effects(result: Previewed) -> Iterator[str]:
+    """What is still true of a preview once it is committed."""
+    yield heading(result)
+    yield (
+        f"It moves {counted(result.moved, 'image')} and touches {counted(result.clusters_touched, 'cluster')} "
+        f"at all levels ({result.clusters_added:,} new, {result.clusters_removed:,} removed); "
+        f"local re-clustering regroups {counted(result.regrouped, 'other image')} nearby."
+    )
+    yield from result.notes
+    yield from comparison(result.sections)
+
+
+def commit(result: Committed) -> Iterator[str]:
+    lead = f"{result.preview} was already committed" if result.repeated else f"Committed {result.preview}"
+    yield f"{lead} as {result.event}: {result.summary}. To take it back: undo event={result.event}."
+
+
+def turn(result: Turned) -> Iterator[str]:
+    yield joined(
+        f"{result.event}: {result.summary}.",
+        result.repeated and f"That was done already, as {result.event}, and nothing changed now.",
+        result.made_by and f"{result.target} was made by {result.made_by}.",
+        *result.notes,
+        result.direction == "undo" and f"To bring it back: redo event={result.target}.",
+        by=" ",
+    )
+
+
+def mark(result: Marked) -> Iterator[str]:
+    yield f"{result.summary}. The name works wherever an event does: in `at`, `diff`, and revert's `to`."

@@ -1,0 +1,40 @@
+"""The words for work that leaves a collection or enters it."""
+
+from collections.abc import Iterator
+
+from pibe_mcp.presenter.common import first_of
+from pibe_mcp.results.exchanging import BackedUp, Exported, Storyboard, VectorsImported
+from pibe_mcp.text import counted, listed, quoted
+
+
+def export(result: Exported) -> Iterator[str]:
+    """For a stream, there is text only if something is not as it should be."""
+    sentences = []
+    if result.path:
+        what = counted(result.count, result.unit)
+        sentences.append(f"Exported {what}, as of {result.at}, to {quoted(result.path)}.")
+    if result.left_out:
+        pairs = zip(result.left_out, result.left_out_reasons, strict=True)
+        sentences.append(f"Left out: {listed([f'{ref} ({reason})' for ref, reason in pairs], 20)}.")
+    if result.changed:
+        sentences.append(
+            f"{counted(result.changed_count, 'file')} changed since the last scan, and went unused: "
+            f"{first_of(list(map(quoted, result.changed)), result.changed_count)}. "
+            "Scan, check the album, and export again."
+        )
+    yield " ".join(sentences)
+
+
+def vectors(result: VectorsImported) -> Iterator[str]:
+    yield (
+        f"Imported {result.count:,} vectors of {result.dimensions} numbers, "
+        f"and rebuilt the tree on them as {result.event}."
+    )
+
+
+def backup(result: BackedUp) -> Iterator[str]:
+    yield f"Backed up to {quoted(result.path)}. It is a collection: open it with --collection."
+
+
+def storyboard(result: Storyboard) -> Iterator[str]:
+    yield f"Wrote {quoted(result.path)}: " + ", ".join(f"{words} {value}" for words, value in result.totals.items())

@@ -1,0 +1,53 @@
+"""The results of work that leaves a collection or enters it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pibe_mcp.results.common import Result
+
+
+@dataclass(kw_only=True)
+class Exported(Result):
+    kind: Literal["export"] = "export"
+    # An export to a stream has none.
+    path: str | None = None
+    at: str
+    count: int
+    unit: Literal["image", "event"]
+    left_out: list[str]
+    left_out_reasons: list[str]
+    # Files that changed since the last scan. A remote caller gets only the first of them.
+    changed: list[str]
+    changed_count: int
+
+
+@dataclass(kw_only=True)
+class VectorsImported(Result):
+    kind: Literal["vectors"] = "vectors"
+    event: str
+    count: int
+    dimensions: int
+
+
+@dataclass(kw_only=True)
+class BackedUp(Result):
+    kind: Literal["backup"] = "backup"
+    path: str
+
+
+@dataclass(kw_only=True)
+class Storyboard(Result):
+    kind: Literal["storyboard"] = "storyboard"
+    path: str
+    calls: int
+    clicks: int
+    tiles_seen: int = field(metadata={"alias": "tiles seen"})
+    events: int
+    errors: int
+    duration: str
+
+    @property
+    def totals(self) -> dict[str, int | str]:
+        """The page itself shows them too."""
+        names = "calls", "clicks", "tiles_seen", "events", "errors", "duration"
+        return {name.replace("_", " "): getattr(self, name) for name in names}

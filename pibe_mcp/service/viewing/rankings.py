@@ -1,0 +1,108 @@
+"""A ranking as a sheet: a stretch of it, the clusters that its hits fill, and where to cut."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pibe_mcp.arrays import Ids
+from pibe_mcp.errors import PibeError
+from pibe_mcp.results.viewing import ClusterOfHits, Coverage, Searched
+from pibe_mcp.service.arguments import Search
+from pibe_mcp.service.call import Call, View
+from pibe_mcp.service.showing import show
+from pibe_mcp.service.viewing import legends
+from pibe_mcp.sheets.layout import Section, arrange
+from pibe_mcp.sheets.sheet import Tile
+from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.tree import Tree
+
+# A cluster is offered for moving whole when this share of it are hits.
+CONCENTRATED, PARTLY = 0.8, 0.4
+CLUSTERS_NAMED = 6
+
+
+@dataclass
+class Found:
+    title: str
+    ranking: Ids
+    cut: int | None = None
+    deeper: bool = False
+    by_colour: bool = False
+    coverage: Coverage | None = None
+
+
+def concentrations(tree: Tree, hits: Ids, share: float = CONCENTRATED) -> dict[int, int]:
+    """The highest clusters that hits fill, the fullest first, with how many each holds."""
+    held: Counter[int] = Counter()
+    for leaf, count in Counter(tree.leaves_of(hits).tolist()).items():
+        # A leaf with one hit can't fill anything, and most leaves are such, so skipping them saves time.
+        if count > 1:
+            held.update(dict.fromkeys(tree.path(leaf), count))
+    found, pending = [], list(tree[ROOT].children)
+    while pending:
+        if held[cluster := pending.pop()] >= max(3, share * tree[cluster].count):
+            found.append(cluster)
+        elif held[cluster] >= 3:
+            pending += tree[cluster].children
+    wanted = set(hits.tolist())
+    counts = {cluster: len(wanted.intersection(tree.members(cluster).tolist())) for cluster in sorted(found)}
+    return dict(sorted(counts.items(), key=lambda pair: -pair[1]))
+
+
+def without_strays(tree: Tree, ranking: Ids, cut: int) -> int:
+    """If the hits mostly fill clusters, move the cut up past last ranks that are the only hit in their leaf."""
+    if sum(concentrations(tree, ranking[:cut]).values()) < CONCENTRATED * cut:
+        return cut
+    leaves = tree.leaves_of(ranking[:cut]).tolist()
+    hits = Counter(leaves)
+    while hits[leaf := leaves[cut - 1]] == 1 and tree[leaf].count > 3:
+        cut -= 1
+    return cut
+
+
+def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
+    tree, ranking, cut = view.tree, found.ranking, found.cut
+    if args.start > max(len(ranking), 1):
+        anew = ", or search anew with this one" if found.deeper else ""
+        raise PibeError(f"This ranking ends at {len(ranking):,}.", f"Give a lower `start`{anew}.", "bad_argument")
+    ranks = _ranks(args, len(ranking))
+    tiles = [Tile(f"i{ranking[rank - 1]}", int(ranking[rank - 1]), note=f"#{rank}", rank=rank) for rank in ranks]
+    sample = "a sample of " if args.skim else ""
+    which = f"{sample}ranks {ranks[0]:,}–{ranks[-1]:,}" if ranks else "nothing"
+    hits = cut or (len(ranks) if args.skim or not ranks else ranks[-1])
+    sheet = arrange(f"{found.title} · {which}", [Section(tiles)], canvas=call.caller.canvas)
+    shown = show(call, view, replace(sheet, query=found.title, hits=hits, cut=cut, deeper=found.deeper), images=ranking)
+    filled = concentrations(tree, ranking[:hits]) if args.order == "best" else {}
+    legends.add_to_searched(call, tree, shown.tiles, filled)
+
+    def fullest(counts: dict[int, int]) -> list[ClusterOfHits]:
+        return [
+            ClusterOfHits(**vars(legends.guessed(call.collection.meaning, tree, cluster)), hits=count)
+            for cluster, count in list(counts.items())[:CLUSTERS_NAMED]
+        ]
+
+    return Searched(
+        **vars(shown),
+        order=args.order,
+        cut=cut,
+        ranked=len(ranking),
+        hits=hits,
+        clusters=fullest(filled),
+        partly_filled=fullest(_partly_filled(tree, ranking[:cut], filled)) if cut else [],
+        by_colour=found.by_colour,
+        coverage=found.coverage,
+    )
+
+
+def _partly_filled(tree: Tree, hits: Ids, filled: Collection[int]) -> dict[int, int]:
+    rest = np.setdiff1d(hits, np.concatenate([hits[:0], *map(tree.members, filled)]))
+    return concentrations(tree, rest, PARTLY)
+
+
+def _ranks(args: Search, total: int) -> Sequence[int]:
+    """A skim's ranks lie further and further apart, so that one sheet brackets a subject of any size."""
+    count = min(args.limit, total - args.start + 1)
+    spare = total - args.start + 1 - count if args.skim else 0
+    return [args.start + place + round(offset) - 1 for place, offset in enumerate(np.geomspace(1, spare + 1, count))]
