@@ -1,15 +1,30 @@
-// Bundles the page into the Python package. With --check it writes nothing, and fails if a bundle is stale.
+// Makes the types of the results, and bundles the page into the Python package.
+// With --check it writes nothing, and fails if a file is stale.
 
-import { existsSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { compile } from "json-schema-to-typescript";
 
 const checking = process.argv.includes("--check");
 const NOTICE = "/* Generated from page/ by `npm run build`. Do not edit. */";
 
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+const schema = JSON.parse(execFileSync("python", [here("schema.py")], { encoding: "utf8" }));
+const types = {
+  path: here("src/results.d.ts"),
+  text: await compile(schema, "Sent", {
+    additionalProperties: false,
+    bannerComment: "/* Generated from pibe_mcp/results by `npm run build`. Do not edit. */",
+  }),
+};
+if (!checking) writeFileSync(types.path, types.text);
+
 // Not minified, so that a stack trace in a bug report can be read.
 const { outputFiles = [] } = await build({
-  absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
+  absWorkingDir: here("."),
   entryPoints: ["src/page.ts", "src/app.ts", "styles/page.css"],
   entryNames: "[name]",
   outdir: "../pibe_mcp/web/static",
@@ -20,7 +35,7 @@ const { outputFiles = [] } = await build({
   write: !checking,
 });
 
-for (const { path, text } of outputFiles) {
+for (const { path, text } of [types, ...outputFiles]) {
   if (existsSync(path) && readFileSync(path, "utf8") === text) continue;
   console.error(`${path} is stale. Run \`npm run build\` in page/, and commit the result.`);
   process.exitCode = 1;

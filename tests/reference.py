@@ -41,7 +41,35 @@ programs are in `_meta.pibe`, with the keys that apply; `box` is x, y, width and
  "tiles": [{"ref": "c12", "image": "i345", "count": 87, "name": "Fish", "box": [0, 0, 300, 260]}]}
 ```
 
-A refusal is a tool error that gives the cause and the next step, and changes nothing. See also [limits](limits.md).
+`kind` says which kind of result it is.
+
+## Refusals
+
+A refusal is a tool error, and changes nothing. Its text is a `message` that gives the cause, and then a `hint` that
+gives the next step. Both are in `_meta.pibe` with a `code`. With `--json` they are beside the whole text, `error`, and
+in Python they are attributes of `PibeError`. Go by the code: the words may change. See also [limits](limits.md).
+
+| code | |
+|---|---|
+| `bad_argument` | An argument is wrong, or does not go with another |
+| `bad_file` | A file that was given can't be used |
+| `not_found` | There is no such ref, name, page or folder |
+| `ambiguous` | A name or a path fits several things |
+| `exists` | The name or the destination is taken |
+| `limit` | It is over a limit |
+| `no_change` | There is nothing to do |
+| `in_other_albums` | There is nothing to do without `take`, because the images are in other albums |
+| `not_allowed` | PIBE never does that, or not for this caller |
+| `stale` | Something has changed since; look again |
+| `other_author` | The next change to undo or redo is someone else's |
+| `read_only` | The collection is open read-only |
+| `private` | It could show what is excluded |
+| `no_model` | The model, or the vectors that it makes, are not there |
+| `damaged` | The collection is damaged |
+| `format` | The collection's format is another version's |
+| `disk` | A file can't be read or written |
+| `stopped` | The work was stopped before its end |
+| `fault` | A fault in PIBE |
 """
 
 
@@ -52,7 +80,7 @@ def _table(schema):
         kind = (
             f"list of {field['items']['type']}s" if kind == "array" else "[filter](#where)" if name == "where" else kind
         )
-        notes = ["Required"] * (name in schema.get("required", ())) + [field.get("description")]
+        notes = ["Required" if name in schema.get("required", ()) else None, field.get("description")]
         notes += [f"Default `{field['default']}`"] if "default" in field else []
         yield f"| `{name}` | {kind} | {'. '.join(filter(None, notes))} |".replace("?.", "?")
 
@@ -68,7 +96,9 @@ async def render(folder):
     for tool in tools:
         first, *rest = tool.description.splitlines()
         effect = "Changes nothing." if tool.annotations.read_only_hint else "Writes."
-        lines += [f"## {tool.name}", "", f"{effect} {first}", *[""] * bool(rest), *(f"- {line}" for line in rest)]
+        lines += [f"## {tool.name}", "", f"{effect} {first}"]
+        if rest:
+            lines += ["", *(f"- {line}" for line in rest)]
         properties = tool.input_schema["properties"]
         lines += _table(tool.input_schema) if properties else ()
         lines += ["", "An action has:", *_table(properties["actions"]["items"])] if "actions" in properties else ()

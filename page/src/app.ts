@@ -2,11 +2,10 @@
 
 import { type HostContext, handle, notify, request, type ToolResult } from "./bridge.ts";
 import { $, debounced, meta } from "./dom.ts";
-import type { Arguments, Host } from "./host.ts";
+import { type Host, Refused } from "./host.ts";
 import { start } from "./main.ts";
-import type { Browse, Duplicates, Job, Search } from "./results.d.ts";
 import { go, travel } from "./routes.ts";
-import { emit, on, type Proposed, state, version } from "./state.ts";
+import { emit, on, state, version } from "./state.ts";
 import { showAddress } from "./views.ts";
 
 const INLINE_HEIGHT = 620;
@@ -20,8 +19,9 @@ const written: string[] = [];
 const chat: Host = {
   async send(given) {
     const name = WRITING.includes(given.ask) ? "page_write" : "page";
-    const { content, isError } = await request("tools/call", { name, arguments: given });
+    const { content, isError, _meta } = await request("tools/call", { name, arguments: given });
     const text = content?.[0]?.text ?? "";
+    if (_meta?.pibe?.kind === "refusal") throw new Refused(_meta.pibe);
     if (isError) throw new Error(text);
     return JSON.parse(text);
   },
@@ -63,19 +63,19 @@ function tellAssistant() {
 /** Opens on the result of the assistant's call. */
 function showResult({ _meta }: ToolResult) {
   // As the server understood them. What the assistant sent may be padded with empty values.
-  const given = (_meta?.["pibe/arguments"] ?? {}) as Arguments;
-  const facts = (_meta?.pibe ?? {}) as Proposed | Browse | Search | Duplicates | Job;
-  if ("summary" in facts && facts.head === state.status?.head) {
+  const given = _meta?.["pibe/arguments"] ?? {};
+  const facts = _meta?.pibe;
+  if (facts?.kind === "preview" && facts.head === state.status?.head) {
     // A banner and not a dialog, which would take the focus. It goes when anything is committed, most likely this.
     state.proposed = facts;
     go("browse", { preview: facts.preview });
     on("status", () => state.status?.head !== facts.head && version().preview === facts.preview && travel({}, true));
-  } else if ("ranked" in facts) {
+  } else if (facts?.kind === "search") {
     go("search", { ...given, limit: null, order: given.order === "best" ? null : given.order });
-  } else if ("groups" in facts) {
+  } else if (facts?.kind === "duplicates") {
     go("duplicates", given);
   } else {
-    go("browse", "path" in facts ? given : {});
+    go("browse", facts?.kind === "browse" ? given : {});
   }
 }
 
@@ -102,7 +102,7 @@ showResult(await outcome.promise);
 
 if (hostCapabilities.updateModelContext) {
   const tell = debounced(tellAssistant, 150);
-  on("written", (answer) => "event" in answer && written.push(answer.event));
+  on("written", (answer) => answer.kind !== "job" && answer.kind !== "export" && written.push(answer.event));
   on("selection", tell);
   on("view", () => (place > 0 || written.length) && tell());
 }

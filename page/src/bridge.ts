@@ -1,5 +1,7 @@
 // JSON-RPC with the chat that frames this view, as the MCP Apps extension lays it down.
 
+import type { Sent } from "./results.d.ts";
+
 export interface HostContext {
   theme?: string;
   displayMode?: string;
@@ -10,7 +12,7 @@ export interface HostContext {
 export interface ToolResult {
   content?: { text?: string }[];
   isError?: boolean;
-  _meta?: Record<string, unknown>;
+  _meta?: { pibe?: Sent; "pibe/arguments"?: Record<string, unknown> };
 }
 
 /** The host's answer to each request. */

@@ -1,16 +1,14 @@
 // Every change is previewed, and then accepted or cancelled.
 
-import { button, counted, h } from "./dom.ts";
-import { type Arguments, askOrJob, isJob, messageOf } from "./host.ts";
+import { button, counted, figure, h } from "./dom.ts";
+import { type Arguments, askOrJob, isJob, messageOf, Refused } from "./host.ts";
 import { pulse } from "./live.ts";
 import { type Choice, dialog, toast } from "./overlays.ts";
-import type { Diff, HistoryEvent, Tile, Written } from "./results.d.ts";
+import type { Committed, Compared, HistoryEvent, Marked, Previewed, ShownTile, Turned } from "./results.d.ts";
 import { travel } from "./routes.ts";
 import { clearSelection } from "./selection.ts";
-import { emit, type Proposed, state, version } from "./state.ts";
+import { emit, state, version, type WritingTool } from "./state.ts";
 import { tileElement } from "./tile.ts";
-
-const TAKE = " Add take=true to take them.";
 
 /** One of a preview's actions. */
 export interface Action {
@@ -53,12 +51,12 @@ function working(work: () => Promise<void>): Promise<void> {
   return done.then();
 }
 
-function comparison({ tiles, moved }: Proposed | Diff) {
+function comparison({ tiles, moved }: Previewed | Compared) {
   const sections = Map.groupBy(tiles, (tile) => tile.section ?? "");
   const movedTitle = moved > (sections.get("moved")?.length ?? 0) ? "The least typical of its images" : "Its images";
-  const section = ([name, members]: [string, Tile[]]) =>
+  const section = ([name, members]: [string, ShownTile[]]) =>
     h(
-      `section.${name.split(" ")[0]}`,
+      name === "before" || name === "after" ? `section.${name}` : "section",
       {},
       h("h3", {}, name === "moved" ? movedTitle : name),
       h(
@@ -71,7 +69,7 @@ function comparison({ tiles, moved }: Proposed | Diff) {
 }
 
 /** `takeAll` previews the change again, this time with the images that other albums hold. */
-export function showPreview(facts: Proposed, takeAll?: () => unknown) {
+export function showPreview(facts: Previewed, takeAll?: () => unknown) {
   state.proposed = facts;
   const act = (label: string, work: () => unknown, kind = "plain") =>
     button(
@@ -82,8 +80,6 @@ export function showPreview(facts: Proposed, takeAll?: () => unknown) {
       },
       kind,
     );
-  const note = (text: string) =>
-    h("p.remark", {}, text.replace(TAKE, ""), takeAll && text.includes(TAKE) && act("Take them too", takeAll, "link"));
   const accept = act("Accept", () => commit(facts.preview), "primary");
   const element = dialog(
     "wide",
@@ -94,7 +90,8 @@ export function showPreview(facts: Proposed, takeAll?: () => unknown) {
       {},
       `Nothing has changed yet. This moves ${counted(facts.moved, "image")} and touches ${counted(facts.clusters_touched, "cluster")}.`,
     ),
-    facts.notes.map(note),
+    facts.notes.map((note) => h("p.remark", {}, note)),
+    takeAll && facts.left_in_other_albums && h("p", {}, act("Take them too", takeAll, "link")),
     comparison(facts),
     h(
       "footer",
@@ -117,16 +114,14 @@ export const propose = (...actions: Action[]): Promise<void> =>
       if (isJob(facts)) toast(facts.text);
       else showPreview(facts, takeAll);
     } catch (error) {
-      const message = messageOf(error);
-      toast(message.replace(TAKE, ""), { failed: true, action: message.includes(TAKE) && ["Take them", takeAll] });
+      const takeable = error instanceof Refused && error.code === "in_other_albums";
+      toast(messageOf(error), { failed: true, action: takeable && ["Take them", takeAll] });
     }
   });
 
-type WritingTool = "commit" | "undo" | "redo" | "mark" | "export";
-
-function wayBack(tool: WritingTool, { event, target }: Written): Choice | null {
-  if (tool === "commit") return ["Undo", () => write("undo", { event })];
-  if (tool === "undo") return ["Redo", () => write("redo", { event: target })];
+function wayBack(done: Committed | Turned | Marked): Choice | null {
+  if (done.kind === "commit") return ["Undo", () => write("undo", { event: done.event })];
+  if (done.kind === "turn" && done.direction === "undo") return ["Redo", () => write("redo", { event: done.target })];
   return null;
 }
 
@@ -138,8 +133,8 @@ export const write = (tool: WritingTool, given: Arguments): Promise<void> =>
     if (tool === "commit") clearSelection();
     if (tool === "commit" && version().preview) travel({}, true);
     await pulse(true);
-    if ("event" in facts) toast(facts.summary, { action: wayBack(tool, facts) });
-    else toast(facts.text);
+    if (facts.kind === "job" || facts.kind === "export") toast(facts.text);
+    else toast(facts.summary, { action: wayBack(facts) });
   });
 
 export const commit = (preview: string) => write("commit", { preview });
@@ -150,14 +145,29 @@ export function turn(direction: "undo" | "redo") {
   if (event) write(direction, { event });
 }
 
+const totals = ({ added, removed, moved, changed_album }: Compared) =>
+  `${counted(added, "image")} added, ${figure(removed)} removed, ${figure(moved)} in another place, ${figure(changed_album)} of them in another album.`;
+
+const tagNotes = (words: string, tags: Compared["tags_added"]) =>
+  Object.entries(tags).map(([tag, count]) => `The tag “${tag}” was ${words} ${counted(count, "image")}`);
+
+function differences(diff: Compared) {
+  const notes = [
+    ...diff.albums,
+    ...tagNotes("added to", diff.tags_added),
+    ...tagNotes("removed from", diff.tags_removed),
+  ];
+  return [h("p.quiet", {}, totals(diff)), notes.map((note) => h("p.remark", {}, note)), comparison(diff)];
+}
+
 export async function showChanges(event: HistoryEvent) {
   const facts = await askOrJob("history", { diff: [`e${Number(event.event.slice(1)) - 1}`, event.event] });
   const element = dialog(
     "wide",
     "Changes",
     h("header", {}, h("span.pill", {}, event.event), h("h2", {}, event.summary)),
-    h("p.quiet", {}, facts.text.split("\n")[0]?.replace(/^s\d+ · /, "")),
-    "albums" in facts && [facts.albums.map((line) => h("p.remark", {}, line)), comparison(facts)],
+    facts.kind === "job" && h("p.quiet", {}, facts.text),
+    facts.kind === "diff" && differences(facts),
     h(
       "footer",
       {},

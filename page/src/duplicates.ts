@@ -3,7 +3,7 @@
 import { tagImages } from "./actions.ts";
 import { button, counted, h } from "./dom.ts";
 import { type Item, refsOf } from "./items.ts";
-import type { DuplicateGroup, Duplicates } from "./results.d.ts";
+import type { DuplicateGroup, DuplicatesFound } from "./results.d.ts";
 import { go } from "./routes.ts";
 import { select } from "./selection.ts";
 import { canWrite, state } from "./state.ts";
@@ -45,7 +45,7 @@ function groupCard(group: DuplicateGroup) {
   );
 }
 
-export function duplicatesPanel({ groups, total, page, pages }: Duplicates) {
+export function duplicatesPanel({ groups, total, page, pages }: DuplicatesFound) {
   const extras = groups.flatMap(extrasOf);
   const flip = (label: string, to: number) =>
     h(

@@ -1,12 +1,12 @@
 // Images and clusters, and which element stands for which.
 
-import type { Album, DetailedTile, PathStep } from "./results.d.ts";
+import type { Cluster, ListedAlbum, ShownTile } from "./results.d.ts";
 
 /** A tile, a row of the outline, a breadcrumb or an album. Only the ref is known of them all. */
-export interface Item extends Partial<Omit<DetailedTile, "guess">> {
+export interface Item extends Partial<Omit<ShownTile, "guess">> {
   ref: string;
-  guess?: PathStep["guess"];
-  path?: Album["path"];
+  guess?: Cluster["guess"];
+  path?: ListedAlbum["path"];
 }
 
 export const ROOT: Item = { ref: "c0" };

@@ -4,17 +4,19 @@ import { $, button, counted, figure, fill, h } from "./dom.ts";
 import { ask, askEvents, askOrJob, host, messageOf } from "./host.ts";
 import { toast } from "./overlays.ts";
 import { forgetPictures } from "./pictures.ts";
-import type { ScanProgress, Status } from "./results.d.ts";
+import type { ScanProgress, StatusReport } from "./results.d.ts";
 import { emit, state } from "./state.ts";
 
 let beat = Promise.resolve();
 
-function drawScan(status: Status, scan: ScanProgress | null) {
+function drawScan(status: StatusReport, scan: ScanProgress | null) {
   const { images, unreadable, missing, problem, read_only: readOnly } = status;
   const left = scan?.rate && scan.total && Math.ceil((scan.total - scan.done) / scan.rate / 60);
   const totals = [
     counted(images, "image"),
     missing && `${figure(missing)} missing`,
+    status.waiting && `${figure(status.waiting)} waiting`,
+    status.hidden && `${figure(status.hidden)} hidden`,
     unreadable && `${figure(unreadable)} unreadable`,
   ];
   const lines = scan
@@ -28,7 +30,17 @@ function drawScan(status: Status, scan: ScanProgress | null) {
         h("span", {}, totals.filter(Boolean).join(" · ")),
         !readOnly && button("Scan again", () => askOrJob("scan"), "link"),
       ];
-  fill($("scan"), lines, problem && h("span.problem", {}, problem));
+  const problems = [
+    problem,
+    status.doubts && `Pictures that may be excluded are hidden: ${status.doubt_causes.join("; ")}.`,
+    status.unmatched_rules && `Exclusions that match nothing: ${figure(status.unmatched_rules)}.`,
+    status.status_command && `For details: ${status.status_command}`,
+  ];
+  fill(
+    $("scan"),
+    lines,
+    problems.map((text) => text && h("span.problem", {}, text)),
+  );
   document.body.style.setProperty("--scanned", String(scan?.total ? scan.done / scan.total : 0));
 }
 

@@ -8,7 +8,6 @@ import { type Choice, type Choices, menu, type Place, question } from "./overlay
 import { descend, go, isRanking, teach } from "./routes.ts";
 import { withSelection } from "./selection.ts";
 import { canWrite, isPresent, state } from "./state.ts";
-import { rankOf } from "./tile.ts";
 import { openViewer } from "./viewer.ts";
 
 /** The choices that show a cluster, and those that reshape it. */
@@ -44,6 +43,7 @@ function clusterChoices(place: Place, cluster: Item): [Choices, Choices] {
 export function tileMenu(place: Place, tile: Item) {
   const tiles = withSelection(tile);
   const [images, one, root] = [refsOf(tiles), tiles.length === 1, tile.ref === "c0"];
+  const { rank } = tile;
   const here = state.view?.path?.findLast((cluster) => cluster.name) ?? state.view?.path?.at(-1);
   const [seeing, shaping] = one && isCluster(tile) ? clusterChoices(place, tile) : [];
   menu(
@@ -59,7 +59,7 @@ export function tileMenu(place: Place, tile: Item) {
       !root && [
         ["Move to…", () => pickTarget(tiles)],
         !seeing && ["New album…", () => newAlbum({ images })],
-        one && isRanking() && tile.note && ["Album of the results down to here…", () => albumOfBest(rankOf(tile))],
+        one && isRanking() && rank && ["Album of the results down to here…", () => albumOfBest(rank)],
         ["Add a tag…", () => tagImages(images)],
         Object.keys(state.status?.tags ?? {}).length && ["Remove a tag…", () => tagImages(images, "untag")],
         one &&

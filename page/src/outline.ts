@@ -6,7 +6,7 @@ import { type Arguments, ask } from "./host.ts";
 import { ROOT, standFor } from "./items.ts";
 import { moveFocus } from "./overlays.ts";
 import { picture } from "./pictures.ts";
-import type { OutlineRow, Status } from "./results.d.ts";
+import type { OutlineRow, StatusReport } from "./results.d.ts";
 import { addressOf, browse, go } from "./routes.ts";
 import { canWrite, on, type Route, state, version } from "./state.ts";
 import { nameElement } from "./tile.ts";
@@ -65,7 +65,7 @@ function clusterRow(cluster: OutlineRow) {
   return row;
 }
 
-function drawOutline(status: Status) {
+function drawOutline(status: StatusReport) {
   const library = placeRow("tree", "Library", null, "browse", version());
   standFor(ROOT, library).dataset.target = ROOT.ref;
   const tags = Object.entries(status.tags);

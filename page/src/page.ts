@@ -1,7 +1,7 @@
 // The page in a browser tab: HTTP with a token, and the browser's own history.
 
 import { meta } from "./dom.ts";
-import type { Request } from "./host.ts";
+import { Refused, type Request } from "./host.ts";
 import { start } from "./main.ts";
 import type { Refusal } from "./results.d.ts";
 import { on, state } from "./state.ts";
@@ -22,7 +22,7 @@ async function post(request: Request) {
   });
   if (response.headers.get("Content-Type") !== "application/json") throw new Error(await response.text());
   const answer: unknown = await response.json();
-  if (!response.ok) throw new Error((answer as Refusal).error);
+  if (!response.ok) throw new Refused(answer as Refusal);
   return answer;
 }
 

@@ -1,112 +1,228 @@
-// Everything that the server sends. Refs are strings such as c12, i345, e6, p7 and s8.
+/* Generated from pibe_mcp/results by `npm run build`. Do not edit. */
 
-/** The answer to each `ask`. A tool that takes too long answers with a `Job` instead. */
-export interface Results {
-  browse: Browse;
-  commit: Written;
-  duplicates: Duplicates;
-  export: Export;
-  history: History | Diff;
-  look: Look;
-  mark: Written;
-  outline: Outline;
-  pictures: Pictures;
-  preview: Preview;
-  pulse: Pulse;
-  redo: Written;
-  scan: Status;
-  search: Search;
-  status: Status;
-  undo: Written;
+export type Sent = Result | Refusal;
+export type Result =
+  | BackedUp
+  | Browsed
+  | Committed
+  | Compared
+  | DuplicatesFound
+  | EventsListed
+  | Exported
+  | Jpegs
+  | Looked
+  | Marked
+  | Outline
+  | Previewed
+  | Pulse
+  | Replayed
+  | Searched
+  | StatusReport
+  | StillRunning
+  | Storyboard
+  | Turned
+  | VectorsImported
+  | Verified;
+
+export interface BackedUp {
+  kind: "backup";
+  head: string;
+  path: string;
 }
-
-/** The body of a refusal over HTTP. */
-export interface Refusal {
-  error: string;
+export interface Browsed {
+  kind: "browse";
+  head: string;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  limit?: number;
+  pictures?: {
+    [k: string]: string;
+  };
+  cluster?: string;
+  path: Cluster[];
+  total: number;
+  page: number;
+  pages: number;
+  pruned_to?: string;
+  scan_command?: string;
 }
-
-export interface Job {
-  job: string;
-  text: string;
-}
-
-export interface Tile {
+export interface ShownTile {
   ref: string;
   image: string | null;
   count: number;
   name: string | null;
-  /** Left, top, width and height. */
+  /**
+   * @minItems 4
+   * @maxItems 4
+   */
   box: [number, number, number, number];
   members?: string[];
   guess?: string;
   note?: string;
   mark?: "moved" | "new" | "out" | "best";
   section?: string;
+  rank?: number;
+  parent?: string;
+  file?: string;
+  subject?: string;
+  taken?: string;
+  missing?: boolean;
+  home?: Cluster;
+  stays?: boolean;
+  holds?: Cluster[];
+  holds_more?: boolean;
 }
-
-export interface DetailedTile extends Tile {
-  parent: string;
-  file: string | null;
-}
-
-export interface Sheet {
-  head: string;
-  sheet: string;
-  title: string;
-  size: [number, number];
-  tiles: Tile[];
-}
-
-/** A sheet that is laid out for the page's canvas. */
-export interface CanvasSheet extends Sheet {
-  tiles: DetailedTile[];
-  limit: number | null;
-  /** The thumbnails of the first screen. */
-  pictures: Record<string, string>;
-  /** Only while the collection is empty. */
-  scan_command?: string;
-}
-
-export interface PathStep {
+export interface Cluster {
   ref: string;
   name: string | null;
   guess: string | null;
   count: number;
 }
-
-export interface Browse extends CanvasSheet {
-  /** A horizontal step has none. */
-  cluster?: string;
-  path: PathStep[];
-  total: number;
-  page: number;
-  pages: number;
+export interface Committed {
+  kind: "commit";
+  head: string;
+  event: string;
+  digest: string;
+  summary: string;
+  preview: string;
+  repeated: boolean;
 }
-
-export interface Search extends CanvasSheet {
-  cut: number | null;
-  ranked: number;
-  clusters: { ref: string; hits: number; count: number }[];
+export interface Compared {
+  kind: "diff";
+  head: string;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  first: string;
+  second: string;
+  earlier: string;
+  added: number;
+  removed: number;
+  moved: number;
+  changed_album: number;
+  clusters_touched: number;
+  albums: string[];
+  tags_added: {
+    [k: string]: number;
+  };
+  tags_removed: {
+    [k: string]: number;
+  };
+  sections: ComparedSection[];
 }
-
-export interface DuplicateGroup {
-  group: number;
-  kind: "exact" | "resized" | "burst";
-  best: string;
-  reason: string;
-  /** One for each of `paths`, the best first. */
-  images: string[];
-  paths: string[];
+/**
+ * One part of a before-and-after. It is listed even if the sheet has no room for it.
+ */
+export interface ComparedSection {
+  title: string;
+  tiles: ShownTile[];
+  others: Cluster[];
 }
-
-export interface Duplicates extends Sheet {
-  text: string;
+export interface DuplicatesFound {
+  kind: "duplicates";
+  head: string;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
   groups: DuplicateGroup[];
   total: number;
   page: number;
   pages: number;
 }
-
+export interface DuplicateGroup {
+  group: number;
+  kind: "exact" | "resized" | "burst";
+  best: string;
+  reason: string;
+  images: string[];
+  paths: string[];
+  sizes: [number, number][];
+  albums: (Cluster | null)[];
+}
+export interface EventsListed {
+  kind: "history";
+  head: string;
+  events: HistoryEvent[];
+  total: number;
+  page: number;
+  pages: number;
+  provenance?: Provenance;
+}
+export interface HistoryEvent {
+  event: string;
+  kind: "change" | "scan" | "rebuild" | "undo" | "redo" | "mark";
+  time: string;
+  who: string;
+  via: string;
+  session: string;
+  summary: string;
+  reason: string;
+  target: string | null;
+  name: string | null;
+  digest: string;
+  undone: boolean;
+  undone_by?: string;
+  names: string[];
+  effect: string | null;
+}
+export interface Provenance {
+  image: string;
+  path: Cluster[];
+  placed_by: Placing | null;
+}
+export interface Placing {
+  event: string;
+  who: string;
+  reason: string;
+}
+export interface Exported {
+  kind: "export";
+  head: string;
+  path?: string;
+  at: string;
+  count: number;
+  unit: "image" | "event";
+  left_out: string[];
+  left_out_reasons: string[];
+  changed: string[];
+  changed_count: number;
+}
+export interface Jpegs {
+  kind: "pictures";
+  head: string;
+  pictures: {
+    [k: string]: string;
+  };
+}
+export interface Looked {
+  kind: "look";
+  head: string;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  details: ImageDetails[];
+}
 export interface ImageDetails {
   ref: string;
   paths: string[];
@@ -124,131 +240,20 @@ export interface ImageDetails {
   cluster: string;
   where: string;
   has_location: boolean;
-  location?: [number, number];
+  location?: number[];
 }
-
-export interface Look extends Sheet {
-  text: string;
-  details: ImageDetails[];
-}
-
-export interface Preview extends Sheet {
-  text: string;
-  preview: string;
-  summary: string;
-  notes: string[];
-  digest: string;
-  moved: number;
-  tagged: number;
-  untagged: number;
-  changed_album: number;
-  clusters_touched: number;
-  created: string[];
-  left: string[];
-}
-
-export interface Written {
+export interface Marked {
+  kind: "mark";
   head: string;
-  text: string;
   event: string;
   digest: string;
   summary: string;
-  /** Of a commit. */
-  preview?: string;
-  /** These are of an undo or a redo. */
-  target?: string;
-  moved?: number;
-  tagged?: number;
-  untagged?: number;
 }
-
-export interface Export {
+export interface Outline {
+  kind: "outline";
   head: string;
-  text: string;
-  path: string;
-  count: number;
-  left_out: string[];
-  changed: string[];
+  rows: OutlineRow[];
 }
-
-export interface HistoryEvent {
-  event: string;
-  kind: "change" | "scan" | "rebuild" | "undo" | "redo" | "mark";
-  time: string;
-  who: string;
-  via: "mcp" | "cli" | "page" | "python" | "scan";
-  session: string;
-  summary: string;
-  reason: string;
-  target: string | null;
-  name: string | null;
-  digest: string;
-  undone: boolean;
-  names: string[];
-  effect: string | null;
-}
-
-export interface History {
-  head: string;
-  text: string;
-  events: HistoryEvent[];
-  total: number;
-  page: number;
-  pages: number;
-}
-
-/** What `history` answers when it is given `diff`. */
-export interface Diff extends Sheet {
-  text: string;
-  added: number;
-  removed: number;
-  moved: number;
-  changed_album: number;
-  albums: string[];
-}
-
-export interface ScanProgress {
-  stage: string;
-  done: number;
-  total: number;
-  rate: number;
-}
-
-export interface Album {
-  ref: string;
-  name: string;
-  path: string;
-  count: number;
-}
-
-export interface Status {
-  head: string;
-  text: string;
-  images: number;
-  missing: number;
-  waiting: number;
-  digest: string;
-  descriptor: "color" | "imported" | "semantic";
-  model: string | null;
-  k: number | null;
-  folders: string[];
-  scanning: boolean;
-  scan: ScanProgress | null;
-  problem: string | null;
-  read_only: boolean;
-  albums: Album[];
-  tags: Record<string, number>;
-  skipped: { path: string; reason: string }[];
-  unreadable: number;
-  videos: number;
-  other_files: number;
-  passed: Record<string, number>;
-  excluded: number;
-  session: string;
-  undo: string | null;
-  redo: string | null;
-}
-
 export interface OutlineRow {
   ref: string;
   name: string | null;
@@ -259,17 +264,240 @@ export interface OutlineRow {
   depth: number;
   children: number;
 }
-
-export interface Outline {
-  rows: OutlineRow[];
+export interface Previewed {
+  kind: "preview";
+  head: string;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  preview: string;
+  summary: string;
+  notes: string[];
+  digest: string;
+  moved: number;
+  tagged: number;
+  untagged: number;
+  changed_album: number;
+  regrouped: number;
+  left_in_other_albums: number;
+  clusters_touched: number;
+  clusters_added: number;
+  clusters_removed: number;
+  created: string[];
+  left: string[];
+  sections: ComparedSection[];
 }
-
-export interface Pictures {
-  /** JPEGs in base64, by ref. */
-  pictures: Record<string, string>;
-}
-
 export interface Pulse {
+  kind: "pulse";
   head: string;
   scan: ScanProgress | null;
+}
+export interface ScanProgress {
+  stage: string;
+  done: number;
+  total: number;
+  rate: number;
+}
+export interface Replayed {
+  kind: "replay";
+  head: string;
+  carried: number;
+  changes: number;
+  report: string[];
+}
+export interface Searched {
+  kind: "search";
+  head: string;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  limit?: number;
+  pictures?: {
+    [k: string]: string;
+  };
+  order: "best" | "spread" | "outliers";
+  cut: number | null;
+  ranked: number;
+  hits: number;
+  clusters: ClusterOfHits[];
+  partly_filled: ClusterOfHits[];
+  by_colour: boolean;
+  coverage?: Coverage;
+}
+export interface ClusterOfHits {
+  ref: string;
+  name: string | null;
+  guess: string | null;
+  count: number;
+  hits: number;
+}
+export interface Coverage {
+  embedded: number;
+  images: number;
+}
+export interface StatusReport {
+  kind: "status";
+  head: string;
+  images: number;
+  missing: number;
+  waiting: number;
+  digest: string;
+  descriptor: string;
+  vectors: string;
+  model: string | null;
+  k: number | null;
+  outgrown: boolean;
+  folders: string[];
+  absent_folders: string[];
+  scanning: boolean;
+  scan: ScanProgress | null;
+  scan_stopped: boolean;
+  added_after: string | null;
+  problem: string | null;
+  unanalysed: Unanalysed[];
+  read_only: boolean;
+  albums: ListedAlbum[];
+  album_count: number;
+  tags: {
+    [k: string]: number;
+  };
+  tag_count: number;
+  skipped: SkippedFile[];
+  unreadable: number;
+  videos: number;
+  other_files: number;
+  passed: {
+    [k: string]: number;
+  };
+  has_exclusions: boolean;
+  excluded: number;
+  hidden: number;
+  doubts: number;
+  doubt_causes: string[];
+  unmatched_rules: number;
+  private?: PrivateNames;
+  scan_command?: string;
+  status_command?: string;
+  jobs: JobReport[];
+  session: string;
+  undo: string | null;
+  redo: string | null;
+}
+export interface Unanalysed {
+  analyser: string;
+  reason: string;
+  images: number;
+}
+export interface ListedAlbum {
+  ref: string;
+  name: string;
+  path: string;
+  count: number;
+}
+export interface SkippedFile {
+  path: string;
+  reason: string;
+}
+/**
+ * Only for the user's own programs: folders in doubt with their remedies, and rules with their ignore files.
+ */
+export interface PrivateNames {
+  doubts: [string, string][];
+  unmatched_rules: [string, string][];
+}
+/**
+ * One that has ended has a result or an error, unless exclusions have changed since.
+ */
+export interface JobReport {
+  job: string;
+  tool: string;
+  state: "running" | "cancelled" | "failed" | "done";
+  done: number;
+  total: number;
+  result?: Result;
+  error?: Refusal;
+}
+export interface Refusal {
+  kind: "refusal";
+  code:
+    | "bad_argument"
+    | "bad_file"
+    | "not_found"
+    | "ambiguous"
+    | "exists"
+    | "limit"
+    | "no_change"
+    | "in_other_albums"
+    | "not_allowed"
+    | "stale"
+    | "other_author"
+    | "read_only"
+    | "private"
+    | "no_model"
+    | "damaged"
+    | "format"
+    | "disk"
+    | "stopped"
+    | "fault";
+  message: string;
+  hint: string;
+  head?: string;
+}
+export interface StillRunning {
+  kind: "job";
+  head: string;
+  job: string;
+  tool: string;
+}
+export interface Storyboard {
+  kind: "storyboard";
+  head: string;
+  path: string;
+  calls: number;
+  clicks: number;
+  "tiles seen": number;
+  events: number;
+  errors: number;
+  duration: string;
+}
+export interface Turned {
+  kind: "turn";
+  head: string;
+  event: string;
+  digest: string;
+  summary: string;
+  direction: "undo" | "redo";
+  target: string;
+  repeated: boolean;
+  notes: string[];
+  made_by?: string;
+  moved?: number;
+  tagged?: number;
+  untagged?: number;
+}
+export interface VectorsImported {
+  kind: "vectors";
+  head: string;
+  event: string;
+  count: number;
+  dimensions: number;
+}
+export interface Verified {
+  kind: "verify";
+  head: string;
+  hash: string;
+  digest: string;
+  events: number;
+  recomputed: boolean;
+  noted?: string;
 }

@@ -20,7 +20,7 @@ const refine = (args: RouteArguments) => (args.text || args.like?.length ? go("s
 
 function drawMarks() {
   const { args } = state.route;
-  const { sheet, cut } = state.view ?? {};
+  const { sheet, cut, by_colour: byColour, coverage } = state.view ?? {};
   $("marks").hidden = !isRanking() || !sheet;
   if ($("marks").hidden) return;
   const example = (mark: Mark) => (ref: string) =>
@@ -40,6 +40,13 @@ function drawMarks() {
     marks("like", "More like"),
     marks("unlike", "Less like"),
     !args.like && !args.unlike && h("span.quiet", {}, "Mark results with + and − to refine the search."),
+    byColour && h("span.quiet", {}, "Ranked by colour alone."),
+    coverage &&
+      h(
+        "span.quiet",
+        {},
+        `Only ${figure(coverage.embedded)} of ${figure(coverage.images)} images can be searched so far.`,
+      ),
     h("span.spacer"),
     cut && button("Show in the tree", () => go("browse", { sheet }), "link"),
     cut && canWrite() && button(`Album of the best ${figure(cut)}…`, () => albumOfBest(cut), "plain"),

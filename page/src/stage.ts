@@ -3,23 +3,23 @@
 import { $, fill, holdsFocus, type Point } from "./dom.ts";
 import { ask, type Canvas } from "./host.ts";
 import { isCluster } from "./items.ts";
-import type { Browse, CanvasSheet, DetailedTile, Search } from "./results.d.ts";
+import type { Browsed, Searched, ShownTile } from "./results.d.ts";
 import { isRanking } from "./routes.ts";
 import { state } from "./state.ts";
-import { control, rankOf, tileElement } from "./tile.ts";
+import { control, tileElement } from "./tile.ts";
 
 const AHEAD = 300;
 
 /** `top` is the tile's place on the whole sheet. */
-type PlacedTile = DetailedTile & { top: number };
+type PlacedTile = ShownTile & { top: number };
 export type Direction = [x: number, y: number];
 export type Scroll = [x: number, y: number];
 
 /** The view on show: its first answer, how many pages it has, and how to ask for another. */
 interface Pager {
-  first: Browse | Search;
+  first: Browsed | Searched;
   count: number;
-  ask(index: number): Promise<CanvasSheet>;
+  ask(index: number): Promise<Browsed | Searched>;
 }
 
 let pager: Pager | null = null;
@@ -38,17 +38,17 @@ export function canvas(): Canvas {
 /** Every loaded tile, in reading order. */
 export const loadedTiles = () => pages.flatMap((page) => page.tiles);
 
-function addPage({ first, count }: Pager, index: number, page: CanvasSheet) {
+function addPage({ first, count }: Pager, index: number, page: Browsed | Searched) {
   const pageHeight = first.size[1];
   const tiles = page.tiles.map((tile) => ({ ...tile, top: index * pageHeight + tile.box[1] }));
   pages[index] = { height: page.size[1], tiles };
   $("sheet").style.height = `${(count - 1) * pageHeight + (pages[count - 1]?.height ?? pageHeight)}px`;
 }
 
-function pagerFor(first: Browse | Search, room: Canvas): Pager {
+function pagerFor(first: Browsed | Searched, room: Canvas): Pager {
   const { args } = state.route;
   const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
-  if ("ranked" in first) {
+  if (first.kind === "search") {
     const { sheet, ranked } = first;
     const limit = first.limit ?? first.tiles.length;
     const start = (index: number) => Number(args.start ?? 1) + index * limit;
@@ -76,7 +76,7 @@ function scrollBack([x, y]: Scroll) {
 }
 
 /** `first` is the first page of a view, laid out for `room`, or null to clear the sheet. */
-export function showSheet(first: Browse | Search | null, room: Canvas, scroll: Scroll = [0.5, 0]) {
+export function showSheet(first: Browsed | Searched | null, room: Canvas, scroll: Scroll = [0.5, 0]) {
   const hadFocus = holdsFocus($("sheet"));
   [pager, pages, requested, mounted] = [null, [], new Set([0]), new Map()];
   fill($("sheet")).hidden = !first;
@@ -111,8 +111,8 @@ function mount(tile: PlacedTile) {
   );
   const [left, , width, height] = tile.box;
   Object.assign(element.style, { left: `${left}px`, top: `${tile.top}px`, width: `${width}px`, height: `${height}px` });
-  const cut = pager && "cut" in pager.first && pager.first.cut;
-  element.classList.toggle("hit", Boolean(cut && rankOf(tile) <= cut));
+  const cut = pager?.first.kind === "search" && pager.first.cut;
+  element.classList.toggle("hit", Boolean(cut && tile.rank && tile.rank <= cut));
   Object.assign(element, { role: "option", tabIndex: tile === focused ? 0 : -1 });
   element.ariaSelected = String(state.selection.has(tile.ref));
   mounted.set(tile, $("sheet").appendChild(element));

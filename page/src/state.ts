@@ -1,7 +1,8 @@
 // What the parts of the page share, and how they hear that it has changed.
 
+import type { Job, Results } from "./host.ts";
 import type { Item } from "./items.ts";
-import type { Browse, Export, Job, Preview, Search, Status, Written } from "./results.d.ts";
+import type { Browsed, Previewed, Searched, StatusReport } from "./results.d.ts";
 
 /** A tool's arguments as an address holds them: as text. */
 export type RouteArguments = {
@@ -28,10 +29,11 @@ export interface Route {
 }
 
 /** What the parts around the sheet read of it. Each kind of view has some of this, and a refusal has none. */
-export type View = Partial<Pick<Browse, "sheet" | "cluster" | "path" | "total"> & Pick<Search, "cut" | "ranked">>;
+export type View = Partial<
+  Pick<Browsed, "sheet" | "cluster" | "path" | "total"> & Pick<Searched, "cut" | "ranked" | "by_colour" | "coverage">
+>;
 
-/** An assistant's preview reaches the page without its text. */
-export type Proposed = Omit<Preview, "text">;
+export type WritingTool = "commit" | "undo" | "redo" | "mark" | "export";
 
 export interface Settings {
   tile: number;
@@ -47,11 +49,11 @@ interface State {
   routed: boolean;
   /** The first page of the answer to the route. */
   view: View | null;
-  status: Status | null;
+  status: StatusReport | null;
   /** Whether the last pulse got an answer. */
   reachable: boolean | null;
   /** The answer to the latest preview. */
-  proposed: Proposed | null;
+  proposed: Previewed | null;
   /** By ref. */
   selection: Map<string, Item>;
   settings: Settings;
@@ -76,7 +78,7 @@ interface Announcements {
   settings: [changes: Partial<Settings>];
   status: [];
   view: [];
-  written: [answer: Written | Export | Job];
+  written: [answer: Results[WritingTool] | Job];
 }
 
 type Listener<Name extends keyof Announcements> = (...given: Announcements[Name]) => unknown;

@@ -8,9 +8,6 @@ import { picture, THUMBNAIL } from "./pictures.ts";
 export const control = (act: string, name: IconName, title: string) =>
   h(`span.control.${act}`, { "data-act": act, title }, icon(name));
 
-/** On a search's sheet. */
-export const rankOf = (tile: Item) => Number(tile.note?.slice(1));
-
 export function nameElement(item: Item) {
   const kind = item.name ? "album" : item.guess ? "guess" : "plain";
   const title = kind === "guess" ? `${item.guess} (a suggested name)` : labelOf(item);

@@ -2,14 +2,15 @@
 
 import { $, button, type Child, debounced, fill, h } from "./dom.ts";
 import { duplicatesPanel } from "./duplicates.ts";
-import { askOrJob, isJob, messageOf } from "./host.ts";
+import { askOrJob, type Job, messageOf, type Results } from "./host.ts";
 import { keepPictures } from "./pictures.ts";
-import type { Browse, Job, Refusal, Results, Search } from "./results.d.ts";
+import type { Browsed, Searched } from "./results.d.ts";
 import { addressOf, browse, go, isSideways, routeOf } from "./routes.ts";
 import { canvas, type Scroll, scrolled, showSheet } from "./stage.ts";
 import { emit, on, type Route, state } from "./state.ts";
 
-type Answer = Results[Route["view"]] | Job | Refusal;
+/** "failure" is a refusal, or a server that does not answer. */
+type Answer = Results[Route["view"]] | Job | { kind: "failure"; text: string };
 
 const scrolls = new Map<string, Scroll>();
 let latest = 0;
@@ -19,8 +20,8 @@ let shownWidth = 0;
 const notice = (title: string, text: string, ...rest: Child[]) =>
   h("div.notice", {}, h("h2", {}, title), h("p", {}, text), rest);
 
-function emptyNotice(view: Browse | Search) {
-  if ("path" in view && view.total === 0 && view.path[0]?.count === 0) {
+function emptyNotice(view: Browsed | Searched) {
+  if (view.kind === "browse" && view.total === 0 && view.path[0]?.count === 0) {
     return state.status?.scanning
       ? notice("Reading your pictures", "They will appear here in a moment.")
       : notice("No pictures yet", `Add a folder with: ${view.scan_command}`);
@@ -32,9 +33,9 @@ function emptyNotice(view: Browse | Search) {
 /** What is shown in place of a sheet, if anything. */
 function panelFor(answer: Answer): Child {
   const wayOut = button("Go to the library", () => go("browse"), "plain");
-  if ("error" in answer) return notice("That can't be shown", answer.error, wayOut);
-  if (isJob(answer)) return notice("Still working", answer.text, wayOut);
-  if ("groups" in answer) {
+  if (answer.kind === "failure") return notice("That can't be shown", answer.text, wayOut);
+  if (answer.kind === "job") return notice("Still working", answer.text, wayOut);
+  if (answer.kind === "duplicates") {
     return answer.total ? duplicatesPanel(answer) : notice("No duplicates", "No copies, resized copies or bursts.");
   }
   return !answer.tiles.length && emptyNotice(answer);
@@ -45,18 +46,21 @@ async function loadView() {
   const address = addressOf(view, args);
   $("stage").ariaBusy = "true";
   const slow = setTimeout(() => turn === latest && $("stage").classList.add("slow"), 400);
-  const answer: Answer = await askOrJob(view, args, room).catch((error) => ({ error: messageOf(error) }));
+  const answer: Answer = await askOrJob(view, args, room).catch((error) => ({
+    kind: "failure",
+    text: messageOf(error),
+  }));
   clearTimeout(slow);
   if (turn !== latest) return;
   $("stage").classList.remove("slow");
   // A change, or a step into the past, may have taken away the cluster on show. Its parent is the next best.
   const path = state.view?.path ?? [];
   const above = isSideways() ? path.at(-1) : path[path.findIndex(({ ref }) => ref === args.cluster) - 1];
-  if ("error" in answer && view === "browse" && above && state.reachable) return browse(above.ref, {}, true);
-  const sheet = "pictures" in answer ? answer : null;
-  if (sheet) keepPictures(sheet.pictures);
+  if (answer.kind === "failure" && view === "browse" && above && state.reachable) return browse(above.ref, {}, true);
+  const sheet = answer.kind === "browse" || answer.kind === "search" ? answer : null;
+  if (sheet?.pictures) keepPictures(sheet.pictures);
   scrolls.set(shownAddress, scrolled());
-  state.view = "sheet" in answer ? answer : {};
+  state.view = answer.kind === "failure" || answer.kind === "job" ? {} : answer;
   [shownAddress, shownWidth] = [address, room.width];
   fill($("panel"), panelFor(answer));
   showSheet(sheet?.tiles.length ? sheet : null, room, scrolls.get(address));

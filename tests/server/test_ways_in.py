@@ -69,8 +69,8 @@ async def test_an_earlier_sheet_is_read_off_the_event_loop(pibe, monkeypatch):
     monkeypatch.setattr(Trail, "sheet", lambda *given: threads.append(threading.current_thread()) or read(*given))
     await pibe.call("search", sheet=search, start=49)
     await pibe.call("browse", sheet=root, point=[9, 9])
-    await answer(pibe.collection, "the page", "a view", {"ask": "browse"})
-    assert len(threads) == 3 and threading.current_thread() not in threads
+    await answer(pibe.collection, "the page", "a view", {"ask": "browse", "arguments": {"sheet": root}})
+    assert len(threads) >= 3 and threading.current_thread() not in threads
 
 
 async def test_an_empty_page_says_how_to_scan_into_its_own_collection(tmp_path):

@@ -52,9 +52,9 @@ class Resolver:
         self.planner.cuts += [Cut(quoted(title), ranking, chosen.top or 0) for ranking in selection.rankings]
         if bound_for is not None:
             allowed = {*self.tree.path(bound_for), *selection.albums}
-            images = self.planner.outside_other_albums(
-                images, allowed, selection.singled, "Add take=true to take them."
-            )
+            # The page has a button for it.
+            remedy = "" if self.call.caller.via == "page" else "Add take=true to take them."
+            images = self.planner.outside_other_albums(images, allowed, selection.singled, remedy)
         return list(images.tolist())
 
     def not_yet_in(self, target: int, images: list[int]) -> list[int]:

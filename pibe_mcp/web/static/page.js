@@ -81,12 +81,19 @@ function debounced(work, milliseconds) {
 }
 
 // src/host.ts
+var Refused = class extends Error {
+  code;
+  constructor({ code, message, hint }) {
+    super(`${message} ${hint}`.trim());
+    this.code = code;
+  }
+};
 var host;
 function setHost(chosen) {
   host = chosen;
 }
 var askOrJob = (name, given = {}, canvas2) => host.send({ ask: name, arguments: given, canvas: canvas2 });
-var isJob = (answer) => "job" in answer;
+var isJob = (answer) => answer.kind === "job";
 async function ask(name, given = {}, canvas2) {
   const answer = await askOrJob(name, given, canvas2);
   if (isJob(answer)) throw new Error(answer.text);
@@ -286,9 +293,11 @@ var beat = Promise.resolve();
 function drawScan(status, scan) {
   const { images, unreadable, missing, problem, read_only: readOnly } = status;
   const left = scan?.rate && scan.total && Math.ceil((scan.total - scan.done) / scan.rate / 60);
-  const totals = [
+  const totals2 = [
     counted(images, "image"),
     missing && `${figure(missing)} missing`,
+    status.waiting && `${figure(status.waiting)} waiting`,
+    status.hidden && `${figure(status.hidden)} hidden`,
     unreadable && `${figure(unreadable)} unreadable`
   ];
   const lines = scan ? [
@@ -296,10 +305,20 @@ function drawScan(status, scan) {
     h("progress", scan.total ? { max: scan.total, value: scan.done } : {}),
     scan.total && h("span", {}, `${figure(scan.done)} of ${figure(scan.total)}${left ? ` \xB7 about ${left} min left` : ""}`)
   ] : [
-    h("span", {}, totals.filter(Boolean).join(" \xB7 ")),
+    h("span", {}, totals2.filter(Boolean).join(" \xB7 ")),
     !readOnly && button("Scan again", () => askOrJob("scan"), "link")
   ];
-  fill($("scan"), lines, problem && h("span.problem", {}, problem));
+  const problems = [
+    problem,
+    status.doubts && `Pictures that may be excluded are hidden: ${status.doubt_causes.join("; ")}.`,
+    status.unmatched_rules && `Exclusions that match nothing: ${figure(status.unmatched_rules)}.`,
+    status.status_command && `For details: ${status.status_command}`
+  ];
+  fill(
+    $("scan"),
+    lines,
+    problems.map((text) => text && h("span.problem", {}, text))
+  );
   document.body.style.setProperty("--scanned", String(scan?.total ? scan.done / scan.total : 0));
 }
 async function announce(since) {
@@ -417,7 +436,6 @@ var itemOf = (element) => element ? items.get(element) : void 0;
 
 // src/tile.ts
 var control = (act, name, title) => h(`span.control.${act}`, { "data-act": act, title }, icon(name));
-var rankOf = (tile) => Number(tile.note?.slice(1));
 function nameElement(item) {
   const kind = item.name ? "album" : item.guess ? "guess" : "plain";
   const title = kind === "guess" ? `${item.guess} (a suggested name)` : labelOf(item);
@@ -474,7 +492,7 @@ function addPage({ first, count }, index, page) {
 function pagerFor(first, room) {
   const { args } = state.route;
   const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
-  if ("ranked" in first) {
+  if (first.kind === "search") {
     const { sheet, ranked } = first;
     const limit = first.limit ?? first.tiles.length;
     const start2 = (index) => Number(args.start ?? 1) + index * limit;
@@ -528,8 +546,8 @@ function mount(tile) {
   );
   const [left, , width, height] = tile.box;
   Object.assign(element.style, { left: `${left}px`, top: `${tile.top}px`, width: `${width}px`, height: `${height}px` });
-  const cut = pager && "cut" in pager.first && pager.first.cut;
-  element.classList.toggle("hit", Boolean(cut && rankOf(tile) <= cut));
+  const cut = pager?.first.kind === "search" && pager.first.cut;
+  element.classList.toggle("hit", Boolean(cut && tile.rank && tile.rank <= cut));
   Object.assign(element, { role: "option", tabIndex: tile === focused ? 0 : -1 });
   element.ariaSelected = String(state.selection.has(tile.ref));
   mounted.set(tile, $("sheet").appendChild(element));
@@ -603,7 +621,6 @@ function toggle(tile, range = false) {
 var withSelection = (tile) => state.selection.has(tile.ref) ? selectedTiles() : [tile];
 
 // src/changes.ts
-var TAKE = " Add take=true to take them.";
 var queue = Promise.resolve();
 function working(work) {
   const done = queue.then(() => {
@@ -617,7 +634,7 @@ function comparison({ tiles, moved: moved2 }) {
   const sections = Map.groupBy(tiles, (tile) => tile.section ?? "");
   const movedTitle = moved2 > (sections.get("moved")?.length ?? 0) ? "The least typical of its images" : "Its images";
   const section = ([name, members]) => h(
-    `section.${name.split(" ")[0]}`,
+    name === "before" || name === "after" ? `section.${name}` : "section",
     {},
     h("h3", {}, name === "moved" ? movedTitle : name),
     h(
@@ -638,7 +655,6 @@ function showPreview(facts, takeAll) {
     },
     kind
   );
-  const note = (text) => h("p.remark", {}, text.replace(TAKE, ""), takeAll && text.includes(TAKE) && act("Take them too", takeAll, "link"));
   const accept = act("Accept", () => commit(facts.preview), "primary");
   const element = dialog(
     "wide",
@@ -649,7 +665,8 @@ function showPreview(facts, takeAll) {
       {},
       `Nothing has changed yet. This moves ${counted(facts.moved, "image")} and touches ${counted(facts.clusters_touched, "cluster")}.`
     ),
-    facts.notes.map(note),
+    facts.notes.map((note) => h("p.remark", {}, note)),
+    takeAll && facts.left_in_other_albums && h("p", {}, act("Take them too", takeAll, "link")),
     comparison(facts),
     h(
       "footer",
@@ -669,13 +686,13 @@ var propose = (...actions) => working(async () => {
     if (isJob(facts)) toast(facts.text);
     else showPreview(facts, takeAll);
   } catch (error) {
-    const message = messageOf(error);
-    toast(message.replace(TAKE, ""), { failed: true, action: message.includes(TAKE) && ["Take them", takeAll] });
+    const takeable = error instanceof Refused && error.code === "in_other_albums";
+    toast(messageOf(error), { failed: true, action: takeable && ["Take them", takeAll] });
   }
 });
-function wayBack(tool, { event, target }) {
-  if (tool === "commit") return ["Undo", () => write("undo", { event })];
-  if (tool === "undo") return ["Redo", () => write("redo", { event: target })];
+function wayBack(done) {
+  if (done.kind === "commit") return ["Undo", () => write("undo", { event: done.event })];
+  if (done.kind === "turn" && done.direction === "undo") return ["Redo", () => write("redo", { event: done.target })];
   return null;
 }
 var write = (tool, given) => working(async () => {
@@ -684,13 +701,23 @@ var write = (tool, given) => working(async () => {
   if (tool === "commit") clearSelection();
   if (tool === "commit" && version().preview) travel({}, true);
   await pulse(true);
-  if ("event" in facts) toast(facts.summary, { action: wayBack(tool, facts) });
-  else toast(facts.text);
+  if (facts.kind === "job" || facts.kind === "export") toast(facts.text);
+  else toast(facts.summary, { action: wayBack(facts) });
 });
 var commit = (preview) => write("commit", { preview });
 function turn(direction) {
   const event = state.status?.[direction];
   if (event) write(direction, { event });
+}
+var totals = ({ added, removed, moved: moved2, changed_album }) => `${counted(added, "image")} added, ${figure(removed)} removed, ${figure(moved2)} in another place, ${figure(changed_album)} of them in another album.`;
+var tagNotes = (words, tags) => Object.entries(tags).map(([tag, count]) => `The tag \u201C${tag}\u201D was ${words} ${counted(count, "image")}`);
+function differences(diff) {
+  const notes = [
+    ...diff.albums,
+    ...tagNotes("added to", diff.tags_added),
+    ...tagNotes("removed from", diff.tags_removed)
+  ];
+  return [h("p.quiet", {}, totals(diff)), notes.map((note) => h("p.remark", {}, note)), comparison(diff)];
 }
 async function showChanges(event) {
   const facts = await askOrJob("history", { diff: [`e${Number(event.event.slice(1)) - 1}`, event.event] });
@@ -698,8 +725,8 @@ async function showChanges(event) {
     "wide",
     "Changes",
     h("header", {}, h("span.pill", {}, event.event), h("h2", {}, event.summary)),
-    h("p.quiet", {}, facts.text.split("\n")[0]?.replace(/^s\d+ · /, "")),
-    "albums" in facts && [facts.albums.map((line) => h("p.remark", {}, line)), comparison(facts)],
+    facts.kind === "job" && h("p.quiet", {}, facts.text),
+    facts.kind === "diff" && differences(facts),
     h(
       "footer",
       {},
@@ -987,6 +1014,7 @@ function clusterChoices(place, cluster) {
 function tileMenu(place, tile) {
   const tiles = withSelection(tile);
   const [images, one, root] = [refsOf(tiles), tiles.length === 1, tile.ref === "c0"];
+  const { rank } = tile;
   const here = state.view?.path?.findLast((cluster) => cluster.name) ?? state.view?.path?.at(-1);
   const [seeing, shaping] = one && isCluster(tile) ? clusterChoices(place, tile) : [];
   menu(
@@ -1001,7 +1029,7 @@ function tileMenu(place, tile) {
     canWrite() && !root && [
       ["Move to\u2026", () => pickTarget(tiles)],
       !seeing && ["New album\u2026", () => newAlbum({ images })],
-      one && isRanking() && tile.note && ["Album of the results down to here\u2026", () => albumOfBest(rankOf(tile))],
+      one && isRanking() && rank && ["Album of the results down to here\u2026", () => albumOfBest(rank)],
       ["Add a tag\u2026", () => tagImages(images)],
       Object.keys(state.status?.tags ?? {}).length && ["Remove a tag\u2026", () => tagImages(images, "untag")],
       one && !seeing && here && ["Use as cover", () => propose({ do: "set_cover", cluster: here.ref, image: tile.ref })]
@@ -1370,7 +1398,7 @@ function submitQuery() {
 var refine = (args) => args.text || args.like?.length ? go("search", args) : go("browse");
 function drawMarks() {
   const { args } = state.route;
-  const { sheet, cut } = state.view ?? {};
+  const { sheet, cut, by_colour: byColour, coverage } = state.view ?? {};
   $("marks").hidden = !isRanking() || !sheet;
   if ($("marks").hidden) return;
   const example = (mark) => (ref) => h(
@@ -1388,6 +1416,12 @@ function drawMarks() {
     marks("like", "More like"),
     marks("unlike", "Less like"),
     !args.like && !args.unlike && h("span.quiet", {}, "Mark results with + and \u2212 to refine the search."),
+    byColour && h("span.quiet", {}, "Ranked by colour alone."),
+    coverage && h(
+      "span.quiet",
+      {},
+      `Only ${figure(coverage.embedded)} of ${figure(coverage.images)} images can be searched so far.`
+    ),
     h("span.spacer"),
     cut && button("Show in the tree", () => go("browse", { sheet }), "link"),
     cut && canWrite() && button(`Album of the best ${figure(cut)}\u2026`, () => albumOfBest(cut), "plain")
@@ -1587,7 +1621,7 @@ var shownAddress = "";
 var shownWidth = 0;
 var notice = (title, text, ...rest) => h("div.notice", {}, h("h2", {}, title), h("p", {}, text), rest);
 function emptyNotice(view) {
-  if ("path" in view && view.total === 0 && view.path[0]?.count === 0) {
+  if (view.kind === "browse" && view.total === 0 && view.path[0]?.count === 0) {
     return state.status?.scanning ? notice("Reading your pictures", "They will appear here in a moment.") : notice("No pictures yet", `Add a folder with: ${view.scan_command}`);
   }
   if (state.route.view === "search" || state.route.args.where) return notice("Nothing found", "No image matches.");
@@ -1595,9 +1629,9 @@ function emptyNotice(view) {
 }
 function panelFor(answer) {
   const wayOut = button("Go to the library", () => go("browse"), "plain");
-  if ("error" in answer) return notice("That can't be shown", answer.error, wayOut);
-  if (isJob(answer)) return notice("Still working", answer.text, wayOut);
-  if ("groups" in answer) {
+  if (answer.kind === "failure") return notice("That can't be shown", answer.text, wayOut);
+  if (answer.kind === "job") return notice("Still working", answer.text, wayOut);
+  if (answer.kind === "duplicates") {
     return answer.total ? duplicatesPanel(answer) : notice("No duplicates", "No copies, resized copies or bursts.");
   }
   return !answer.tiles.length && emptyNotice(answer);
@@ -1607,17 +1641,20 @@ async function loadView() {
   const address = addressOf(view, args);
   $("stage").ariaBusy = "true";
   const slow = setTimeout(() => turn2 === latest && $("stage").classList.add("slow"), 400);
-  const answer = await askOrJob(view, args, room).catch((error) => ({ error: messageOf(error) }));
+  const answer = await askOrJob(view, args, room).catch((error) => ({
+    kind: "failure",
+    text: messageOf(error)
+  }));
   clearTimeout(slow);
   if (turn2 !== latest) return;
   $("stage").classList.remove("slow");
   const path = state.view?.path ?? [];
   const above = isSideways() ? path.at(-1) : path[path.findIndex(({ ref }) => ref === args.cluster) - 1];
-  if ("error" in answer && view === "browse" && above && state.reachable) return browse(above.ref, {}, true);
-  const sheet = "pictures" in answer ? answer : null;
-  if (sheet) keepPictures(sheet.pictures);
+  if (answer.kind === "failure" && view === "browse" && above && state.reachable) return browse(above.ref, {}, true);
+  const sheet = answer.kind === "browse" || answer.kind === "search" ? answer : null;
+  if (sheet?.pictures) keepPictures(sheet.pictures);
   scrolls.set(shownAddress, scrolled());
-  state.view = "sheet" in answer ? answer : {};
+  state.view = answer.kind === "failure" || answer.kind === "job" ? {} : answer;
   [shownAddress, shownWidth] = [address, room.width];
   fill($("panel"), panelFor(answer));
   showSheet(sheet?.tiles.length ? sheet : null, room, scrolls.get(address));
@@ -1665,7 +1702,7 @@ async function post(request) {
   });
   if (response.headers.get("Content-Type") !== "application/json") throw new Error(await response.text());
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw new Refused(answer);
   return answer;
 }
 function number(place) {
