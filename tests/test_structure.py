@@ -32,6 +32,17 @@ def raw_access_in(name, source):
     return [text for text in used if re.search(r"(\.catalog|\bstore\.(query|value))$", text)]
 
 
+def bare_refusals_in(source):
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    refusals = [call for call in calls if ast.unparse(call.func) in ("PibeError", "VectorsDamaged")]
+    return [ast.unparse(call) for call in refusals if len(call.args) + len(call.keywords) < 3]
+
+
+def test_every_refusal_has_a_message_a_hint_and_a_code():
+    assert bare_refusals_in('raise PibeError("No.", "Try again.")')
+    assert not [found for path in PACKAGE.rglob("*.py") for found in bare_refusals_in(path.read_text("utf-8"))]
+
+
 @pytest.mark.parametrize("check", [sql_in, raw_access_in])
 def test_only_storage_modules_hold_sql_and_answers_read_only_what_is_visible(check):
     sources = {path.relative_to(PACKAGE).as_posix(): path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}

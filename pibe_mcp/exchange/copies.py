@@ -9,12 +9,18 @@ from pathlib import Path
 
 from pibe_mcp.exchange import sidecar
 from pibe_mcp.exchange.destination import Names, split_name
-from pibe_mcp.exchange.manifest import MISSING, Item, ItemProgress, Original, Written
+from pibe_mcp.exchange.manifest import MISSING, ExportedImage, ItemProgress, Original, Written
 from pibe_mcp.exchange.sources import Sources, Unusable
 
 
 def write(
-    items: Sequence[Item], destination: Path, sources: Sources, *, links: bool, sidecars: bool, progress: ItemProgress
+    items: Sequence[ExportedImage],
+    destination: Path,
+    sources: Sources,
+    *,
+    links: bool,
+    sidecars: bool,
+    progress: ItemProgress,
 ) -> Written:
     """Creates `destination` and fills it. An original that is gone, unreadable or changed costs only itself."""
     destination.mkdir()
@@ -33,7 +39,7 @@ def write(
     return Written(count, left_out)
 
 
-def _export(item: Item, names: Names, sources: Sources, links: bool, sidecars: bool) -> tuple[bool, list[str]]:
+def _export(item: ExportedImage, names: Names, sources: Sources, links: bool, sidecars: bool) -> tuple[bool, list[str]]:
     """Places a picture and its RAW under one stem. Returns whether either is there, and why any is not."""
     if not item.files:
         return False, [MISSING]

@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
-from pibe_mcp.exchange.manifest import MISSING, Item, ItemProgress, Written
+from pibe_mcp.exchange.manifest import MISSING, ExportedImage, ItemProgress, Written
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.metadata import plain_text
 from pibe_mcp.text import counted, joined
@@ -49,7 +49,7 @@ class _Album:
 
 
 def write(
-    items: Sequence[Item],
+    items: Sequence[ExportedImage],
     destination: Path,
     *,
     title: str,
@@ -82,7 +82,7 @@ def write(
     return Written(root.total, left_out)
 
 
-def _store(destination: Path, number: int, item: Item, jpeg: bytes) -> _Picture:
+def _store(destination: Path, number: int, item: ExportedImage, jpeg: bytes) -> _Picture:
     stem = f"pictures/{number // _FILES_A_FOLDER}/{number}"
     (destination / stem).parent.mkdir(parents=True, exist_ok=True)
     _create(destination / f"{stem}.jpg", jpeg)

@@ -23,7 +23,7 @@ class Original:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ExportedImage:
     """One image to export. Names and tags are raw user text: each writer makes them safe for its own format."""
 
     id: str

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from pibe_mcp.exchange.manifest import Item
+from pibe_mcp.exchange.manifest import ExportedImage
 from pibe_mcp.pictures.decode.formats import RAW_NAME
 from pibe_mcp.pictures.metadata import plain_text
 from pibe_mcp.pictures.xmp import NAMESPACES
@@ -20,7 +20,7 @@ def endings(extensions: Collection[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def packet(item: Item) -> bytes:
+def packet(item: ExportedImage) -> bytes:
     """Albums as one hierarchical keyword, then tags and the picture's own keywords. It holds no coordinates."""
     metadata = item.metadata
     albums = tuple(filter(None, map(plain_text, item.albums)))

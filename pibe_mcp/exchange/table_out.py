@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from pibe_mcp.exchange.manifest import Item
+from pibe_mcp.exchange.manifest import ExportedImage
 
 _COLUMNS = ("id", "path", "album", "cluster", "tags", "width", "height", "taken", "camera", "rating", "missing")
 # Spreadsheets skip leading blanks, and East Asian ones take the full-width signs too.
@@ -20,10 +20,10 @@ def write_csv(rows: Iterable[Sequence[object]], header: Sequence[str], stream: T
     writer.writerows(map(_cell, row) for row in rows)
 
 
-def manifest(items: Iterable[Item], stream: TextIO, *, coordinates: bool) -> None:
+def manifest(items: Iterable[ExportedImage], stream: TextIO, *, coordinates: bool) -> None:
     """One row an image. Latitude and longitude are added only on request."""
 
-    def row(item: Item) -> tuple[object, ...]:
+    def row(item: ExportedImage) -> tuple[object, ...]:
         metadata = item.metadata
         return (
             item.id,

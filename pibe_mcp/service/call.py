@@ -96,8 +96,8 @@ class Call:
     async def view(self, at: str | None = None, preview: str | None = None) -> View:
         if at and preview:
             raise PibeError(
-                "Give `at` or `preview`, not both:",
-                "a preview builds on the tree that it was made from.",
+                "A preview builds on the tree that it was made from.",
+                "Give `at` or `preview`, not both.",
                 "bad_argument",
             )
         if preview:

@@ -99,8 +99,8 @@ def _by_path(visible: Visible, folder: str, name: str) -> Ids:
 def _near(visible: Visible, latitude: float, longitude: float, km: float) -> Ids:
     if abs(latitude) > 90 or abs(longitude) > 180 or km <= 0:
         raise PibeError(
-            "`near` is [latitude, longitude, km],",
-            "with latitude within ±90, longitude within ±180 and km above 0.",
+            "`near` is [latitude, longitude, km].",
+            "Give a latitude within ±90, a longitude within ±180, and km above 0.",
             "bad_argument",
         )
     images, places = visible.locations()

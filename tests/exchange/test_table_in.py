@@ -4,7 +4,7 @@ import pytest
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import text_in
-from pibe_mcp.exchange.manifest import Item, Original
+from pibe_mcp.exchange.manifest import ExportedImage, Original
 from pibe_mcp.exchange.table_in import TableRow, read_table
 from pibe_mcp.exchange.table_out import manifest
 from pibe_mcp.pictures.metadata import Metadata
@@ -82,10 +82,10 @@ def test_an_export_reads_back_as_it_was(read):
         TableRow(5, "/e.jpg", (), ()),
     ]
     items = [
-        Item("i1", (Original(row.path, "", 0, 0),), (), row.album, "c1", row.tags, 4, 3, Metadata(), False, "")
+        ExportedImage("i1", (Original(row.path, "", 0, 0),), (), row.album, "c1", row.tags, 4, 3, Metadata(), False, "")
         for row in rows
     ]
-    items.append(Item("i2", (), (), ("Lost",), "c2", (), 4, 3, Metadata(), True, ""))
+    items.append(ExportedImage("i2", (), (), ("Lost",), "c2", (), 4, 3, Metadata(), True, ""))
     manifest(items, stream := io.StringIO(newline=""), coordinates=False)
     assert read(stream.getvalue()) == rows
 

@@ -17,14 +17,14 @@ from PIL import Image
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import copies, gallery, table_out
 from pibe_mcp.exchange.draft import drafted
-from pibe_mcp.exchange.manifest import Item, Original
+from pibe_mcp.exchange.manifest import ExportedImage, Original
 from pibe_mcp.exchange.sources import Sources
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.pictures.xmp import with_sidecar
 from tests.pictures.samples import card, encoded
 
 METADATA = Metadata("2019-07-04T18:02:11", "+02:00", "Acme One", -33.8567, 151.2153, ("sea",), 4)
-BLANK = Item("i1", (), (), (), "c1", (), 96, 64, METADATA, False, "ab12")
+BLANK = ExportedImage("i1", (), (), (), "c1", (), 96, 64, METADATA, False, "ab12")
 
 
 def original(path):

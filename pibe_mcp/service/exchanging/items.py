@@ -12,7 +12,7 @@ import numpy as np
 from pibe_mcp.arrays import Ids
 from pibe_mcp.catalog.pictures import render
 from pibe_mcp.collection.collection import Collection
-from pibe_mcp.exchange.manifest import Item, Original
+from pibe_mcp.exchange.manifest import ExportedImage, Original
 from pibe_mcp.exchange.sources import Sources, Unusable
 from pibe_mcp.pictures.pool import LocalPool
 from pibe_mcp.service.exchanging.state_json import CHUNK, tags_by_image
@@ -20,7 +20,7 @@ from pibe_mcp.tree.albums import album_names
 from pibe_mcp.tree.tree import Tree
 
 
-def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> Iterator[Item]:
+def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> Iterator[ExportedImage]:
     tags, ordered = tags_by_image(tree), np.sort(images).tolist()
     skip = len(album_names(tree, cluster)) - (cluster in tree.names)
     for start in range(0, len(ordered), CHUNK):
@@ -30,7 +30,7 @@ def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> I
             leaf = tree.leaf_of(record.id)
             albums = tuple(album_names(tree, leaf))
             plain, raws = tuple(files[record.id, False]), tuple(files[record.id, True])
-            yield Item(
+            yield ExportedImage(
                 f"i{record.id}",
                 plain or raws,
                 albums[skip:],
@@ -55,7 +55,7 @@ def _originals(collection: Collection, images: Sequence[int]) -> dict[tuple[int,
     return files
 
 
-def with_true_path(item: Item, sources: Sources) -> Item:
+def with_true_path(item: ExportedImage, sources: Sources) -> ExportedImage:
     """For a manifest: no path that now holds another picture. One that is merely away, as on a drive, stays."""
     changed = len(sources.changed)
     try:
@@ -66,11 +66,11 @@ def with_true_path(item: Item, sources: Sources) -> Item:
 
 
 def pictures(
-    collection: Collection, sources: Sources, items: Sequence[Item], side: int
+    collection: Collection, sources: Sources, items: Sequence[ExportedImage], side: int
 ) -> Generator[bytes | None, None, None]:
     """A JPEG for each item. Its thumbnail stands in where no file holds it any more."""
 
-    def checked(item: Item) -> list[tuple[str, int, int]]:
+    def checked(item: ExportedImage) -> list[tuple[str, int, int]]:
         with suppress(Unusable, OSError):
             path = sources.first(item.files + item.raws, sources.check).path
             status = os.stat(path)

@@ -108,12 +108,12 @@ async def browse(call: Call, args: Browse) -> Browsed:
     sideways = args.point is not None or args.between is not None
     if sideways and (args.cluster or args.subtree or args.page > 1 or (args.point and args.between)):
         raise PibeError(
-            "A horizontal step takes `sheet` with either `point` or `between`,",
-            "and no `cluster`, `subtree` or `page`.",
+            "A horizontal step takes `sheet` with either `point` or `between`.",
+            "Drop the other one, and `cluster`, `subtree` and `page`.",
             "bad_argument",
         )
     if args.point and not args.sheet:
-        raise PibeError("`point` is in a sheet's pixels,", "so it needs `sheet`, such as s7.", "bad_argument")
+        raise PibeError("`point` is in a sheet's pixels, so it needs `sheet`.", "Add one, such as s7.", "bad_argument")
     sheet, stored = await asyncio.to_thread(recall, call.collection.trail, args.sheet) if args.sheet else (None, None)
     view = await call.view(
         args.at, args.preview or (f"p{sheet.preview}" if sideways and sheet and sheet.preview and not args.at else None)

@@ -76,8 +76,8 @@ async def _find(call: Call, tree: Tree, args: Search) -> Found:
         )
     if args.order != "best" and (args.text or args.like or args.unlike):
         raise PibeError(
-            f"order={args.order} takes `within`, `where` and `exclude`,",
-            "but no `text`, `like` or `unlike`.",
+            f"order={args.order} takes `within`, `where` and `exclude`.",
+            "Drop `text`, `like` and `unlike`.",
             "bad_argument",
         )
     refs = Refs(call, tree)

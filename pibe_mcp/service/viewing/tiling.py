@@ -54,5 +54,5 @@ def paged(total: int, limit: int, page: int) -> tuple[slice, int]:
     """One page's slice, and the number of pages."""
     pages = max(1, ceil(total / limit))
     if page > pages:
-        raise PibeError(f"There is no page {page:,}:", f"the last is {pages:,}.", "not_found")
+        raise PibeError(f"There is no page {page:,}: the last is {pages:,}.", "Ask for an earlier one.", "not_found")
     return slice((page - 1) * limit, page * limit), pages
