@@ -1,6 +1,7 @@
 """Which changes and rebuilds are in effect: made, and not since undone, reverted or returned over."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pibe_mcp.log.events import BY_USERS, Kind
@@ -46,10 +47,14 @@ class Effects:
                 self.revert(seq, event)
 
     def revert(self, seq: int, event: int) -> None:
-        for change, earlier in self._earlier.get(event, {}).items():
+        for change, earlier in self.turned_in(event).items():
             # Only a return changes the vector space.
             if change not in self.rebuilds:
                 self._turn(seq, change, earlier)
+
+    def turned_in(self, event: int) -> Mapping[int, bool]:
+        """The changes that an event turned, and whether each was in effect before. A change turns itself."""
+        return self._earlier.get(event, {})
 
     def turned_since(self, point: int) -> set[int]:
         """The changes that are in effect now and were not after that event, or the other way round."""

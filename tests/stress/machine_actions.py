@@ -50,7 +50,7 @@ class Planned:
             assert facts["moved"] == self.moved, (facts["moved"], self.moved)
         if self.goes_back and facts["moved"]:
             assert re.findall(r"which moves (\d+) image", facts["summary"])[-1] == str(facts["moved"])
-        for ref in facts["left"] if len(self.steps) == 1 else ():
+        for ref in facts["left"] if len(self.steps) == 1 and len(new.inverted) < 2 else ():
             assert int(ref[1:]) in present and old.album(int(ref[1:])) == new.album(int(ref[1:])), ref
 
     def check_local(self, before, after):
@@ -87,11 +87,11 @@ def _go_back(rng, planned, events, first):
         way, action, steps = "to", {"to": f"e{point}"}, [("return", point)]
     elif way == "event":
         event = rng.choice(by_users[-recent:])
-        action, steps = {"event": f"e{event}"}, [("revert", event)]
+        action, steps = {"event": f"e{event}"}, [("revert", [event])]
     else:
         session = events[rng.choice(by_users[-recent:])].session
         action = {"session": session}
-        steps = [("revert", seq) for seq in reversed(by_users) if events[seq].session == session]
+        steps = [("revert", [seq for seq in by_users if events[seq].session == session])]
     planned.actions.append({"do": "revert", **action})
     planned.kinds.append(f"revert {way}")
     planned.steps += steps

@@ -3,7 +3,7 @@
 Excluded images stay in the dictionaries, and are treated as any other, except that they keep no album from going.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 NO_ALBUM = 0
 
@@ -17,9 +17,11 @@ class State:
     tags: set = field(default_factory=set)
     # The events of the changes and rebuilds that are in effect.
     in_effect: set = field(default_factory=set)
+    # The events that the change which led to this state has inverted.
+    inverted: list = field(default_factory=list)
 
     def copy(self):
-        return State(*(value.copy() for value in vars(self).values()))
+        return replace(State(*(value.copy() for value in vars(self).values())), inverted=[])
 
     def album(self, image):
         return self.album_of.get(image, NO_ALBUM)
@@ -82,10 +84,45 @@ class Model:
             if verb == "return":
                 state = self.states[arguments[0]].copy()
             elif verb == "revert":
-                self._revert(state, arguments[0])
+                self._revert_all(state, arguments[0])
             else:
                 getattr(state, verb)(*arguments)
         return state
+
+    def _revert_all(self, state, events):
+        """Take back what the events still contribute: a change and its undo cancel, and later choices stand."""
+        asked_since = state.in_effect ^ self.now.in_effect
+        others = [seq for seq in range(min(events), len(self.states)) if seq not in events]
+
+        def stands(event, in_effect):
+            turned = self._turned(event)
+            if event in turned:
+                return event in in_effect
+            return turned.difference(asked_since, *(self._turned(seq) for seq in others if seq > event))
+
+        wanted = state.in_effect
+        for event in sorted(events, reverse=True):
+            if stands(event, wanted):
+                wanted = self._without(wanted, event)
+        mere_turns = {e for e in events if e not in self.choices and {e} < self._turned(e)}
+        reverts = [(seq, event) for seq in state.in_effect for event in self.states[seq].inverted]
+        for event in sorted(events, reverse=True):
+            wrong = (state.in_effect ^ wanted) - mere_turns
+            helps = stands(event, state.in_effect) and wrong - (self._without(state.in_effect, event) ^ wanted)
+            # Its revert kept later work, which has gone since.
+            last = max((seq for seq, reverted in reverts if reverted == event), default=0)
+            gone = self.states[last].in_effect - state.in_effect - self.rebuilds
+            remains = event in self._turned(event) - mere_turns and any(event < seq < last for seq in gone)
+            if helps or remains:
+                self._revert(state, event)
+                state.inverted.append(event)
+
+    def _turned(self, event):
+        return self.states[event - 1].in_effect ^ self.states[event].in_effect
+
+    def _without(self, in_effect, event):
+        turned = self._turned(event) - self.rebuilds
+        return (in_effect - turned) | (turned & self.states[event - 1].in_effect)
 
     def _revert(self, state, event):
         before, after = self.states[event - 1], self.states[event]
@@ -114,5 +151,4 @@ class Model:
         chosen = set().union(*(self.choices[seq] for seq in later))
         state.tags -= after.tags - before.tags - chosen
         state.tags |= before.tags - after.tags - chosen
-        state.in_effect -= after.in_effect - before.in_effect - self.rebuilds
-        state.in_effect |= before.in_effect - after.in_effect - self.rebuilds
+        state.in_effect = self._without(state.in_effect, event)

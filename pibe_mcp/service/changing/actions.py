@@ -156,15 +156,15 @@ class RevertVerb(Verb, do="revert"):
         if len([ref for ref in (self.event, self.session, self.to) if ref]) != 1:
             raise ValueError("revert takes one of `event`, `session` and `to`")
 
-    async def resolve(self, resolver: Resolver) -> Plannable:
+    async def resolve(self, resolver: Resolver) -> Plannable | None:
         if self.to:
             if resolver.planner.run.steps:
                 message = "A return to an earlier point replaces all that comes before it."
                 raise PibeError(message, "Put it first.", "bad_argument")
             return steps.Return(events=[await resolver.call.event(self.to)])
         if self.session:
-            return steps.Revert(events=await resolver.events_of(self.session))
-        return steps.Revert(events=[await resolver.revertible(self.event)])
+            return await resolver.planner.revert_of(await resolver.events_of(self.session))
+        return await resolver.planner.revert_of([await resolver.revertible(self.event)])
 
 
 # The published schema: one flat object with the fields of all verbs, since many clients can't fill in a union.

@@ -11,6 +11,7 @@ from pibe_mcp import limits
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
+from pibe_mcp.log.contributing import contributing
 from pibe_mcp.log.events import Proposal
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.steps import AddTag, BackStep, Create, Rename, Return, Revert, Tagging, UserStep
@@ -62,6 +63,15 @@ class Planner:
             await self._explain_revert(step.events)
         return step.clusters()
 
+    async def revert_of(self, events: list[int]) -> Revert | None:
+        """The step that takes back what some events still contribute, if they contribute anything."""
+        needed = await contributing(self.collection.store, events, self.run.base, self.run.steps)
+        if spent := sorted({*events} - {*needed}):
+            refs = listed([f"e{event}" for event in spent])
+            self.notes.append(f"No album or tag is left to take back from {refs}: `history` shows what came after.")
+            await self._note_rebuilds(spent)
+        return Revert(events=needed) if needed else None
+
     def _check_namesakes(self, before: Tree) -> None:
         if both := clash(self.run.draft, refiled(before, self.tree, self.run.draft.touched).albums):
             album, other = both
@@ -74,7 +84,10 @@ class Planner:
         store = self.collection.store
         if len(events) == 1:
             self.sentences[-1] += f" ({(await store.header(events[0])).summary[:200]})"
-        if rebuilt := [f"e{event}" for event in events if await store.spaces_around(event)]:
+        await self._note_rebuilds(events)
+
+    async def _note_rebuilds(self, events: list[int]) -> None:
+        if rebuilt := [f"e{event}" for event in events if await self.collection.store.spaces_around(event)]:
             self.notes.append(
                 f"{listed(rebuilt)} also rebuilt the tree, and a revert takes back only albums and tags. "
                 "For all of it, use revert with `to`."
