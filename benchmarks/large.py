@@ -4,6 +4,7 @@ Each image has a vector, an id, a path, a date and a fingerprint of its own. Thu
 """
 
 import asyncio
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -13,11 +14,24 @@ import numpy as np
 from benchmarks import synthetic
 from pibe_mcp.log.steps import MoveImage
 from pibe_mcp.log.writing import record
-from pibe_mcp.privacy.exclusions import look_over
 from pibe_mcp.progress import silent
 from pibe_mcp.scanning.method import switch_to_imported
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.dispatch import begin
+
+
+def _empty_files(folder, size):
+    """One path for each image, so that scans and the check of the folders cost what they would. None is a picture."""
+    paths = [folder / f"{i // 500:04}" / f"IMG_{i:07}.jpg" for i in range(1, size + 1)]
+    if not folder.exists():
+        for number, path in enumerate(paths):
+            if number == 0 or path.parent != paths[number - 1].parent:
+                path.parent.mkdir(parents=True)
+                (first := path).write_bytes(b"x")
+                os.utime(first, ns=(1, 1))
+            else:
+                os.link(first, path)
+    return [os.fsencode(path) for path in paths]
 
 
 async def _build(folder, size, source):
@@ -32,8 +46,8 @@ async def _build(folder, size, source):
         times = np.datetime64("2010-01-01T00:00:00") + np.cumsum(rng.exponential(4e8 / size, size + 1)).astype(
             "timedelta64[s]"
         )
-        # The drive is unplugged, as far as PIBE can tell. Making a million real files would take hours.
-        catalog.settings.update(roots=["/photos"])
+        paths = _empty_files(root := folder.parent / f"files-{size}", size)
+        catalog.settings.update(roots=[str(root)])
         with closing(sqlite3.connect(folder / "catalog.sqlite")) as db, db:
             db.executemany(
                 "INSERT INTO images (id, hash, width, height, format) VALUES (?, ?, ?, ?, 'JPEG')",
@@ -42,16 +56,14 @@ async def _build(folder, size, source):
             db.executemany("INSERT INTO metadata (image, taken) VALUES (?, ?)", ((i, str(times[i])) for i in ids))
             db.executemany(
                 "INSERT INTO files VALUES (?, 1, 1, 0, ?, ?, 0, 0, NULL, NULL, NULL, 0)",
-                ((f"/photos/{i // 500:04}/IMG_{i:07}.jpg".encode(), i, real[i % len(real)][0]) for i in ids),
+                ((paths[i - 1], i, real[i % len(real)][0]) for i in ids),
             )
             db.executemany(
                 "INSERT INTO prints VALUES (?, ?, 1)", ((i, rng.bytes(256) + real[i % len(real)][3][256:]) for i in ids)
             )
-        found, rules = look_over(collection.guard.register, ["/photos"], [])
-        catalog.files.note_surveyed(found.stamps)
-        catalog.scan_state.update(rules_applied=rules)
         author = (await begin(collection, pibe.caller)).author
         await switch_to_imported(collection, author, "synthetic", np.array(ids), synthetic.vectors(size, 0)[0], silent)
+        await pibe.scan()
 
 
 async def _add_events(folder, events):
@@ -81,7 +93,7 @@ async def collection_of(setting, size, events=0):
             shutil.copytree(await collection_of(setting, size), partial)
             await _add_events(partial, events)
         else:
-            await _build(partial, size, await asyncio.to_thread(setting.scanned, "caltech"))
+            await _build(partial, size, await asyncio.to_thread(setting.scanned, "caltech", "--descriptor", "color"))
         partial.rename(built)
     copy = built.with_suffix(".copy")
     shutil.rmtree(copy, ignore_errors=True)
