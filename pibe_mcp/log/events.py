@@ -27,7 +27,7 @@ STEP_DEFAULTS: dict[str, Any] = {
     "exact": False,
     "anchors": {},
 }
-ANCHOR_DEFAULTS = {"names": [], "named": False}
+ANCHOR_DEFAULTS = {"names": [], "named": False, "albums": []}
 
 
 def upcast(stored: Any) -> Step:

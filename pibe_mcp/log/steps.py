@@ -35,6 +35,8 @@ class Anchor(Frozen):
     named: bool
     count: int
     images: list[int]
+    # If `images` are all of its own: the names of the albums directly inside it.
+    albums: list[str]
 
 
 class Step(Frozen):
@@ -84,13 +86,14 @@ class UserStep(TreeStep):
     def recorded(self, draft: Draft) -> Self:
         tree, anchors = draft.tree, {}
         for field, cluster in self.clusters().items():
-            named = cluster in tree.names
+            named, albums = cluster in tree.names, []
             if field == "cluster" and self.means_its_images and not named:
-                images = sorted(Contents.outside_albums(tree, cluster).loose)
+                contents = Contents.outside_albums(tree, cluster)
+                images, albums = sorted(contents.loose), sorted(tree.names[album] for album in contents.kept)
             else:
                 images = tree.sample(cluster, ANCHOR_IMAGES).tolist()
-            names = album_names(tree, cluster)
-            anchors[cluster] = Anchor(names=names, named=named, count=tree[cluster].count, images=images)
+            names, count = album_names(tree, cluster), tree[cluster].count
+            anchors[cluster] = Anchor(names=names, named=named, count=count, images=images, albums=albums)
         return self.replace(anchors=anchors)
 
     def with_images(self, convert: Convert) -> Self:

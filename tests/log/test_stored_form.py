@@ -34,7 +34,7 @@ def test_what_a_stored_event_leaves_out_never_changes():
         "heirs": [],
         "anchors": {},
     }
-    assert events.ANCHOR_DEFAULTS == {"names": [], "named": False}
+    assert events.ANCHOR_DEFAULTS == {"names": [], "named": False, "albums": []}
     assert defaults(Intent) == {"steps": [], "base": 0, "first_id": 0, "seed": 0, "moved": [], "source": ""}
     assert defaults(events.Header) == {"format": ANY, "reason": "", "preview": None, "target": None, "name": None}
     assert defaults(events.Proposal) == {"reason": ""}

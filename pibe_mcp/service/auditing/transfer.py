@@ -50,23 +50,29 @@ async def transfer(call: Call, path: Path) -> Replayed:
     lines = await asyncio.to_thread(read_lines, path)
     if not call.head.tree[ROOT].count:
         raise PibeError("This collection has no images to replay onto.", "Run `pibe scan FOLDER` first.", "not_found")
-    known = Counterparts()
+    known, changes = Counterparts(), _changes(lines)
     done = await _replayed_before(call, lines, known)
     report: list[str] = []
     for place, line in enumerate(lines[done:], done + 1):
         call.head = await call.collection.current()
         notes: list[str] = []
         try:
-            await _carry(call, line, known, notes)
+            if line.event in changes or line.kind == "mark":
+                await _carry(call, line, known, notes)
         except PibeError as error:
             notes.append(f"not carried over: {error}")
         known.points[_number(line.event)] = timeline.head.seq
         report += [f"{line.event}: {note}" for note in notes]
         call.progress("replaying", place, len(lines))
-    total = sum(line.kind in BY_USERS for line in lines)
     if done:
         report.append(f"Up to {lines[done - 1].event}, this history had been replayed here before.")
-    return Replayed(carried=len(known.events), changes=total, report=report)
+    return Replayed(carried=len(known.events), changes=len(changes), report=report)
+
+
+def _changes(lines: list[Line]) -> set[str]:
+    """The events to carry over. A rebuild is each collection's own, and so are its undo and redo."""
+    rebuilds = {line.event for line in lines if line.kind == "rebuild"}
+    return {line.event for line in lines if line.kind in BY_USERS and line.target not in rebuilds}
 
 
 def _number(event: str | None) -> int:
@@ -84,20 +90,26 @@ async def _carry(call: Call, line: Line, known: Counterparts, notes: list[str]) 
         header = await writing.record(call.collection.timeline, "change", call.author, plan)
         await follow_method(call.collection, header, call.head.tree.space_id)
         known.events[there] = header.seq
+        await known.note_albums(call.collection.store, header.seq)
     elif line.kind == "mark" and line.name:
         await undo.mark(call, Mark(name=line.name, event=f"e{known.points.get(target, call.head.seq)}"))
     elif line.kind in ("undo", "redo") and target in known.events:
         turn = undo.undo if line.kind == "undo" else undo.redo
         known.events[there] = _number((await turn(call, Undo(event=f"e{known.events[target]}"))).event)
+    elif line.kind in ("undo", "redo"):
+        notes.append(f"not carried over, as {line.target} was not")
 
 
 async def _replayed_before(call: Call, lines: list[Line], known: Counterparts) -> int:
     """Fill `known` with what earlier replays of these lines did, and return how many lines they got through.
 
     A replayed change records the hash of its source. An undo or a redo does not: it is the first one here with the
-    same kind and target that follows the last event matched.
+    same kind and target that follows the last event matched. A backup has the very events.
     """
-    changes = await call.log.replayed()
+    store, changes = call.collection.store, await call.log.replayed()
+    for line in lines:
+        if line.kind == "change" and line.hash and line.hash == await store.hash_of(_number(line.event)):
+            changes[line.hash] = _number(line.event)
     turns: dict[tuple[str, int | None], list[int]] = defaultdict(list)
     for seq, kind, target in await call.log.undos_and_redos():
         turns[kind, target].append(seq)
@@ -107,6 +119,8 @@ async def _replayed_before(call: Call, lines: list[Line], known: Counterparts) -
         if here := changes.get(line.hash) or changes.get(line.hash[:12]) or min(later, default=0):
             known.events[_number(line.event)] = last = here
             done = place
+            if line.kind == "change":
+                await known.note_albums(store, here)
     point = min(known.events.values(), default=1) - 1
     for line in lines[:done]:
         known.points[_number(line.event)] = point = known.events.get(_number(line.event), point)

@@ -3,18 +3,22 @@
 import asyncio
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pydantic import BaseModel
 
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Intent, Kind, Proposal
-from pibe_mcp.log.steps import Anchor, Create, MoveImage, OnImages, Rename, Return, Revert, Split, Step, UserStep
+from pibe_mcp.log.steps import Anchor, Create, MoveImage, Nest, OnImages, Rename, Return, Revert, Split, Step, UserStep
+from pibe_mcp.log.store import Store
 from pibe_mcp.service.arguments import Name
 from pibe_mcp.service.changing.planning import Plannable, Planner
 from pibe_mcp.text import counted, joined, printable, quoted
 from pibe_mcp.tree import actions
-from pibe_mcp.tree.albums import album_names, caseless
-from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.actions import label
+from pibe_mcp.tree.albums import album_called, album_names, caseless
+from pibe_mcp.tree.patch import ROOT, Patch
 from pibe_mcp.tree.recluster import Contents
 from pibe_mcp.tree.tree import Tree
 
@@ -37,7 +41,7 @@ class Skipped(Exception):
 
 
 def _anchor(step: UserStep, cluster: int) -> Anchor:
-    return step.anchors.get(cluster) or Anchor(names=[], named=False, count=0, images=[])
+    return step.anchors.get(cluster) or Anchor(names=[], named=False, count=0, images=[], albums=[])
 
 
 def _names(step: UserStep) -> list[str]:
@@ -53,6 +57,17 @@ class Counterparts:
     # For any event, the last event here once the replay had got that far. A return and a mark refer to such a point.
     points: dict[int, int] = field(default_factory=dict)
     albums: dict[int, int] = field(default_factory=dict)
+    # The albums here that its changes have made.
+    made: set[int] = field(default_factory=set)
+
+    async def note_albums(self, store: Store, event: int) -> None:
+        row = await store.row(event)
+        after, before = await asyncio.to_thread(lambda: (row.parsed_outcome(), row.parsed_inverse()))
+        self.made |= _named_in(after) - _named_in(before)
+
+
+def _named_in(patch: Patch) -> set[int]:
+    return {cluster for cluster, shape in patch.clusters.items() if shape and shape.name}
 
 
 @dataclass
@@ -68,6 +83,11 @@ class Translator:
     def tree(self) -> Tree:
         return self.planner.tree
 
+    @cached_property
+    def own_albums(self) -> set[int]:
+        """The albums that did not come from the other collection. A replay leaves them alone."""
+        return self.planner.run.draft.base.names.keys() - self.known.made
+
     def images(self, images: list[int], *, report: bool = True) -> list[int]:
         found = self.planner.collection.visible.with_contents(map(self.line.images.get, images))
         here = [image for image in found if self.tree.holds(image)]
@@ -79,7 +99,9 @@ class Translator:
         found = [album for album in self.tree.names if album_names(self.tree, album) == names] if names else [ROOT]
         if not found:
             raise Skipped(f"the album {quoted('/'.join(names))} is not here")
-        return min(found)
+        if not (carried := set(found) - self.own_albums):
+            raise Skipped(f"{label(self.tree, min(found))} is this collection's own album")
+        return min(carried)
 
     def cluster(self, step: UserStep, cluster: int) -> int:
         """An album by its names; any other cluster by the best overlap with its anchor, within its album."""
@@ -101,12 +123,26 @@ class Translator:
             self.notes.append(f"its c{cluster} matches c{best} only loosely")
         return best
 
-    def step(self, step: Step) -> Plannable:
-        if isinstance(step, Revert | Return):
-            known = self.known.points if isinstance(step, Return) else self.known.events
-            if not (events := [known[event] for event in step.events if event in known]):
-                raise Skipped("what it takes back was not carried over")
-            return type(step)(events=events)
+    async def going_back(self, step: Revert | Return) -> Plannable:
+        """It takes back only what the replay has carried over, never what was done here meanwhile."""
+        known = self.known
+        same: Plannable
+        if isinstance(step, Return) and step.events and step.events[0] in known.points:
+            since = known.points[step.events[0]]
+            events = [here for there, here in known.events.items() if there > step.events[0]]
+            same = Return(events=[since])
+        elif isinstance(step, Revert) and (events := [known.events[e] for e in step.events if e in known.events]):
+            since, same = min(events), Revert(events=events)
+        else:
+            raise Skipped("what it takes back was not carried over")
+        kinds = await self.planner.collection.store.kinds(since, self.planner.run.base)
+        if {seq for seq, kind in kinds.items() if kind not in ("scan", "mark")} <= set(known.events.values()):
+            return same
+        if revert := await self.planner.revert_of(events):
+            return revert
+        raise Skipped("nothing that it takes back is in effect here")
+
+    def steps(self, step: Step) -> list[Plannable]:
         if not isinstance(step, UserStep) or any(name != printable(name) for name in _names(step)):
             raise Skipped("it is not an action that a user can take")
         clusters = step.clusters()
@@ -117,32 +153,93 @@ class Translator:
         if step.means_its_images and not _anchor(step, source).named:
             return self._unnamed_source(here, _anchor(step, source), to)
         if isinstance(here, Create):
-            return here
+            return [here.replace(images=self._movable(here.images))]
         if isinstance(here, MoveImage):
-            here = here.replace(images=actions.outside(self.planner.run.draft, here.images, to))
+            here = here.replace(images=actions.outside(self.planner.run.draft, self._movable(here.images), to))
         if isinstance(here, OnImages) and not here.images:
             raise Skipped("none of its images is here to be changed")
         if source != ROOT:
             here = here.replace(cluster=self.cluster(step, source))
-        if isinstance(here, Split) and here.groups:
-            loose = Contents.outside_albums(self.tree, here.cluster).loose
-            groups = [(name, inside) for name, group in here.groups if (inside := [i for i in group if i in loose])]
-            if not groups:
-                raise Skipped("none of its images is in that cluster here")
-            return here.replace(groups=groups)
-        return here
+        return [self._split(here) if isinstance(here, Split) and here.groups else here]
 
-    def _unnamed_source(self, step: UserStep, anchor: Anchor, to: int) -> UserStep:
-        """The user meant those very images. Unless a cluster here holds exactly them, they are moved one by one."""
-        if not (images := self.images(anchor.images)):
-            raise Skipped("none of its images is here")
-        for cluster in self.tree.path(self.tree.leaf_of(images[0]))[:0:-1]:
-            may_fit = cluster not in self.tree.names and self.tree[cluster].count <= anchor.count
-            if may_fit and sorted(Contents.outside_albums(self.tree, cluster).loose) == images:
-                return step.replace(cluster=cluster)
+    def _movable(self, images: list[int]) -> list[int]:
+        """Those that are in none of this collection's own albums."""
+        albums, own = self.tree.albums_of(as_ids(images)).tolist(), self.own_albums
+        for album, count in sorted(Counter(album for album in albums if album in own).items()):
+            self.notes.append(f"{counted(count, 'image')} left in this collection's own {label(self.tree, album)}")
+        return [image for image, album in zip(images, albums, strict=True) if album not in own]
+
+    def _split(self, step: Split) -> Split:
+        loose, groups = Contents.outside_albums(self.tree, step.cluster).loose, []
+        for name, images in step.groups:
+            if name and album_called(self.tree, name, step.cluster) in self.own_albums:
+                self.notes.append(f"the part {quoted(name)} was left out: this collection has its own of that name")
+            elif inside := [image for image in self._movable(images) if image in loose]:
+                groups.append((name, inside))
+        if not groups:
+            raise Skipped("none of its parts can be made in that cluster here")
+        return step.replace(groups=groups)
+
+    def _unnamed_source(self, step: UserStep, anchor: Anchor, to: int) -> list[Plannable]:
+        """The user meant those very images and albums. Unless a cluster here holds just them, they go one by one."""
+        images, albums = self._movable(self.images(anchor.images)), self._albums_in(anchor)
+        if not images and not albums:
+            raise Skipped("none of its images is here to be changed")
+        if cluster := self._holding_just(anchor, images, albums):
+            return [step.replace(cluster=cluster)]
+        # Earlier versions did not record the albums.
+        if not anchor.albums and (others := anchor.count - len(anchor.images)):
+            self.notes.append(
+                f"its cluster had {counted(others, 'more image')}, in albums or excluded; those were not moved with it"
+            )
+        draft = self.planner.run.draft
+        steps: list[Plannable] = []
+        heading = self.tree.album_of(to)
         if isinstance(step, Rename):
-            return Create(name=step.name, images=images, to=self.album(anchor.names))
-        return MoveImage(images=actions.outside(self.planner.run.draft, images, to), to=to)
+            steps.append(Create(name=step.name, images=images, to=self.album(anchor.names)))
+            heading = draft.next_id
+        elif moving := actions.outside(draft, images, to):
+            steps.append(MoveImage(images=moving, to=to))
+        elsewhere = [album for album in albums if self.tree.album_of(self.tree[album].shape.parent) != heading]
+        return [*steps, *(Nest(cluster=album, to=heading) for album in elsewhere)]
+
+    def _albums_in(self, anchor: Anchor) -> list[int]:
+        albums = []
+        for name in anchor.albums:
+            try:
+                albums.append(self.album([*anchor.names, name]))
+            except Skipped as error:
+                self.notes.append(f"an album in its cluster was not moved with it: {error}")
+        return albums
+
+    def _holding_just(self, anchor: Anchor, images: list[int], albums: list[int]) -> int | None:
+        tree = self.tree
+        for cluster in tree.path(tree.leaf_of(images[0]) if images else albums[0])[:0:-1]:
+            if cluster in tree.names or tree[cluster].count > anchor.count:
+                continue
+            contents = Contents.outside_albums(tree, cluster)
+            if anchor.albums or anchor.count == len(anchor.images):
+                same_albums = set(contents.kept) == set(albums)
+            else:
+                same_albums = tree[cluster].count == anchor.count and self.own_albums.isdisjoint(contents.kept)
+            if same_albums and sorted(contents.loose) == images:
+                return cluster
+        return None
+
+    async def _carry(self, step: Step) -> None:
+        if isinstance(step, Revert | Return):
+            await self.planner.perform(await self.going_back(step))
+            return
+        for number, here in enumerate(await asyncio.to_thread(self.steps, step)):
+            try:
+                done = await self.planner.perform(here)
+            except PibeError as error:
+                if not number:
+                    raise
+                self.notes.append(f"an album in its cluster was not moved with it: {error}")
+                continue
+            if isinstance(here, Create | Rename):
+                self.known.albums[step.clusters().get("cluster", ROOT)] = done["cluster"]
 
     async def perform(self) -> Proposal:
         line = self.line
@@ -150,12 +247,9 @@ class Translator:
         self.planner.run.draft.fold = caseless
         for step in line.intent.steps:
             try:
-                done = await self.planner.perform(await asyncio.to_thread(self.step, step))
+                await self._carry(step)
             except (Skipped, PibeError) as error:
                 self.notes.append(f"{step.do} was skipped: {error}")
-                continue
-            if done.get("cluster") in self.tree.names:
-                self.known.albums[step.clusters().get("cluster", ROOT)] = done["cluster"]
         reason = joined(f"Replay of {line.event} [{line.hash[:12]}] by {line.who}", line.reason, by=": ")
         proposal = await self.planner.proposal(reason)
         return proposal.replace(intent=proposal.intent.replace(source=line.hash))
