@@ -37,6 +37,7 @@ class TableRow:
     path: str  # as written, so it may be relative
     album: tuple[str, ...]  # outermost first; empty for none
     tags: tuple[str, ...]
+    sha256: str = ""  # the picture's content, if the table says
 
 
 class _LineError(Exception):
@@ -128,7 +129,8 @@ def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
 def _rows(text: str, header: _Header) -> list[TableRow]:
     at = header.columns
     table: list[tuple[int, str, str, str]] = []
-    exported = header.exported
+    exported, hashes = header.exported, {}
+    hash_at = header.names.index("sha256") if "sha256" in header.names else None
     for line, cells in _records(text, header):
         path, album, tags = (_text(line, cells[at[name]], exported) if name in at else "" for name in _HEADINGS)
         if path.lower()[:1] == header.names[at["path"]][0] and _names(cells) == header.names:
@@ -137,6 +139,7 @@ def _rows(text: str, header: _Header) -> list[TableRow]:
             raise _LineError(line, "a path or an album runs over two lines.", "Check the quotation marks.")
         if path:
             table.append((line, path, album, tags))
+            hashes[line] = "" if hash_at is None else cells[hash_at].strip().lower()
         elif (album or tags) and not exported:  # an export has no path for a missing file
             raise _LineError(line, "the row has an album or tags but no path.", "Fill in the path or delete the row.")
     # Where semicolons separate tags, a comma is part of one, as in "Paris, France".
@@ -144,7 +147,7 @@ def _rows(text: str, header: _Header) -> list[TableRow]:
     rows = []
     for line, path, album, tags in table:
         distinct = {folded(tag): tag for tag in _parts(line, tags, between, exported)}
-        rows.append(TableRow(line, path, _parts(line, album, "/", exported), tuple(distinct.values())))
+        rows.append(TableRow(line, path, _parts(line, album, "/", exported), tuple(distinct.values()), hashes[line]))
     return rows
 
 

@@ -17,7 +17,7 @@ from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.changes import previewed
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.changing.splitting import album_name
-from pibe_mcp.service.exchanging.written_paths import catalogued, images_at
+from pibe_mcp.service.exchanging.written_paths import catalogued, images_of_rows
 from pibe_mcp.text import counted, folded, printable, quoted
 from pibe_mcp.tree import actions
 from pibe_mcp.tree.albums import album_called
@@ -85,11 +85,10 @@ async def import_folders(call: Call, folders: Sequence[str], *, take: bool) -> P
 
 async def import_table(call: Call, path: Path) -> Previewed:
     rows = await asyncio.to_thread(read_table, path)
-    images = await asyncio.to_thread(images_at, call, path, {f"line {row.line}": row.path for row in rows})
+    images, notes = await asyncio.to_thread(images_of_rows, call, path, rows)
     albums: dict[int, Album] = {}
     tags: dict[str, set[int]] = {name: set() for name in call.head.tree.tags}
     spellings = {folded(name): name for name in tags}
-    notes = []
     for row, image in zip(rows, images, strict=True):
         if any(len(name) > limits.NAME for name in (*row.album, *row.tags)):
             message = f"{path}, line {row.line}: a name is longer than {limits.NAME} characters."

@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pibe_mcp.collection.folder import command, resolved
 from pibe_mcp.errors import PibeError
+from pibe_mcp.exchange.table_in import TableRow
 from pibe_mcp.service.call import Call
 from pibe_mcp.text import counted, folded, listed, quoted
 
@@ -55,3 +56,29 @@ def images_at(call: Call, source: Path, written: Mapping[str, str]) -> list[int]
             "not_found",
         )
     return found
+
+
+def images_of_rows(call: Call, source: Path, rows: Sequence[TableRow]) -> tuple[list[int], list[str]]:
+    """The image for each row, and notes. A hash goes before a path, which may have been given to another picture."""
+    visible, notes = call.collection.visible, []
+    matches = {row.line: visible.with_contents([row.sha256]) for row in rows if row.sha256}
+    images = {line: found[0] for line, found in matches.items() if len(found) == 1}
+    others = [row for row in rows if row.line not in images]
+    by_path = images_at(call, source, {f"line {row.line}": row.path for row in others})
+    images.update(zip((row.line for row in others), by_path, strict=True))
+    if changed := [_place(row) for row in others if row.sha256 and images[row.line] not in matches[row.line]]:
+        raise PibeError(
+            f"{source} names {counted(len(changed), 'file')} whose content is not what its sha256 column says: "
+            f"{listed(changed, 5)}. Nothing was imported.",
+            "Remove those rows, or empty their sha256 cells to take the files as they are now.",
+            "bad_file",
+        )
+    if reused := [
+        _place(row) for row in rows if row.sha256 and visible.image_at(row.path) not in (None, images[row.line])
+    ]:
+        notes.append(f"Matched by sha256, as another picture has the path now: {listed(reused, 5)}.")
+    return [images[row.line] for row in rows], notes
+
+
+def _place(row: TableRow) -> str:
+    return f"line {row.line} {quoted(row.path, 120)}"
