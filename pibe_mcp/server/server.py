@@ -65,7 +65,8 @@ def build(collection: Collection) -> Server[Any]:
         name = printable(params.client_info.name)[:80] if params else "an MCP client"
         # After a handshake over HTTP, the transport tells clients apart. Otherwise their name has to.
         transport = context.request.headers.get("mcp-session-id", "") if context.request else ""
-        return Caller(name, "mcp", f"{process} {transport} {name}")
+        over_http = context.request is not None
+        return Caller(name, "mcp", f"{process} {transport} {name}", may_be_several=over_http and not transport)
 
     async def list_tools(context: Context, __: object) -> types.ListToolsResult:
         offered = (tool for tool in TOOLS.values() if collection.writable or not (tool.writes or tool.needs_writing))

@@ -24,6 +24,8 @@ class Caller:
     via: Literal["mcp", "cli", "page", "python"]
     key: str
     canvas: Canvas | None = None
+    # Whether several clients may be behind its key, because the transport can't tell them apart.
+    may_be_several: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", printable(self.name))

@@ -103,11 +103,17 @@ async def _check_own(call: Call, direction: Direction, stacks: Stacks, change: H
         whose = f"by {other_author(call, change)}"
     elif not await is_own(call, last):
         whose = f"which is yours, but was {'redone' if direction == 'undo' else 'undone'} by {other_author(call, last)}"
+    elif call.caller.may_be_several:
+        whose = "by a client of your name, and this connection can't tell whether that is you"
     else:
         return
     message = f"Nothing was changed: the next to {direction} is e{change.seq} ({change.summary}), {whose}."
     hint = f"To {direction} it on purpose, call {direction} event=e{change.seq}."
-    if direction == "undo" and (own := await _latest_own(call, stacks.undoable[:-1])):
+    if (
+        direction == "undo"
+        and not call.caller.may_be_several
+        and (own := await _latest_own(call, stacks.undoable[:-1]))
+    ):
         hint += (
             f" Your own latest change before it is e{own.seq} ({own.summary}). "
             f"To take back only that, {revert_call(own.seq)}."
