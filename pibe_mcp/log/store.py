@@ -14,7 +14,7 @@ from pibe_mcp import storage
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import BY_SCANS, BY_USERS, EventText, Header, Intent, Kind, Proposal, upcast
 from pibe_mcp.log.mentions import WIDE
-from pibe_mcp.log.steps import STEPS, Forget, Rebuild, Return, ScanStep, Step
+from pibe_mcp.log.steps import STEPS, Add, Forget, Rebuild, Return, ScanStep, Step
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Step)
@@ -142,6 +142,14 @@ class Store:
         """Whether an event that someone asked for rebuilt the tree, or returned to an earlier one."""
         kinds: list[type[Step]] = [Rebuild, Return]
         return bool(await self.steps([*BY_USERS, "rebuild"], kinds, seq - 1, seq))
+
+    async def has_arrivals(self, after: int) -> bool:
+        """Whether any image has entered the tree since an event. It reads no list of images into Python."""
+        query = (
+            "SELECT 1 FROM events, json_each(intent, '$.steps') WHERE seq > ? "
+            "AND json_extract(value, '$.do') IN (?, ?) AND json_array_length(value, '$.images') LIMIT 1"
+        )
+        return bool(await self.value(query, after, Add.do, Rebuild.do))
 
     async def hash_of(self, seq: int) -> str:
         """Empty if there is no such event."""

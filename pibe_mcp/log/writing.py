@@ -82,6 +82,9 @@ async def _overtaken(timeline: Timeline, proposal: Proposal) -> bool:
     if Return in kinds:
         return any(kind != "mark" for kind in (await store.kinds(intent.base, head)).values())
     if Revert in kinds:
+        # Going back since may have changed what its events contribute.
+        if await store.steps(BY_USERS, [BackStep], intent.base, head):
+            return True
         return not await _reverts_alike(timeline, proposal)
     # Going back can change where an excluded image belongs, which a scan that lets it in again has looked up.
     if kinds & {Add, Rebuild} and await store.steps(BY_USERS, [BackStep], intent.base, head):

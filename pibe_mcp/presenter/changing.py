@@ -29,7 +29,7 @@ def effects(result: Previewed) -> Iterator[str]:
 
 def commit(result: Committed) -> Iterator[str]:
     lead = f"{result.preview} was already committed" if result.repeated else f"Committed {result.preview}"
-    yield f"{lead} as {result.event}: {result.summary}. To take it back: undo event={result.event}."
+    yield f"{lead} as {result.event}: {result.summary}. To take it back: {result.way_back}."
 
 
 def turn(result: Turned) -> Iterator[str]:
@@ -38,7 +38,7 @@ def turn(result: Turned) -> Iterator[str]:
         result.repeated and f"That was done already, as {result.event}, and nothing changed now.",
         result.made_by and f"{result.target} was made by {result.made_by}.",
         *result.notes,
-        result.direction == "undo" and f"To bring it back: redo event={result.target}.",
+        result.direction == "undo" and not result.repeated and f"To bring it back: redo event={result.target}.",
         by=" ",
     )
 

@@ -43,6 +43,8 @@ class Committed(Appended):
     preview: str
     # An earlier call made the event, and this one changed nothing.
     repeated: bool
+    # The call that takes it back.
+    way_back: str
 
 
 @dataclass(kw_only=True)

@@ -51,6 +51,8 @@ class Where(Arguments):
     def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """False is a condition, unless it comes from a client that fills in every key and has no null to do it with."""
         meant = super().without_blanks(given)
+        if meant.get("near") in ([0, 0, 0], (0, 0, 0)):
+            del meant["near"]
         if all(given.get(name) is not None for name in cls.model_fields) and len(meant) < len(given):
             return {name: value for name, value in meant.items() if value is not False or name not in cls.model_fields}
         return meant
@@ -72,6 +74,14 @@ class Browse(Arguments):
     where: Filter | None = None
     preview: Ref | None = Field(None, description="See the tree as this preview leaves it")
     at: Ref | None = Field(None, description="See the tree after this event")
+
+    @classmethod
+    def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """[0, 0] is a sheet's corner only where a point can be meant."""
+        meant = super().without_blanks(given)
+        if meant.get("point") in ([0, 0], (0, 0)) and ("sheet" not in meant or "between" in meant):
+            del meant["point"]
+        return meant
 
 
 class Look(Arguments):

@@ -31,6 +31,8 @@ class Arguments(BaseModel):
         for name, value in given.items():
             if name in annotations:
                 value = _decoded(name, value, annotations[name])
+                if isinstance(value, list | tuple) and str in _parts(annotations[name]):
+                    value = [ref for ref in value if not is_empty([ref])]
             if name not in annotations or not is_empty(value):
                 meant[name] = value
         return meant

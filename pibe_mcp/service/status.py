@@ -38,7 +38,10 @@ async def status(call: Call, _: Status | None = None) -> StatusReport:
     call.head = await collection.current(needs_vectors=False)
     stacks = await collection.stacks.caught_up(collection.store, call.head.seq)
     undo, redo = (f"e{stack[-1]}" if stack else None for stack in (stacks.undoable, stacks.redoable))
-    return await asyncio.to_thread(_report, call, scan, undo, redo, await call.log.before_latest_scans())
+    before_scans = await call.log.before_latest_scans()
+    if before_scans and not await collection.store.has_arrivals(before_scans):
+        before_scans = None
+    return await asyncio.to_thread(_report, call, scan, undo, redo, before_scans)
 
 
 def _report(

@@ -80,3 +80,13 @@ async def test_an_undo_of_the_users_work_and_a_change_that_was_redone_are_taken_
     await own.call("redo")
     await own.change(revert(session=await session_of(bot)))
     assert (await state(own)).albums() == {"Mine": set(SIX)}
+
+
+async def test_a_previewed_revert_is_stale_once_its_change_was_undone_and_made_again(own):
+    await own.change(create("A", ["i1"]))
+    await own.change(REARRANGE[0])
+    preview = (await own.call("preview", actions=[revert(event="e3")])).facts["preview"]
+    await own.call("undo")
+    await own.change(REARRANGE[0])
+    with pytest.raises(PibeError, match="is stale"):
+        await own.call("commit", preview=preview)

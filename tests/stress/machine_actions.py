@@ -48,7 +48,7 @@ class Planned:
             assert re.findall(r"(\d+) image", first)[:1] == [str(self.count)], (first, self.count)
         if len(self.actions) == 1 and self.moved is not None:
             assert facts["moved"] == self.moved, (facts["moved"], self.moved)
-        if self.goes_back and facts["moved"]:
+        if (new.inverted or "revert to" in self.kinds) and facts["moved"]:
             assert re.findall(r"which moves (\d+) image", facts["summary"])[-1] == str(facts["moved"])
         for ref in facts["left"] if len(self.steps) == 1 and len(new.inverted) < 2 else ():
             assert int(ref[1:]) in present and old.album(int(ref[1:])) == new.album(int(ref[1:])), ref

@@ -13,7 +13,6 @@ from pibe_mcp.service.arguments import Arguments, Filter, Name, Positive, Ref, R
 from pibe_mcp.service.changing import splitting
 from pibe_mcp.service.changing.planning import Plannable
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
-from pibe_mcp.service.lenient import is_empty
 from pibe_mcp.tree.albums import album_called, spelt
 from pibe_mcp.tree.recluster import Contents
 
@@ -192,7 +191,7 @@ class Action(Arguments):
         where = meant.get("where")
         # Whoever picks a condition and names no images means to select by it, and would get a heading for an album.
         picked = isinstance(where, dict) and where.keys() < Where.model_fields.keys() and "images" not in given
-        if picked and all(map(is_empty, meant["where"].values())):
+        if picked and not Where.without_blanks(meant["where"]):
             raise ValueError(NO_CONDITION)
         return meant
 
