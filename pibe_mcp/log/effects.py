@@ -56,6 +56,10 @@ class Effects:
         """The changes that an event turned, and whether each was in effect before. A change turns itself."""
         return self._earlier.get(event, {})
 
+    def is_taken_back(self, event: int) -> bool:
+        """Whether it is a change that is out of effect."""
+        return event in self.turned_in(event) and event not in self.in_effect
+
     def turned_since(self, point: int) -> set[int]:
         """The changes that are in effect now and were not after that event, or the other way round."""
         turned: set[int] = set()

@@ -25,6 +25,7 @@ STEP_DEFAULTS: dict[str, Any] = {
     "name": "",
     "asked": False,
     "exact": False,
+    "together": False,
     "anchors": {},
 }
 ANCHOR_DEFAULTS = {"names": [], "named": False, "albums": []}

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from pibe_mcp.arrays import as_ids
+from pibe_mcp.log.overruled import Overruled
 from pibe_mcp.log.past import Past, lifted_since
-from pibe_mcp.log.places import Moves, Place
-from pibe_mcp.log.steps import BackStep, Return, Step
+from pibe_mcp.log.places import Moves, Place, places_in
+from pibe_mcp.log.steps import BackStep, Return, Revert, Step
 from pibe_mcp.log.timeline import Timeline
 from pibe_mcp.tree import actions, compensate
 from pibe_mcp.tree.albums import caseless, refiled, tag_spellings
 from pibe_mcp.tree.compensate import Change
 from pibe_mcp.tree.draft import Draft
-from pibe_mcp.tree.membership import file_into, plan_taking_back, settle
+from pibe_mcp.tree.membership import Spared, file_into, plan_taking_back, settle
 from pibe_mcp.tree.patch import Patch
 
 S = TypeVar("S", bound=BackStep)
@@ -45,9 +46,10 @@ class GoingBack:
             return step
         for earlier in self.earlier_steps:
             past.effects.go_back(self.base + 1, earlier)
-        heirs = []
+        together = isinstance(step, Revert) and step.together
+        heirs, overruled = [], Overruled()
         for event in sorted(step.events, reverse=True):
-            heirs.append(await self._revert(past, event))
+            heirs.append(await self._revert(past, event, overruled, together=together))
             past.effects.revert(self.base + 1, event)
         return step.replace(heirs=heirs if any(heirs) else [])
 
@@ -72,21 +74,31 @@ class GoingBack:
                 tagged[spellings[tag]].append(image)
         self.draft.apply(Patch(tagged=dict(tagged)))
 
-    async def _revert(self, past: Past, event: int) -> dict[int, int]:
+    async def _revert(self, past: Past, event: int, overruled: Overruled, *, together: bool) -> dict[int, int]:
         """Returns the albums that it removed, with their heirs."""
         change = await self.timeline.change(event)
         moves = await past.moves(event, change)
         images = as_ids(moves.images())
         moves = moves.only(set(images[self.draft.tree.present(images)].tolist()))
-        due = await past.unless_chosen_since(event, moves)
+        if together and not past.effects.is_taken_back(event):
+            await asyncio.to_thread(self._note_overruled, overruled, change, moves)
+        due = overruled.without(await past.unless_chosen_since(event, moves))
         moved_later = set[int]().union(*(decisions.moved for decisions in (await past.decisions_since(event)).values()))
         await asyncio.to_thread(self._retag, change, due, past.spellings)
-        return await asyncio.to_thread(self._refile, change, moves, due, moved_later)
+        return await asyncio.to_thread(self._refile, change, moves, due, moved_later, overruled.albums)
 
-    def _refile(self, change: Change, moves: Moves, due: Moves, moved_later: set[int]) -> dict[int, int]:
+    def _note_overruled(self, overruled: Overruled, change: Change, moves: Moves) -> None:
+        today = self.draft.tree
+        overruled.note_images(moves, places_in(today, moves.images()))
+        overruled.note_removed(change, today.names)
+        overruled.note_altered(change, refiled(change.before, change.after, change.inverse.clusters).albums, today)
+
+    def _refile(
+        self, change: Change, moves: Moves, due: Moves, moved_later: set[int], spared: Spared
+    ) -> dict[int, int]:
         draft, before, after = self.draft, change.before, change.after
         albums = refiled(before, after, change.inverse.clusters).albums
-        plan = plan_taking_back(before, after, draft.tree, albums, due.albums)
+        plan = plan_taking_back(before, after, draft.tree, albums, due.albums, spared)
         # Images that changed album with their whole leaf are not put back one by one.
         moved = as_ids(change.moved)
         moved = moved[draft.tree.present(moved) & (before.leaves_of(moved) != after.leaves_of(moved))]

@@ -12,6 +12,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import BY_SCANS, BY_USERS
+from pibe_mcp.log.overruled import Overruled
 from pibe_mcp.log.places import Moves, Place, places_in
 from pibe_mcp.log.steps import (
     Add,
@@ -150,8 +151,9 @@ class Past:
                 self._move(seq, await self.places_at(step.events[0], list(self.excluded)))
                 self.effects.go_back(seq, step)
             elif isinstance(step, Revert):
+                overruled = Overruled()
                 for number, event in enumerate(sorted(step.events, reverse=True)):
-                    await self._revert(seq, event, albums)
+                    await self._revert(seq, event, albums, overruled, together=step.together)
                     self._hand_on(seq, step.heirs[number] if step.heirs else {}, albums)
                     self.effects.revert(seq, event)
             elif isinstance(step, Rename):
@@ -186,14 +188,17 @@ class Past:
                 for image, place in (await self.places_at(seq - 1, images)).items():
                     self._put(seq, image, place)
 
-    async def _revert(self, seq: int, event: int, albums: set[int]) -> None:
+    async def _revert(self, seq: int, event: int, albums: set[int], overruled: Overruled, *, together: bool) -> None:
         change = await self.timeline.change(event)
-        albums |= change.before.names.keys() - change.after.names.keys()
+        albums |= change.before.names.keys() - change.after.names.keys() - overruled.albums.removed
         self.spellings = tag_spellings(change.before) | self.spellings
         moves = (await self.moves(event, change)).only(self.excluded)
+        if together and not self.effects.is_taken_back(event):
+            overruled.note_images(moves, self.excluded)
+            overruled.note_removed(change, albums)
         if not moves.images():
             return
-        moves = await self.unless_chosen_since(event, moves)
+        moves = overruled.without(await self.unless_chosen_since(event, moves))
         for image, (was, became) in moves.albums.items():
             if self.excluded[image].album == became and was in albums:
                 self._move(seq, {image: self.excluded[image]._replace(album=was)})

@@ -263,6 +263,8 @@ class BackStep(Step):
 class Revert(BackStep, do="revert"):
     # For each of its events, the latest first: the albums that it removed, each with its heir.
     heirs: list[dict[int, int]] = []
+    # Whether what someone has changed since one of its events is safe from the earlier ones too. See `Overruled`.
+    together: bool = False
 
     def sentence(self, before: Tree, after: Tree) -> str:
         return f"Reverted {listed([f'e{event}' for event in self.events])}"

@@ -50,8 +50,17 @@ class AlbumPlan:
         return next(filter(self.has, reversed(album_path(tree, cluster)[:-1])), ROOT)
 
 
+@dataclass
+class Spared:
+    """Albums that stay removed, keep their name or keep their heading, even if that is how a change left them."""
+
+    removed: set[int] = field(default_factory=set)
+    names: set[int] = field(default_factory=set)
+    headings: set[int] = field(default_factory=set)
+
+
 def plan_taking_back(
-    before: Tree, after: Tree, today: Tree, albums: Iterable[int], moves: Mapping[int, tuple[int, int]]
+    before: Tree, after: Tree, today: Tree, albums: Iterable[int], moves: Mapping[int, tuple[int, int]], spared: Spared
 ) -> AlbumPlan:
     """Whatever is still as a change left it goes back to how it was before. All else stays as it is today.
 
@@ -60,7 +69,7 @@ def plan_taking_back(
     plan, altered = AlbumPlan(today), sorted(albums)
     older = [album for album in altered if album in before.names]
     for album in sorted(older, key=lambda album: len(album_path(before, album))):
-        _restore_album(plan, before, after, album)
+        _restore_album(plan, before, after, album, spared)
     images = as_ids(moves)
     for image, now in zip(images.tolist(), today.albums_of(images).tolist(), strict=True):
         was, became = moves[image]
@@ -73,23 +82,25 @@ def plan_taking_back(
     return plan
 
 
-def _restore_album(plan: AlbumPlan, before: Tree, after: Tree, album: int) -> None:
+def _restore_album(plan: AlbumPlan, before: Tree, after: Tree, album: int, spared: Spared) -> None:
     was, became, now = album_at(before, album), album_at(after, album), plan.album(album)
     assert was is not None
     earlier_heading = plan.nearest_above(before, album)
-    if became is None:
+    if became is None and album not in spared.removed:
         plan.albums[album] = now or Album(was.name, earlier_heading)
         return
-    if now is None:
-        plan.notes.append(f"{label(after, album)} was removed by a later change and stays removed.")
+    if now is None or became is None:
+        plan.notes.append(
+            f"{label(after if became else before, album)} was removed by a later change and stays removed."
+        )
         return
     name, heading = now
-    if name == became.name:
+    if name == became.name and album not in spared.names:
         name = was.name
     elif was.name not in (became.name, name):
         plan.notes.append(f"{label(plan.today, album)} keeps the name that a later change gave it.")
     if was.heading not in (became.heading, heading):
-        if heading == became.heading and album not in plan.upwards(earlier_heading):
+        if heading == became.heading and album not in {*spared.headings, *plan.upwards(earlier_heading)}:
             heading = earlier_heading
         else:
             plan.notes.append(f"{label(plan.today, album)} stays where a later change put it.")

@@ -27,6 +27,7 @@ def test_what_a_stored_event_leaves_out_never_changes():
         "name": "",
         "asked": False,
         "exact": False,
+        "together": False,
         "images": [],
         "hashes": [],
         "groups": [],

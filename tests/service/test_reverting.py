@@ -90,3 +90,24 @@ async def test_a_previewed_revert_is_stale_once_its_change_was_undone_and_made_a
     await own.change(REARRANGE[0])
     with pytest.raises(PibeError, match="is stale"):
         await own.call("commit", preview=preview)
+
+
+@pytest.mark.parametrize("excluded", [False, True])
+async def test_later_choices_stay_when_the_session_took_its_change_back_along_with_other_work(own, bot, excluded):
+    red = (await state(own)).in_folder("red")[0]
+    one, two, three, four = sorted((await state(own)).in_folder("blue"))[:4]
+    await own.change(create("A", [one]), create("B", [two]), create("C", [three]), create("T", []))
+    await own.change(move([red], "A"), {"do": "tag", "tag": "x", "images": [red]})
+    await bot.change(*REARRANGE, move([red], "c0"), {"do": "untag", "tag": "x", "images": [red]})
+    await own.change(create("Mine", [four]))
+    await bot.change(revert(to="e3"))
+    await own.change(revert(event="e3"), *REARRANGE)
+    if excluded:
+        await own.scan(exclude=["red/"])
+    await own.change(revert(session=await session_of(bot)))
+    if excluded:
+        await own.scan(forget=["red/"])
+    now = await state(own)
+    assert now.albums() == {"Z": {one}, "B": {two}, "T": {two}, "Mine": {four}}
+    assert not now.images[red]["tags"]
+    await own.verify(recompute=True)

@@ -79,7 +79,7 @@ def plan(rng, model, seen, events, families, going_back):
 def _go_back(rng, planned, events, first):
     by_users = [seq for seq, event in enumerate(events) if event.kind in ("change", "undo", "redo")]
     recent = rng.choice([2, 6, 20, 1_000])
-    way = rng.choices(["event", "session", "to"], [6, 1, 3 if first else 0])[0]
+    way = rng.choices(["event", "session", "to"], [6, 3, 3 if first else 0])[0]
     if not by_users or way == "to":
         if not first:
             return

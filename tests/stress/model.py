@@ -23,6 +23,12 @@ class State:
     def copy(self):
         return replace(State(*(value.copy() for value in vars(self).values())), inverted=[])
 
+    def facts(self):
+        facts = {("album", image): album for image, album in self.album_of.items() if album != NO_ALBUM}
+        facts |= {("name", album): name for album, name in self.names.items()}
+        facts |= {("heading", album): heading for album, heading in self.headings.items()}
+        return facts | {("tag", pair): True for pair in self.tags}
+
     def album(self, image):
         return self.album_of.get(image, NO_ALBUM)
 
@@ -105,6 +111,8 @@ class Model:
             if stands(event, wanted):
                 wanted = self._without(wanted, event)
         mere_turns = {e for e in events if e not in self.choices and {e} < self._turned(e)}
+        # What someone has changed since one of the events is theirs, also where an earlier one left it just so.
+        theirs = set()
         reverts = [(seq, event) for seq in state.in_effect for event in self.states[seq].inverted]
         for event in sorted(events, reverse=True):
             wrong = (state.in_effect ^ wanted) - mere_turns
@@ -114,7 +122,9 @@ class Model:
             gone = self.states[last].in_effect - state.in_effect - self.rebuilds
             remains = event in self._turned(event) - mere_turns and any(event < seq < last for seq in gone)
             if helps or remains:
-                self._revert(state, event)
+                if event in state.in_effect or event not in self._turned(event):
+                    theirs |= self._changed_since(state, event)
+                self._revert(state, event, theirs)
                 state.inverted.append(event)
 
     def _turned(self, event):
@@ -124,31 +134,39 @@ class Model:
         turned = self._turned(event) - self.rebuilds
         return (in_effect - turned) | (turned & self.states[event - 1].in_effect)
 
-    def _revert(self, state, event):
+    def _changed_since(self, state, event):
+        before, after, now = (one.facts() for one in (self.states[event - 1], self.states[event], state))
+        changed = {key for key in {*before, *after} if before.get(key) != after.get(key) != now.get(key)}
+        altered = {key for key in changed if key in before and key in after and key in now}
+        removed = {("removed", key[1]) for key in changed - {*before, *now} if key[0] == "name"}
+        return {key for key in changed if key[0] in ("album", "tag")} | altered | removed
+
+    def _revert(self, state, event, theirs):
         before, after = self.states[event - 1], self.states[event]
         later = [seq for seq in state.in_effect if seq > event and seq in self.choices]
         for album in sorted(before.names, key=lambda album: (len(before.upwards(album)), album)):
             heading = next(filter(state.has, [*before.upwards(album)[1:], NO_ALBUM]))
             if album not in after.names:
-                if album not in state.names:
+                if album not in state.names and ("removed", album) not in theirs:
                     state.names[album], state.headings[album] = before.names[album], heading
             elif album in state.names:
-                if state.names[album] == after.names[album]:
+                if state.names[album] == after.names[album] and ("name", album) not in theirs:
                     state.names[album] = before.names[album]
                 nested = before.headings[album] != after.headings[album] == state.headings[album]
-                if nested and album not in state.upwards(heading):
+                if nested and ("heading", album) not in theirs and album not in state.upwards(heading):
                     state.headings[album] = heading
         for image in {*before.album_of, *after.album_of}:
             was = before.album(image)
             if was != after.album(image) == state.album(image) and state.has(was):
                 chosen = any(self.states[seq - 1].album(image) != self.states[seq].album(image) for seq in later)
-                if not chosen:
+                if not chosen and ("album", image) not in theirs:
                     state.album_of[image] = was
         made = (after.names.keys() - before.names.keys()) & state.names.keys()
         for album in sorted(made, key=lambda album: -len(state.upwards(album))):
             if not state.albums_in(album) and not state.images_in(album) & self.present:
                 state.remove(album)
         chosen = set().union(*(self.choices[seq] for seq in later))
+        chosen |= {pair for kind, pair in theirs if kind == "tag"}
         state.tags -= after.tags - before.tags - chosen
         state.tags |= before.tags - after.tags - chosen
         state.in_effect = self._without(state.in_effect, event)

@@ -5,7 +5,7 @@ import pytest
 from pibe_mcp.tree import actions, compensate
 from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.descent import place
-from pibe_mcp.tree.membership import plan_taking_back, settle
+from pibe_mcp.tree.membership import Spared, plan_taking_back, settle
 from pibe_mcp.tree.recluster import rebuild
 from tests.tree.tiny import albums, edited, inverse, tree
 
@@ -32,7 +32,7 @@ def taken_back(change, *later):
         today = edited(today, *step).tree
     images, altered = refiled(before, after, first.touched)
     moves = {i: (before.album_of(before.leaf_of(i)), after.album_of(after.leaf_of(i))) for i in images.tolist()}
-    plan = plan_taking_back(before, after, today, altered, moves)
+    plan = plan_taking_back(before, after, today, altered, moves, Spared())
     draft = edited(today, compensate.take_back, compensate.Change(before, after, inverse(first), list(moves)), ())
     settle(draft, plan, before)
     return draft.tree, " ".join(plan.notes)

@@ -132,7 +132,7 @@ class Translator:
             events = [here for there, here in known.events.items() if there > step.events[0]]
             same = Return(events=[since])
         elif isinstance(step, Revert) and (events := [known.events[e] for e in step.events if e in known.events]):
-            since, same = min(events), Revert(events=events)
+            since, same = min(events), Revert(events=events, together=step.together)
         else:
             raise Skipped("what it takes back was not carried over")
         kinds = await self.planner.collection.store.kinds(since, self.planner.run.base)

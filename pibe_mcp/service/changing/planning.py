@@ -70,7 +70,7 @@ class Planner:
             refs = listed([f"e{event}" for event in spent])
             self.notes.append(f"No album or tag is left to take back from {refs}: `history` shows what came after.")
             await self._note_rebuilds(spent)
-        return Revert(events=needed) if needed else None
+        return Revert(events=needed, together=len(needed) > 1) if needed else None
 
     def _check_namesakes(self, before: Tree) -> None:
         if both := clash(self.run.draft, refiled(before, self.tree, self.run.draft.touched).albums):
