@@ -180,6 +180,9 @@ class Machine:
             self.tally["refusals"] += 1
             return None
         self.story.append(f"  {planned.reply.facts['preview']}: {planned.reply.facts['summary']}")
+        # A revert with nothing to take back is no part of the preview, whatever happens before its commit.
+        if planned.goes_back and not self.model.after(planned.edits({("new", 0): 10**9})).inverted:
+            planned.steps = [step for step in planned.steps if step[0] != "revert"]
         return planned
 
     def check_refusal(self, planned, message):
