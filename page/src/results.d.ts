@@ -92,6 +92,7 @@ export interface Committed {
   summary: string;
   preview: string;
   repeated: boolean;
+  way_back: string;
 }
 export interface Compared {
   kind: "diff";
