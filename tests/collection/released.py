@@ -10,10 +10,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from pibe_mcp.service.scanning import batching, refining
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
+from pibe_mcp.service.scanning import batching, refining
 
 
 def stop_at(stage, count):
