@@ -54,3 +54,7 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5_400 else f"{seconds / 3_600:.1f} h"
+
+
+def revert_call(event: str) -> str:
+    return f'preview {{"do": "revert", "event": "{event}"}}'

@@ -2,9 +2,19 @@
 
 import { button, counted, figure, h } from "./dom.ts";
 import { type Arguments, askOrJob, isJob, messageOf, Refused } from "./host.ts";
+import { labelOf } from "./items.ts";
 import { pulse } from "./live.ts";
 import { type Choice, dialog, toast } from "./overlays.ts";
-import type { Committed, Compared, HistoryEvent, Marked, Previewed, ShownTile, Turned } from "./results.d.ts";
+import type {
+  AlbumChange,
+  Committed,
+  Compared,
+  HistoryEvent,
+  Marked,
+  Previewed,
+  ShownTile,
+  Turned,
+} from "./results.d.ts";
 import { travel } from "./routes.ts";
 import { clearSelection } from "./selection.ts";
 import { emit, state, version, type WritingTool } from "./state.ts";
@@ -151,9 +161,22 @@ const totals = ({ added, removed, moved, changed_album }: Compared) =>
 const tagNotes = (words: string, tags: Compared["tags_added"]) =>
   Object.entries(tags).map(([tag, count]) => `The tag “${tag}” was ${words} ${counted(count, "image")}`);
 
+function albumNote({ album, state, former_name, new_heading, new_cover, gained, lost }: AlbumChange) {
+  if (state === "new") return `“${album.name}” is new, with ${counted(album.count, "image")}`;
+  if (state === "gone") return `“${album.name}” is gone`;
+  const changes = [
+    former_name && `was “${former_name}”`,
+    new_heading && `is now under “${labelOf(new_heading)}”`,
+    new_cover && "has another cover",
+    gained && `gained ${counted(gained, "image")}`,
+    lost && `lost ${counted(lost, "image")}`,
+  ];
+  return `“${album.name}” ${changes.filter(Boolean).join(", ")}`;
+}
+
 function differences(diff: Compared) {
   const notes = [
-    ...diff.albums,
+    ...diff.albums.map(albumNote),
     ...tagNotes("added to", diff.tags_added),
     ...tagNotes("removed from", diff.tags_removed),
   ];

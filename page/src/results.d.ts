@@ -92,7 +92,7 @@ export interface Committed {
   summary: string;
   preview: string;
   repeated: boolean;
-  way_back: string;
+  next_to_undo: boolean;
 }
 export interface Compared {
   kind: "diff";
@@ -113,7 +113,7 @@ export interface Compared {
   moved: number;
   changed_album: number;
   clusters_touched: number;
-  albums: string[];
+  albums: AlbumChange[];
   tags_added: {
     [k: string]: number;
   };
@@ -121,6 +121,15 @@ export interface Compared {
     [k: string]: number;
   };
   sections: ComparedSection[];
+}
+export interface AlbumChange {
+  album: Cluster;
+  state: "new" | "gone" | "changed";
+  former_name?: string;
+  new_heading?: Cluster;
+  new_cover: boolean;
+  gained: number;
+  lost: number;
 }
 /**
  * One part of a before-and-after. It is listed even if the sheet has no room for it.
@@ -180,7 +189,16 @@ export interface HistoryEvent {
   undone: boolean;
   undone_by?: string;
   names: string[];
-  effect: string | null;
+  effects?: Effect[];
+}
+/**
+ * One thing that an event did to an image. `nested` and `named` happened to a cluster that it is in.
+ */
+export interface Effect {
+  what: "moved" | "regrouped" | "added" | "excluded" | "nested" | "named" | "cover" | "edited" | "tagged" | "untagged";
+  cluster?: string;
+  source?: string;
+  tag?: string;
 }
 export interface Provenance {
   image: string;
@@ -239,7 +257,7 @@ export interface ImageDetails {
   tags: string[];
   missing: boolean;
   cluster: string;
-  where: string;
+  path: Cluster[];
   has_location: boolean;
   location?: number[];
 }

@@ -31,7 +31,7 @@ function factList(details: ImageDetails, events: HistoryEvent[], leaving: Leavin
     Location: details.location?.map((degrees) => degrees.toFixed(5)).join(", "),
     Tags: details.tags.length && h("div.chips", {}, details.tags.map(chip)),
     Cluster: button(
-      details.where,
+      details.path.map(labelOf).join(" › "),
       leaving(() => browse(details.cluster)),
       "link",
     ),

@@ -3,10 +3,32 @@
 from collections.abc import Iterator
 
 from pibe_mcp.presenter.sheets import comparison, heading
-from pibe_mcp.results.auditing import Compared, EventsListed, HistoryEvent, Provenance, Replayed, Verified
+from pibe_mcp.results.auditing import (
+    AlbumChange,
+    Compared,
+    Effect,
+    EventsListed,
+    HistoryEvent,
+    Provenance,
+    Replayed,
+    Verified,
+)
+from pibe_mcp.results.common import way
 from pibe_mcp.text import author_name, counted, joined, listed, quoted
 
 ALBUMS = 30
+EFFECTS = {
+    "moved": "moved on purpose",
+    "regrouped": "regrouped by automatic re-clustering",
+    "added": "scanned in, and placed automatically in {cluster}",
+    "excluded": "excluded",
+    "nested": "its cluster {cluster} was moved whole",
+    "named": "its cluster {cluster} was named",
+    "cover": "made the cover of {cluster}",
+    "edited": "its file was edited",
+    "tagged": "tagged {tag}",
+    "untagged": "lost the tag {tag}",
+}
 
 
 def history(result: EventsListed) -> Iterator[str]:
@@ -29,7 +51,7 @@ def _provenance(provenance: Provenance) -> str:
         why = f"The last choice that placed it was {choice.event}, by {choice.who}{reason}."
     elif not any(cluster.name for cluster in provenance.path):
         why = f"It is in no album. {why}"
-    return f"{provenance.image} is in {' › '.join(cluster.label for cluster in provenance.path)}. {why}"
+    return f"{provenance.image} is in {way(provenance.path)}. {why}"
 
 
 def _event(event: HistoryEvent) -> str:
@@ -39,10 +61,15 @@ def _event(event: HistoryEvent) -> str:
         joined(author_name(event.who, event.via), event.session and f"session {event.session}", by=", "),
         event.summary,
         event.reason and f"why: {quoted(event.reason, 300)}",
-        event.effect,
+        event.effects and f"this image: {'; '.join(map(_effect, event.effects))}",
         event.undone_by and f"undone by {event.undone_by}",
         *(f"named {quoted(name)}" for name in event.names),
     )
+
+
+def _effect(effect: Effect) -> str:
+    words = EFFECTS[effect.what].format(cluster=effect.cluster, tag=quoted(effect.tag or ""))
+    return f"{words}, from {effect.source} to {effect.cluster}" if effect.source else words
 
 
 def diff(result: Compared) -> Iterator[str]:
@@ -53,12 +80,28 @@ def diff(result: Compared) -> Iterator[str]:
     )
     if albums := result.albums:
         more = f"; and {len(albums) - ALBUMS} more" if len(albums) > ALBUMS else ""
-        yield f"Albums: {'; '.join(albums[:ALBUMS])}{more}"
+        yield f"Albums: {'; '.join(map(_album, albums[:ALBUMS]))}{more}"
     for words, tags in (("Tags added", result.tags_added), ("Tags removed", result.tags_removed)):
         if tags:
             yield f"{words}: {listed([f'{quoted(tag)} on {count:,}' for tag, count in tags.items()], 20)}"
     yield from comparison(result.sections)
     yield f"Next: browse at={result.first} or at={result.second}; history since={result.earlier} says who did what."
+
+
+def _album(change: AlbumChange) -> str:
+    if change.state == "new":
+        return f"{change.album.label} is new, with {counted(change.album.count, 'image')}"
+    if change.state == "gone":
+        return f"{change.album.label} is gone"
+    words = joined(
+        change.former_name and f"was {quoted(change.former_name)}",
+        change.new_heading and f"is now under {change.new_heading.label}",
+        change.new_cover and "has another cover",
+        change.gained and f"gained {change.gained:,}",
+        change.lost and f"lost {change.lost:,}",
+        by=", ",
+    )
+    return f"{change.album.label} {words}"
 
 
 def verify(result: Verified) -> Iterator[str]:

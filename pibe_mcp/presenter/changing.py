@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pibe_mcp.presenter.sheets import comparison, heading
 from pibe_mcp.results.changing import Committed, Marked, Previewed, Turned
-from pibe_mcp.text import counted, joined
+from pibe_mcp.text import counted, joined, revert_call
 
 
 def preview(result: Previewed) -> Iterator[str]:
@@ -29,7 +29,8 @@ def effects(result: Previewed) -> Iterator[str]:
 
 def commit(result: Committed) -> Iterator[str]:
     lead = f"{result.preview} was already committed" if result.repeated else f"Committed {result.preview}"
-    yield f"{lead} as {result.event}: {result.summary}. To take it back: {result.way_back}."
+    way_back = f"undo event={result.event}" if result.next_to_undo else revert_call(result.event)
+    yield f"{lead} as {result.event}: {result.summary}. To take it back: {way_back}."
 
 
 def turn(result: Turned) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pibe_mcp.presenter.sheets import heading
+from pibe_mcp.results.common import way
 from pibe_mcp.results.sheets import ShownTile
 from pibe_mcp.results.viewing import (
     DUPLICATE_KINDS,
@@ -112,7 +113,7 @@ def _details(image: ImageDetails) -> str:
         image.keywords and f"keywords {listed(list(map(quoted, image.keywords)), 20)}",
         image.tags and f"tags {listed(list(map(quoted, image.tags)), 20)}",
         f"at {location[0]:.5f}, {location[1]:.5f}" if location else image.has_location and "has a location",
-        f"in {image.where}",
+        f"in {way(image.path)}",
         ("missing, last at " if image.missing else "") + listed(list(map(quoted, image.paths)), 4),
     )
 

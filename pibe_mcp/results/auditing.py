@@ -9,6 +9,17 @@ from pibe_mcp.results.sheets import ComparedSection, Shown
 
 
 @dataclass(kw_only=True)
+class Effect:
+    """One thing that an event did to an image. `nested` and `named` happened to a cluster that it is in."""
+
+    what: Literal["moved", "regrouped", "added", "excluded", "nested", "named", "cover", "edited", "tagged", "untagged"]
+    cluster: str | None = None
+    # The leaf that it left for `cluster`.
+    source: str | None = None
+    tag: str | None = None
+
+
+@dataclass(kw_only=True)
 class HistoryEvent:
     event: str
     kind: Kind
@@ -24,7 +35,8 @@ class HistoryEvent:
     undone: bool
     undone_by: str | None = None
     names: list[str]
-    effect: str | None
+    # Only in the history of an image.
+    effects: list[Effect] | None = None
 
 
 @dataclass(kw_only=True)
@@ -53,6 +65,17 @@ class EventsListed(Result):
 
 
 @dataclass(kw_only=True)
+class AlbumChange:
+    album: Cluster
+    state: Literal["new", "gone", "changed"]
+    former_name: str | None = None
+    new_heading: Cluster | None = None
+    new_cover: bool = False
+    gained: int = 0
+    lost: int = 0
+
+
+@dataclass(kw_only=True)
 class Compared(Shown, Result):
     kind: Literal["diff"] = "diff"
     first: str
@@ -63,8 +86,7 @@ class Compared(Shown, Result):
     moved: int
     changed_album: int
     clusters_touched: int
-    # A sentence for each album that differs.
-    albums: list[str]
+    albums: list[AlbumChange]
     tags_added: dict[str, int]
     tags_removed: dict[str, int]
     sections: list[ComparedSection]

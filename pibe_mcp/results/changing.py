@@ -43,8 +43,8 @@ class Committed(Appended):
     preview: str
     # An earlier call made the event, and this one changed nothing.
     repeated: bool
-    # The call that takes it back.
-    way_back: str
+    # Otherwise later changes stand in the way, and it takes a revert.
+    next_to_undo: bool
 
 
 @dataclass(kw_only=True)

@@ -55,3 +55,7 @@ class Cluster:
         if self.name:
             return f"{quoted(self.name)} ({self.ref})"
         return f"{self.ref} ({self.guess}?)" if self.guess else self.ref
+
+
+def way(path: list[Cluster]) -> str:
+    return " › ".join(cluster.label for cluster in path)

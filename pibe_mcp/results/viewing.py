@@ -76,7 +76,7 @@ class ImageDetails:
     tags: list[str]
     missing: bool
     cluster: str
-    where: str
+    path: list[Cluster]
     has_location: bool
     location: list[float] | None = None
 

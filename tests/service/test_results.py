@@ -87,3 +87,37 @@ async def test_a_search_sheet_that_was_stored_without_its_query_still_opens(pibe
         db.execute("UPDATE sheets SET sheet = json_remove(sheet, '$.query')")
     again = await pibe.call("search", sheet="s1")
     assert again.facts["title"] == "The ranking of s1 · ranks 1–48" and again.facts["tiles"] == first.facts["tiles"]
+
+
+async def test_a_diff_says_what_became_of_each_album_as_data(pibe):
+    await pibe.change(*({"do": "create", "name": f"Album {n}", "images": [f"i{n}", f"i{n + 10}"]} for n in (1, 2, 3)))
+    await pibe.change(
+        {"do": "rename", "cluster": "Album 1", "name": "Trains"},
+        {"do": "move_image", "images": ["i2"], "to": "Trains"},
+        {"do": "dissolve", "cluster": "Album 3"},
+        {"do": "create", "name": "Travel"},
+        {"do": "nest", "cluster": "Trains", "under": "Travel"},
+    )
+    diff = await pibe.call("history", diff=["e2", "e3"])
+    changes = {change["album"]["name"]: change for change in diff.facts["albums"]}
+    assert {name: (change["state"], change["gained"], change["lost"]) for name, change in changes.items()} == {
+        "Trains": ("changed", 1, 0),
+        "Album 2": ("changed", 0, 1),
+        "Album 3": ("gone", 0, 0),
+        "Travel": ("new", 0, 0),
+    }
+    trains, travel = changes["Trains"], changes["Travel"]["album"]
+    assert (trains["former_name"], trains["new_heading"]) == ("Album 1", travel)
+    assert f"was “Album 1”, is now under “Travel” ({travel['ref']}), gained 1;" in diff.text
+
+
+async def test_an_images_history_says_what_happened_to_it_as_data(pibe):
+    await pibe.change(
+        {"do": "create", "name": "Trains", "images": ["i1"]}, {"do": "tag", "tag": "{x}", "images": ["i1"]}
+    )
+    history = await pibe.call("history", image="i1")
+    (moved, tagged), (added,) = (event["effects"] for event in history.facts["events"])
+    assert (added["what"], moved["what"], moved["source"]) == ("added", "moved", added["cluster"])
+    assert tagged == {"what": "tagged", "tag": "{x}"} and "; tagged “{x}”" in history.text
+    path = (await pibe.call("look", images=["i1"])).facts["details"][0]["path"]
+    assert (path[-1]["ref"], path[-1]["name"]) == (moved["cluster"], "Trains")

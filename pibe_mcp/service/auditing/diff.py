@@ -6,12 +6,11 @@ import numpy as np
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.mentions import relocated
-from pibe_mcp.results.auditing import Compared
+from pibe_mcp.results.auditing import AlbumChange, Compared
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.showing import show
 from pibe_mcp.service.viewing.comparison import Comparison
-from pibe_mcp.text import counted, joined, quoted
-from pibe_mcp.tree.actions import label
+from pibe_mcp.service.viewing.legends import named
 from pibe_mcp.tree.albums import album_at, refiled
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.tree import Tree
@@ -24,27 +23,35 @@ async def diff(call: Call, first: str, second: str) -> Compared:
     return await asyncio.to_thread(_show, call, before, after, list(touched))
 
 
-def _album_changes(before: Tree, after: Tree) -> dict[int, str]:
+def _album_changes(before: Tree, after: Tree) -> dict[int, AlbumChange]:
     changes = {}
     for album in sorted(before.names.keys() | after.names.keys()):
-        old, new = before.find(album), after.find(album)
-        if not old or not old.shape.name:
-            changes[album] = f"{label(after, album)} is new, with {counted(after[album].count, 'image')}"
-        elif not new or not new.shape.name:
-            changes[album] = f"{label(before, album)} is gone"
-        elif old.digest != new.digest or album_at(before, album) != album_at(after, album):
-            gained = len(np.setdiff1d(after.members(album), before.members(album)))
-            heading = after.album_of(new.shape.parent)
-            words = [
-                old.shape.name != new.shape.name and f"was {quoted(old.shape.name)}",
-                before.album_of(old.shape.parent) != heading and f"is now under {label(after, heading)}",
-                old.shape.cover != new.shape.cover and "has another cover",
-                gained and f"gained {gained:,}",
-                (lost := old.count + gained - new.count) and f"lost {lost:,}",
-            ]
-            if any(words):
-                changes[album] = f"{label(after, album)} {joined(*words, by=', ')}"
+        if album not in before.names:
+            changes[album] = AlbumChange(album=named(after, album), state="new")
+        elif album not in after.names:
+            changes[album] = AlbumChange(album=named(before, album), state="gone")
+        elif change := _change_within(before, after, album):
+            changes[album] = change
     return changes
+
+
+def _change_within(before: Tree, after: Tree, album: int) -> AlbumChange | None:
+    """For an album that both trees have. Re-clustering inside it is no change."""
+    old, new = before[album], after[album]
+    if old.digest == new.digest and album_at(before, album) == album_at(after, album):
+        return None
+    gained = len(np.setdiff1d(after.members(album), before.members(album)))
+    heading = after.album_of(new.shape.parent)
+    change = AlbumChange(
+        album=named(after, album),
+        state="changed",
+        former_name=old.shape.name if old.shape.name != new.shape.name else None,
+        new_heading=named(after, heading) if before.album_of(old.shape.parent) != heading else None,
+        new_cover=old.shape.cover != new.shape.cover,
+        gained=gained,
+        lost=old.count + gained - new.count,
+    )
+    return None if change == AlbumChange(album=change.album, state="changed") else change
 
 
 def _show(call: Call, first: View, second: View, touched: list[int]) -> Compared:

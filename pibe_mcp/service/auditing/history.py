@@ -8,7 +8,7 @@ from typing import Any
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Header
 from pibe_mcp.log.queries import EventFilter
-from pibe_mcp.results.auditing import Compared, EventsListed, HistoryEvent, Provenance
+from pibe_mcp.results.auditing import Compared, Effect, EventsListed, HistoryEvent, Provenance
 from pibe_mcp.service.arguments import History
 from pibe_mcp.service.auditing.diff import diff
 from pibe_mcp.service.auditing.provenance import story
@@ -46,7 +46,7 @@ async def history(call: Call, args: History) -> EventsListed | Compared:
     store, tree = call.collection.store, call.head.tree
     events = await _filtered(call, args)
     provenance = None
-    effects: dict[int, str] = {}
+    effects: dict[int, list[Effect]] = {}
     if args.image:
         image = Refs(call, tree).image(args.image)
         effects, placed_by = await story(call, image)
@@ -62,7 +62,7 @@ async def history(call: Call, args: History) -> EventsListed | Compared:
             undone=header.seq in stacks.undone,
             undone_by=f"e{stacks.latest[header.seq]}" if header.seq in stacks.undone else None,
             names=[mark.name or "" for mark in marks if mark.target == header.seq],
-            effect=effects.get(header.seq),
+            effects=effects.get(header.seq),
         )
         for header in reversed(await call.log.headers(events[shown]))
     ]

@@ -20,7 +20,7 @@ from pibe_mcp.service.changing.authors import sign_in
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.changing.resolving import Resolver
 from pibe_mcp.service.changing.returns import follow_method
-from pibe_mcp.service.changing.standing import check_stands, revert_call
+from pibe_mcp.service.changing.standing import check_stands
 from pibe_mcp.service.showing import show
 from pibe_mcp.service.viewing.comparison import Comparison
 from pibe_mcp.text import listed
@@ -117,12 +117,11 @@ async def commit(call: Call, args: Commit) -> Committed:
         raise await _staleness(call, number, stale) from None
     if space_before is not None:
         await follow_method(collection, header, space_before)
-    way_back = f"undo event=e{header.seq}"
-    if space_before is None:
+    repeated, next_to_undo = space_before is None, True
+    if repeated:
         stacks = await collection.stacks.caught_up(collection.store, timeline.head.seq)
-        if stacks.undoable[-1:] != [header.seq]:
-            way_back = revert_call(header.seq)
-    return Committed(**appended(header), preview=f"p{number}", repeated=space_before is None, way_back=way_back)
+        next_to_undo = stacks.undoable[-1:] == [header.seq]
+    return Committed(**appended(header), preview=f"p{number}", repeated=repeated, next_to_undo=next_to_undo)
 
 
 def appended(header: Header) -> dict[str, Any]:

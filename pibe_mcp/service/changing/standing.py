@@ -4,10 +4,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.authors import who
-
-
-def revert_call(event: int) -> str:
-    return f'preview {{"do": "revert", "event": "e{event}"}}'
+from pibe_mcp.text import revert_call
 
 
 async def check_stands(call: Call, change: int, lead: str, *, in_effect: bool) -> None:
@@ -18,7 +15,7 @@ async def check_stands(call: Call, change: int, lead: str, *, in_effect: bool) -
         return
     event = await store.header(effects.turned_by[change])
     stacks = await call.collection.stacks.caught_up(store, head)
-    way = revert_call(event.seq)
+    way = revert_call(f"e{event.seq}")
     if event.kind == "undo" and stacks.redoable[-1:] == [event.target]:
         way = f"call redo event=e{event.target}"
     did, wish = ("took it back", "bring it back") if in_effect else ("brought it back", "take it back again")

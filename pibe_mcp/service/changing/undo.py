@@ -17,8 +17,8 @@ from pibe_mcp.service.changing import wording
 from pibe_mcp.service.changing.authors import is_own, other_author, sign_in
 from pibe_mcp.service.changing.changes import appended
 from pibe_mcp.service.changing.returns import follow_method, return_step
-from pibe_mcp.service.changing.standing import check_stands, revert_call
-from pibe_mcp.text import folded, quoted
+from pibe_mcp.service.changing.standing import check_stands
+from pibe_mcp.text import folded, quoted, revert_call
 from pibe_mcp.tree.patch import Patch
 
 Direction = Literal["undo", "redo"]
@@ -116,7 +116,7 @@ async def _check_own(call: Call, direction: Direction, stacks: Stacks, change: H
     ):
         hint += (
             f" Your own latest change before it is e{own.seq} ({own.summary}). "
-            f"To take back only that, {revert_call(own.seq)}."
+            f"To take back only that, {revert_call(f'e{own.seq}')}."
         )
     raise PibeError(message, hint, "other_author")
 
@@ -160,7 +160,7 @@ def _change(stacks: Stacks, direction: Direction, named: int | None) -> int:
         raise PibeError(f"e{change} has not been undone.", following, "no_change")
     raise PibeError(
         f"e{change} is not next in line. {following}",
-        f"To {direction} e{change} alone and keep later work, {revert_call(last)}.",
+        f"To {direction} e{change} alone and keep later work, {revert_call(f'e{last}')}.",
         "not_allowed",
     )
 

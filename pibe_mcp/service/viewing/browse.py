@@ -8,6 +8,7 @@ import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
+from pibe_mcp.results.common import way
 from pibe_mcp.results.viewing import Browsed
 from pibe_mcp.service.arguments import Browse
 from pibe_mcp.service.call import Call, View, number_of
@@ -83,7 +84,7 @@ class Browsing:
     def result(self, above: int, what: str, items: list[Item], total: int, pages: int) -> Browsed:
         call, tree, args, meaning = self.call, self.tree, self.args, self.call.collection.meaning
         path = legends.path_to(meaning, tree, above)
-        title = f"{legends.way(path)} · {what}"
+        title = f"{way(path)} · {what}"
         tiles = [
             tiling.cluster_tile(meaning, tree, item.id, None if self.only is None else self.passing(item))
             if item.kind == "c"

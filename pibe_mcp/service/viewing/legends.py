@@ -27,10 +27,6 @@ def path_to(meaning: Meaning, tree: Tree, cluster: int) -> list[Cluster]:
     return [guessed(meaning, tree, above) for above in tree.path(cluster)]
 
 
-def way(path: Sequence[Cluster]) -> str:
-    return " › ".join(cluster.label for cluster in path)
-
-
 def id_of(ref: str) -> int:
     return int(ref[1:])
 

@@ -61,7 +61,7 @@ def _details(meaning: Meaning, tree: Tree, record: Record, coordinates: bool) ->
         tags=tree.tags_of(record.id),
         missing=record.missing,
         cluster=f"c{leaf}",
-        where=legends.way(legends.path_to(meaning, tree, leaf)),
+        path=legends.path_to(meaning, tree, leaf),
         has_location=bool(location),
         location=location if location and coordinates else None,
     )

@@ -102,6 +102,21 @@ async function ask(name, given = {}, canvas2) {
 var askEvents = (given) => ask("history", given);
 var messageOf = (error) => error instanceof Error ? error.message : String(error);
 
+// src/items.ts
+var ROOT = { ref: "c0" };
+var isCluster = (item) => item.ref[0] === "c";
+var refsOf = (items2) => items2.map((item) => item.ref);
+function labelOf(item) {
+  if (!isCluster(item)) return item.file ?? item.ref;
+  return item.name ?? item.guess ?? (item.ref === "c0" ? "Library" : `Cluster ${item.ref.slice(1)}`);
+}
+var items = /* @__PURE__ */ new WeakMap();
+function standFor(item, element) {
+  items.set(element, item);
+  return element;
+}
+var itemOf = (element) => element ? items.get(element) : void 0;
+
 // src/overlays.ts
 function dialog(kind, label, ...children) {
   const element = h(
@@ -419,21 +434,6 @@ function teach(mark, refs) {
   go("search", args);
 }
 
-// src/items.ts
-var ROOT = { ref: "c0" };
-var isCluster = (item) => item.ref[0] === "c";
-var refsOf = (items2) => items2.map((item) => item.ref);
-function labelOf(item) {
-  if (!isCluster(item)) return item.file ?? item.ref;
-  return item.name ?? item.guess ?? (item.ref === "c0" ? "Library" : `Cluster ${item.ref.slice(1)}`);
-}
-var items = /* @__PURE__ */ new WeakMap();
-function standFor(item, element) {
-  items.set(element, item);
-  return element;
-}
-var itemOf = (element) => element ? items.get(element) : void 0;
-
 // src/tile.ts
 var control = (act, name, title) => h(`span.control.${act}`, { "data-act": act, title }, icon(name));
 function nameElement(item) {
@@ -711,9 +711,21 @@ function turn(direction) {
 }
 var totals = ({ added, removed, moved: moved2, changed_album }) => `${counted(added, "image")} added, ${figure(removed)} removed, ${figure(moved2)} in another place, ${figure(changed_album)} of them in another album.`;
 var tagNotes = (words, tags) => Object.entries(tags).map(([tag, count]) => `The tag \u201C${tag}\u201D was ${words} ${counted(count, "image")}`);
+function albumNote({ album, state: state2, former_name, new_heading, new_cover, gained, lost }) {
+  if (state2 === "new") return `\u201C${album.name}\u201D is new, with ${counted(album.count, "image")}`;
+  if (state2 === "gone") return `\u201C${album.name}\u201D is gone`;
+  const changes = [
+    former_name && `was \u201C${former_name}\u201D`,
+    new_heading && `is now under \u201C${labelOf(new_heading)}\u201D`,
+    new_cover && "has another cover",
+    gained && `gained ${counted(gained, "image")}`,
+    lost && `lost ${counted(lost, "image")}`
+  ];
+  return `\u201C${album.name}\u201D ${changes.filter(Boolean).join(", ")}`;
+}
 function differences(diff) {
   const notes = [
-    ...diff.albums,
+    ...diff.albums.map(albumNote),
     ...tagNotes("added to", diff.tags_added),
     ...tagNotes("removed from", diff.tags_removed)
   ];
@@ -908,7 +920,7 @@ function factList(details, events2, leaving) {
     Location: details.location?.map((degrees) => degrees.toFixed(5)).join(", "),
     Tags: details.tags.length && h("div.chips", {}, details.tags.map(chip)),
     Cluster: button(
-      details.where,
+      details.path.map(labelOf).join(" \u203A "),
       leaving(() => browse(details.cluster)),
       "link"
     ),
