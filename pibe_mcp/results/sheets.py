@@ -12,7 +12,7 @@ class ShownTile:
     image: str | None
     count: int
     name: str | None
-    # Left, top, width and height.
+    # Left, top, width and height. All are 0 if a section lists it, and the sheet had no room for it.
     box: tuple[int, int, int, int]
     members: list[str] | None = None
     guess: str | None = None

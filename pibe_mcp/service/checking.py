@@ -17,7 +17,7 @@ def checked(tool: Tool, given: Mapping[str, Any]) -> arguments.Arguments:
         return tool.arguments.model_validate(given)
     except ValidationError as invalid:
         problems = [_problem(tool, error) for error in invalid.errors(include_url=False)[:4]]
-        raise PibeError(" ".join(problems), "Nothing was changed.", "bad_argument") from None
+        raise PibeError(" ".join(problems), "Correct that, and call again.", "bad_argument") from None
 
 
 def stated(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:

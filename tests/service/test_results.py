@@ -121,3 +121,32 @@ async def test_an_images_history_says_what_happened_to_it_as_data(pibe):
     assert tagged == {"what": "tagged", "tag": "{x}"} and "; tagged “{x}”" in history.text
     path = (await pibe.call("look", images=["i1"])).facts["details"][0]["path"]
     assert (path[-1]["ref"], path[-1]["name"]) == (moved["cluster"], "Trains")
+
+
+async def test_a_blank_filter_does_not_stop_an_action_that_selects_no_images(pibe):
+    blank = {"folder": "", "rating": 0}
+    await pibe.change({"do": "create", "name": "Trains", "images": ["i1"]})
+    await pibe.change({"do": "rename", "cluster": "Trains", "name": "Boats", "where": blank})
+    assert [album["name"] for album in (await pibe.call("status")).facts["albums"]] == ["Boats"]
+    with pytest.raises(PibeError, match="For an empty album, drop `where`"):
+        await pibe.change({"do": "create", "name": "Heading", "where": blank})
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "step"),
+    [
+        ("preview", {"actions": [{"do": "revert", "to": "e1"}]}, "`history`"),
+        ("preview", {"actions": [{"do": "nest", "cluster": "c1", "to": "c2"}]}, "call again"),
+        ("search", {"text": "cat"}, "--descriptor semantic"),
+    ],
+)
+async def test_a_hint_is_a_next_step(pibe, tool, arguments, step):
+    with pytest.raises(PibeError) as refused:
+        await pibe.call(tool, **arguments)
+    assert step in refused.value.hint
+
+
+async def test_a_sections_tiles_have_the_boxes_of_the_sheet(pibe):
+    facts = (await pibe.call("preview", actions=[{"do": "create", "name": "Trains", "images": ["i1"]}])).facts
+    listed = [tile for section in facts["sections"] for tile in section["tiles"]]
+    assert listed and [tile["box"] for tile in listed] == [tile["box"] for tile in facts["tiles"]]

@@ -191,8 +191,8 @@ class Action(Arguments):
         where = meant.get("where")
         # Whoever picks a condition and names no images means to select by it, and would get a heading for an album.
         picked = isinstance(where, dict) and where.keys() < Where.model_fields.keys() and "images" not in given
-        if picked and not Where.without_blanks(meant["where"]):
-            raise ValueError(NO_CONDITION)
+        if meant.get("do") == "create" and picked and not Where.without_blanks(meant["where"]):
+            raise ValueError(f"{NO_CONDITION}. For an empty album, drop `where`")
         return meant
 
     @model_validator(mode="after")

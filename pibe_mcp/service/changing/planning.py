@@ -99,7 +99,8 @@ class Planner:
             message = f"That would nest clusters more than {limits.DEPTH} deep, which is the limit."
             raise PibeError(message, "Put them nearer the root.", "limit")
         if not proposal.outcome and not await self.run.moves_excluded():
-            raise PibeError("That would change nothing.", " ".join(self.run.remarks()), "no_change")
+            message = " ".join(["That would change nothing.", *self.run.remarks()])
+            raise PibeError(message, "`history` shows what has been done already.", "no_change")
         if any(isinstance(step, BackStep) for step in self.run.steps):
             return wording.with_effect(proposal)
         return proposal

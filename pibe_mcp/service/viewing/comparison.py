@@ -1,9 +1,9 @@
 """A before-and-after sheet of two trees, for previews and for diffs."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,10 +65,11 @@ class Comparison:
             self._moved(IMAGES - 2 * EDGE if cuts else IMAGES),
         ]
         edges = [section for cut in cuts[:CUTS] for section in self._edges(cut, alone=len(cuts) == 1)]
-        compared = [self._compared(section) for section in (*sections, *edges)]
+        sheet = arrange(title, edges if len(cuts) > 1 else [*sections, *edges], widest=200)
+        boxes = {(tile.section, tile.ref, tile.rank): tile.box for tile in sheet.tiles}
+        compared = [self._compared(section, boxes) for section in (*sections, *edges)]
         compared[1].others = [named(after, cluster) for cluster in later[CLUSTERS:]]
-        filled = [section for section in compared if section.tiles]
-        return arrange(title, edges if len(cuts) > 1 else [*sections, *edges], widest=200), filled
+        return sheet, [section for section in compared if section.tiles]
 
     def _moved(self, most: int) -> Section:
         moved = self.moved[self.after.present(self.moved)]
@@ -96,8 +97,10 @@ class Comparison:
             ]
         return [Section([*above, *below], f"The cut for {cut.purpose}, after #{top:,} (red is below it)")]
 
-    def _compared(self, section: Section) -> ComparedSection:
+    def _compared(self, section: Section, boxes: Mapping[Any, tuple[int, int, int, int]]) -> ComparedSection:
         tiles = [shown_tile(tile) for tile in section.tiles if tile]
+        for tile in tiles:
+            tile.box = boxes.get((tile.section, tile.ref, tile.rank), tile.box)
         images = {id_of(tile.ref): tile for tile in tiles if not tile.is_cluster}
         subjects = self.meaning.subjects(self.after, list(images))
         for image, tile in images.items():

@@ -189,15 +189,12 @@ def _text_model(collection: Collection, of_tree: int) -> tuple[int, SemanticMode
     ):
         return coming, analyser
     settings = collection.settings
-    why = f"no image is embedded yet. {collection.guard.shown_report().problem or '`status` shows the progress.'}"
+    why, step = "no image is embedded yet", collection.guard.shown_report().problem or "`status` shows the progress."
     if settings.descriptor != "semantic":
-        why = (
-            f"this collection uses {settings.descriptor} vectors. "
-            f"The user can run `{command(collection.folder, 'rebuild', '--descriptor', 'semantic')}`."
-        )
-    raise PibeError(
-        f"Search by text needs the semantic model, and {why}", "Search with `like` and `unlike` works now.", "no_model"
-    )
+        why = f"this collection uses {settings.descriptor} vectors"
+        step = f"The user can run `{command(collection.folder, 'rebuild', '--descriptor', 'semantic')}`."
+    message = f"Search by text needs the semantic model, and {why}."
+    raise PibeError(message, f"{step} Search with `like` and `unlike` works now.", "no_model")
 
 
 def _by_order(tree: Tree, args: Search, candidates: Ids) -> Found:
