@@ -125,7 +125,8 @@ async def _log_growth(call, collection):
 
 def _search_baseline(collection):
     """Seconds of a float32 scan and of the index with feedback, and the share of the exact top 48 that it finds."""
-    stored = np.memmap(collection / "vectors" / "model-1.i8", np.int8, "r").reshape(-1, synthetic.WIDTH)
+    (path,) = (collection / "vectors").glob("model-*.i8")
+    stored = np.memmap(path, np.int8, "r").reshape(-1, synthetic.WIDTH)
     vectors = stored.astype(np.float32)
     times = [seconds(lambda row: np.argpartition(-(vectors @ vectors[row]), 48), row) for row in range(1, 10)]
     index, everything, shares = Index(stored), np.arange(1, len(stored)), []

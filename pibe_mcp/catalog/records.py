@@ -33,4 +33,5 @@ def metadata_row(metadata: Metadata) -> tuple[object, ...]:
 
 def metadata_of(row: tuple[Any, ...]) -> Metadata:
     taken, offset, camera, latitude, longitude, keywords, rating = row
-    return Metadata(taken, offset, camera, latitude, longitude, tuple(json.loads(keywords or "[]")), rating)
+    keywords = tuple(json.loads(keywords)) if keywords else ()
+    return Metadata(taken, offset, camera, latitude, longitude, keywords, rating)

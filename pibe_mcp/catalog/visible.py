@@ -48,8 +48,9 @@ class Visible:
             return
         whole = "NOT EXISTS (SELECT 1 FROM hidden_images WHERE id = image AND wholly)" if hidden.images else "1"
         any_part = "image NOT IN (SELECT id FROM hidden_images)" if hidden.images or hidden.partly else "1"
+        not_hidden = "id NOT IN (SELECT id FROM hidden_images WHERE wholly)" if hidden.images else "1"
         conditions = {
-            "images": "NOT excluded AND id NOT IN (SELECT id FROM hidden_images WHERE wholly)",
+            "images": f"NOT excluded AND {not_hidden}",
             "files": f"path NOT IN hidden_paths AND {whole}" if hidden.paths else whole,
             "analyses": whole,
             **{entry.results: any_part if entry.per_file else whole for entry in entries if entry.results},
@@ -81,19 +82,23 @@ class Visible:
         known, missing = self._db.rows("SELECT count(*), coalesce(sum(missing), 0) FROM images")[0]
         return known, missing
 
-    def records(self, ids: Images) -> dict[int, Record]:
-        wanted, records = as_json(ids), {}
+    def records_without_files(self, ids: Images) -> dict[int, Record]:
+        records = {}
         query = (
             f"SELECT id, hash, width, height, format, missing, {METADATA} "
             f"FROM images LEFT JOIN metadata ON image = id WHERE id {AMONG}"
         )
-        for row in self._db.rows(query, wanted):
+        for row in self._db.rows(query, as_json(ids)):
             identity, content, width, height, kind, missing = row[:6]
             # An image that was taken from the log has no size until its file is found.
             shape = width or 0, height or 0, kind or ""
             records[identity] = Record(identity, content, *shape, bool(missing), metadata_of(row[6:]))
+        return records
+
+    def records(self, ids: Images) -> dict[int, Record]:
+        records = self.records_without_files(ids)
         files = f"SELECT image, path, missing, raw, size FROM files WHERE image {AMONG} ORDER BY image, raw, path"
-        for image, path, missing, raw, size in self._db.rows(files, wanted):
+        for image, path, missing, raw, size in self._db.rows(files, as_json(ids)):
             if (record := records.get(image)) and bool(missing) == record.missing:
                 record.paths.append(os.fsdecode(path))
                 record.raws += record.paths[-1:] if raw else ()
@@ -124,6 +129,14 @@ class Visible:
     def files_of(self, ids: Images) -> list[File]:
         """By image: those that are there first, and a JPEG before its RAW."""
         return select_files(self._db, f"image {AMONG} ORDER BY image, missing, raw, path", as_json(ids))
+
+    def originals(self, ids: Images) -> list[tuple[int, bool, bytes, str, int, int]]:
+        """The files that are there: image, whether it is a RAW, path, content hash, size and time."""
+        query = (
+            f"SELECT image, raw, path, hash, size, mtime FROM files WHERE image {AMONG} "
+            "AND NOT missing AND hash IS NOT NULL ORDER BY image, path"
+        )
+        return self._db.rows(query, as_json(ids))
 
     def paths(self) -> Iterator[tuple[int, bytes]]:
         """Every picture's path with its image. Those that are missing come last."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pibe_mcp.pictures.metadata import Metadata
 
@@ -12,8 +13,7 @@ MISSING = "the file is missing"
 CHANGED = "the file has changed"
 
 
-@dataclass(frozen=True, slots=True)
-class Original:
+class Original(NamedTuple):
     """A file as it was scanned. `mtime` is in nanoseconds."""
 
     path: str
@@ -22,7 +22,7 @@ class Original:
     mtime: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ExportedImage:
     """One image to export. Names and tags are raw user text: each writer makes them safe for its own format."""
 

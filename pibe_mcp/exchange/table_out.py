@@ -50,9 +50,8 @@ def _joined(names: Sequence[str], separator: str) -> str:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
     if isinstance(value, bool):
         return "true" if value else "false"
-    if value is None or isinstance(value, int | float):
-        return value  # A negative number is not a formula.
-    text = str(value)
-    return f"'{text}" if _FORMULA.match(text) else text
+    return value  # A negative number is not a formula.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -23,13 +23,14 @@ from pibe_mcp.tree.tree import Tree
 def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> Iterator[ExportedImage]:
     tags, ordered = tags_by_image(tree), np.sort(images).tolist()
     skip = len(album_names(tree, cluster)) - (cluster in tree.names)
+    names_of = cache(lambda leaf: tuple(album_names(tree, leaf)))
     for start in range(0, len(ordered), CHUNK):
         some = ordered[start : start + CHUNK]
         files = _originals(collection, some)
-        for record in collection.visible.records(some).values():
+        for record in collection.visible.records_without_files(some).values():
             leaf = tree.leaf_of(record.id)
-            albums = tuple(album_names(tree, leaf))
-            plain, raws = tuple(files[record.id, False]), tuple(files[record.id, True])
+            albums = names_of(leaf)
+            plain, raws = files.get((record.id, False), ()), files.get((record.id, True), ())
             yield ExportedImage(
                 f"i{record.id}",
                 plain or raws,
@@ -46,12 +47,11 @@ def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> I
             )
 
 
-def _originals(collection: Collection, images: Sequence[int]) -> dict[tuple[int, bool], list[Original]]:
+def _originals(collection: Collection, images: Sequence[int]) -> dict[tuple[int, bool], tuple[Original, ...]]:
     """By image, and by whether they are RAW."""
-    files = defaultdict(list)
-    for file in collection.visible.files_of(images):
-        if file.image and file.hash and not file.missing:
-            files[file.image, bool(file.raw)].append(Original(file.path, file.hash, file.size, file.mtime))
+    files: dict[tuple[int, bool], tuple[Original, ...]] = defaultdict(tuple)
+    for image, raw, path, content, size, mtime in collection.visible.originals(images):
+        files[image, raw] += (Original(os.fsdecode(path), content, size, mtime),)
     return files
 
 
@@ -59,10 +59,11 @@ def with_true_path(item: ExportedImage, sources: Sources) -> ExportedImage:
     """For a manifest: no path that now holds another picture. One that is merely away, as on a drive, stays."""
     changed = len(sources.changed)
     try:
-        return replace(item, files=(sources.first(item.files, sources.check_if_touched),))
+        usable = sources.first(item.files, sources.check_if_touched)
     except Unusable:
         others = tuple(file for file in item.files if file.path not in sources.changed[changed:])
         return replace(item, files=others, missing=not others)
+    return item if usable is item.files[0] else replace(item, files=(usable,))
 
 
 def pictures(
