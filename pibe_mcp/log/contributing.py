@@ -4,7 +4,6 @@ Inverting an event that has been taken back would take back someone else's work 
 """
 
 from collections.abc import Collection, Sequence
-from copy import deepcopy
 
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.steps import BackStep, Revert, Step
@@ -27,7 +26,7 @@ async def contributing(store: Store, events: Collection[int], base: int, earlier
         return any(overruled.get(change, 0) < event for change in turned)
 
     # First see which changes would be in effect without these events.
-    goal = deepcopy(effects)
+    goal = effects.copy()
     for event in sorted(named, reverse=True):
         if stands(event, goal):
             goal.revert(now, event)

@@ -32,6 +32,10 @@ class Effects:
             effects.add(seq, kind)
         return effects
 
+    def copy(self) -> "Effects":
+        earlier = {seq: dict(turned) for seq, turned in self._earlier.items()}
+        return Effects(set(self.in_effect), set(self.rebuilds), dict(self.turned_by), earlier)
+
     def add(self, seq: int, kind: Kind) -> None:
         if kind == "rebuild":
             self.rebuilds.add(seq)

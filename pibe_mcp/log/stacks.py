@@ -44,7 +44,8 @@ class Stacks:
         return self
 
     async def _is_switch(self, store: Store, seq: int) -> bool:
-        asked = "SELECT 1 FROM events, json_each(intent, '$.steps') WHERE seq = ? AND json_extract(value, '$.asked')"
+        # A rebuild lists every image, so parsing it would take long. Inside a JSON string, these quotes are escaped.
+        asked = """SELECT instr(intent, '"asked":true') FROM events WHERE seq = ?"""
         if await store.value(asked, seq) or not (spaces := await store.spaces_around(seq)):
             return False
         before, after = await asyncio.to_thread(lambda: [self.model_of(space) for space in spaces])

@@ -75,9 +75,15 @@ class Tree:
         """`leaf_of` for many images."""
         packed = self.packed.leaf_of
         leaves = np.where(images < len(packed), packed.take(images, mode="clip"), NOWHERE)
-        stale = np.flatnonzero(np.isin(images, as_ids(self.moved)))
-        leaves[stale] = [self.moved[image] for image in images[stale].tolist()]
+        if self.moved:
+            moved = self._moved_in_order
+            stale = np.flatnonzero(moved.take(np.searchsorted(moved, images), mode="clip") == images)
+            leaves[stale] = [self.moved[image] for image in images[stale].tolist()]
         return leaves
+
+    @cached_property
+    def _moved_in_order(self) -> Ids:
+        return np.sort(as_ids(self.moved))
 
     def present(self, images: Ids) -> Mask:
         return np.not_equal(self.leaves_of(images), NOWHERE)
