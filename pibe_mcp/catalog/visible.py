@@ -98,7 +98,7 @@ class Visible:
     def records(self, ids: Images) -> dict[int, Record]:
         records = self.records_without_files(ids)
         files = f"SELECT image, path, missing, raw, size FROM files WHERE image {AMONG} ORDER BY image, raw, path"
-        for image, path, missing, raw, size in self._db.rows(files, as_json(ids)):
+        for image, path, missing, raw, size in self._db.rows(files, as_json(records)):
             if (record := records.get(image)) and bool(missing) == record.missing:
                 record.paths.append(os.fsdecode(path))
                 record.raws += record.paths[-1:] if raw else ()
