@@ -98,7 +98,7 @@ async def while_scanning(setting):
     shutil.rmtree(incoming, ignore_errors=True)
     incoming.mkdir()
     source = distinct_copies(setting, "camera", 560)
-    async with served(collection, str(incoming)) as call:
+    async with served(collection, str(setting.data / "grocery"), str(incoming)) as call:
         tops = [tile["ref"] for tile in (await call("browse"))["tiles"]]
 
         async def percentile():
