@@ -30,7 +30,7 @@ def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> I
         for record in collection.visible.records_without_files(some).values():
             leaf = tree.leaf_of(record.id)
             albums = names_of(leaf)
-            plain, raws = files.get((record.id, False), ()), files.get((record.id, True), ())
+            plain, raws = tuple(files.get((record.id, False), ())), tuple(files.get((record.id, True), ()))
             yield ExportedImage(
                 f"i{record.id}",
                 plain or raws,
@@ -47,11 +47,11 @@ def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> I
             )
 
 
-def _originals(collection: Collection, images: Sequence[int]) -> dict[tuple[int, bool], tuple[Original, ...]]:
+def _originals(collection: Collection, images: Sequence[int]) -> dict[tuple[int, bool], list[Original]]:
     """By image, and by whether they are RAW."""
-    files: dict[tuple[int, bool], tuple[Original, ...]] = defaultdict(tuple)
+    files = defaultdict(list)
     for image, raw, path, content, size, mtime in collection.visible.originals(images):
-        files[image, raw] += (Original(os.fsdecode(path), content, size, mtime),)
+        files[image, raw].append(Original(os.fsdecode(path), content, size, mtime))
     return files
 
 
