@@ -6,7 +6,7 @@ from unittest.mock import patch
 import numpy as np
 
 from pibe_mcp.analysers import registry
-from pibe_mcp.analysers.analyser import SemanticModel
+from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.descriptors.projection import quantize
 from tests import samples
 from tests.stress.inline import InlinePool

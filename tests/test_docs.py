@@ -103,6 +103,7 @@ LIMIT_ROWS = {
     "REFS": "| Refs in a preview, or in one argument of another tool | {:,};",
     "NAME": "| An album's or tag's name | {:,} characters",
     "REASON": "| A reason | {:,} characters |",
+    "TEXT": "| A caption, a description or the standing note | {:,} characters |",
     "DEPTH": "| Depth of albums and pinned clusters | {:,} |",
     "PARTS": "| Parts of a split | {:,} |",
     "TILES": "| Tiles on a sheet | {:,} |",

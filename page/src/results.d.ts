@@ -75,6 +75,8 @@ export interface ShownTile {
   missing?: boolean;
   home?: Cluster;
   stays?: boolean;
+  to?: string;
+  caption?: string;
   holds?: Cluster[];
   holds_more?: boolean;
 }

@@ -1,14 +1,13 @@
 """What an analyser is. There are two kinds: one gives a row of a table, and a model gives a vector."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from pibe_mcp.arrays import Floats, Vectors
+from pibe_mcp.arrays import Vectors
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.progress import Progress
 
@@ -69,21 +68,3 @@ class Model(Analyser):
 
     @abstractmethod
     def analyse(self, subject: Subject) -> Vectors: ...
-
-
-class SemanticModel(Model):
-    """A model that also reads text. Its vectors are int8 directions, and its other methods take unit rows."""
-
-    # Of the semantic models, trees are built on the one with the highest rank.
-    rank = 0
-
-    @abstractmethod
-    def text_encoder(self) -> Callable[[str], Floats]:
-        """Loaded once for each open collection."""
-
-    def name_groups(self, groups: Sequence[Floats]) -> Sequence[str | None]:
-        """A short name for each group that sets it apart from the others, where the model is confident."""
-        return [None] * len(groups)
-
-    def name_images(self, vectors: Floats) -> Sequence[str | None]:
-        return [None] * len(vectors)

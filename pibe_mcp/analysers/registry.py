@@ -5,7 +5,8 @@ from functools import cache
 from importlib import import_module
 
 from pibe_mcp import analysers
-from pibe_mcp.analysers.analyser import Analyser, Model, SemanticModel, TableAnalyser
+from pibe_mcp.analysers.analyser import Analyser, Model, TableAnalyser
+from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.catalog.analyses import COLOR, Registration
 from pibe_mcp.catalog.catalog import Catalog
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pibe_mcp.analysers.analyser import SemanticModel, Subject
+from pibe_mcp.analysers.analyser import Subject
 from pibe_mcp.analysers.registry import register
+from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.arrays import Floats, Vectors
 from pibe_mcp.descriptors.projection import quantize
 from pibe_mcp.descriptors.siglip import files
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 class Siglip(SemanticModel):
     name, _, version = files.MODEL_ID.partition("+")
     width = 768
+    # As the model learnt them.
+    scale, bias = 117.3, -12.93
 
     def analyse(self, subject: Subject) -> Vectors:
         return np.asarray(quantize(_image_tower().embed([subject.image]))[0])

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pibe_mcp.analysers import registry
-from pibe_mcp.analysers.analyser import Model, SemanticModel
+from pibe_mcp.analysers.analyser import Model
+from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.arrays import Floats, Ids, Vectors, as_ids
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.spaces import Spaces

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
+from pibe_mcp.log import annotating  # noqa: F401 (it defines steps)
 from pibe_mcp.log.steps import STEPS, Frozen, Step
 from pibe_mcp.storage import FORMAT
 from pibe_mcp.tree.patch import Patch
@@ -23,6 +24,7 @@ STEP_DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("cluster", "to", "parts", "space"), 0),
     **{field: [] for field in ("images", "hashes", "groups", "events", "heirs")},
     "name": "",
+    "text": "",
     "asked": False,
     "exact": False,
     "together": False,

@@ -12,8 +12,10 @@ from pibe_mcp.log.past import Past, lifted_since
 from pibe_mcp.log.places import Moves, Place, places_in
 from pibe_mcp.log.steps import BackStep, Return, Revert, Step
 from pibe_mcp.log.timeline import Timeline
+from pibe_mcp.text import counted
 from pibe_mcp.tree import actions, compensate
 from pibe_mcp.tree.albums import caseless, refiled, tag_spellings
+from pibe_mcp.tree.annotations import Edits, entries
 from pibe_mcp.tree.compensate import Change
 from pibe_mcp.tree.draft import Draft
 from pibe_mcp.tree.membership import Spared, file_into, plan_taking_back, settle
@@ -85,6 +87,7 @@ class GoingBack:
         due = overruled.without(await past.unless_chosen_since(event, moves))
         moved_later = set[int]().union(*(decisions.moved for decisions in (await past.decisions_since(event)).values()))
         await asyncio.to_thread(self._retag, change, due, past.spellings)
+        await asyncio.to_thread(self._annotate_back, change, overruled)
         return await asyncio.to_thread(self._refile, change, moves, due, moved_later, overruled.albums)
 
     def _note_overruled(self, overruled: Overruled, change: Change, moves: Moves) -> None:
@@ -114,6 +117,20 @@ class GoingBack:
         self.left = (self.left | set(images[~is_back].tolist())) - plan.images.keys()
         draft.notes += plan.notes
         return plan.heirs
+
+    def _annotate_back(self, change: Change, overruled: Overruled) -> None:
+        """An annotation goes back only if it is still as the change left it."""
+        today, edits, kept = self.draft.tree.annotations, Edits(), 0
+        for kind, key, earlier in entries(change.inverse.annotations):
+            now = today.get(kind, key)
+            if now == change.after.annotations.get(kind, key) and (kind, key) not in overruled.annotations:
+                edits.setdefault(kind, {})[key] = earlier
+            elif now != earlier:
+                overruled.annotations.add((kind, key))
+                kept += 1
+        self.draft.apply(Patch(annotations=edits))
+        if kept:
+            self.draft.notes.append(f"Left as a later change set it: {counted(kept, 'text or setting')}.")
 
     def _retag(self, change: Change, due: Moves, spellings: Mapping[str, str]) -> None:
         draft = self.draft

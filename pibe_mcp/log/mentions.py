@@ -1,6 +1,7 @@
 """Which images and clusters an event concerns. The log indexes these, so that history need not read every event."""
 
 from pibe_mcp.log.events import Intent
+from pibe_mcp.tree.annotations import clusters_among, images_among, keys_of
 from pibe_mcp.tree.patch import Patch
 from pibe_mcp.tree.tree import Tree
 
@@ -23,6 +24,8 @@ def mentions(
     for tree, patch in ((after, outcome), (before, inverse)):
         for parent in {shape.parent for shape in patch.clusters.values() if shape}:
             above.update(tree.path(parent))
+    for album in clusters_among(keys_of(outcome.annotations)):
+        above.update(after.path(album) if after.find(album) else [album])
     most = MOST if most is None else most
     refs = [f"c{cluster}" for cluster in above - outcome.clusters.keys()]
     if len(outcome.clusters) > most or len(images := _images_of(intent, outcome, inverse)) > most:
@@ -32,4 +35,4 @@ def mentions(
 
 def _images_of(intent: Intent, outcome: Patch, inverse: Patch) -> set[int]:
     lists = *outcome.tagged.values(), *outcome.untagged.values(), *(step.mentioned() for step in intent.steps)
-    return set(intent.moved).union(relocated(outcome, inverse), *lists)
+    return set(intent.moved).union(relocated(outcome, inverse), images_among(keys_of(outcome.annotations)), *lists)

@@ -19,6 +19,8 @@ class Overruled:
     images: set[int] = field(default_factory=set)
     tags: set[tuple[str, int]] = field(default_factory=set)
     albums: Spared = field(default_factory=Spared)
+    # By kind and key.
+    annotations: set[tuple[str, str]] = field(default_factory=set)
 
     def without(self, moves: Moves) -> Moves:
         return Moves(

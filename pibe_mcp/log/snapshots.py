@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from pibe_mcp.tree import geometry
+from pibe_mcp.tree.annotations import Annotations
 from pibe_mcp.tree.packed import Packed
 from pibe_mcp.tree.space import VectorSpace
 from pibe_mcp.tree.statistics import Statistics
@@ -38,7 +39,8 @@ class Snapshots:
                     tagged = np.split(arrays["tagged"], np.cumsum(list(about["tags"].values()), dtype=int))
                     tags = {name: Tag(images) for name, images in zip(about["tags"], tagged, strict=False)}
                     packed = Packed(arrays["rows"], arrays["images"], arrays["bonds"], names, known)
-                    return Tree(self.spaces, about["space"], packed, names, tags)
+                    annotations = Annotations().edited(about.get("annotations", {}))
+                    return Tree(self.spaces, about["space"], packed, names, tags, annotations=annotations)
         except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
             pass
         self._drop(seq)
@@ -51,6 +53,7 @@ class Snapshots:
         known = [geometry.statistics(tree, cluster) for cluster in large]
         tags = {name: len(tag.images) for name, tag in tree.tags.items()}
         about = {"hash": event_hash, "space": tree.space_id, "names": dict(tree.names), "tags": tags}
+        about["annotations"] = {kind: tree.annotations.of_kind(kind) for kind in tree.annotations.kinds()}
         partial = self.folder / f"{uuid.uuid4().hex}.partial"
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)

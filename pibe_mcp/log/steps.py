@@ -102,9 +102,11 @@ class UserStep(TreeStep):
 
 class OnImages(UserStep):
     images: list[int]
+    keeps_order: ClassVar[bool] = False
 
     def with_images(self, convert: Convert) -> Self:
-        return super().with_images(convert).replace(images=convert(self.images))
+        images = convert(self.images)
+        return super().with_images(convert).replace(images=images if self.keeps_order else sorted(images))
 
 
 class MoveImage(OnImages, do="move_image"):

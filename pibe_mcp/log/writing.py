@@ -11,7 +11,7 @@ from pibe_mcp.log.perform import Run
 from pibe_mcp.log.steps import Add, BackStep, Rebuild, Removal, Return, Revert
 from pibe_mcp.log.timeline import Head, Timeline
 from pibe_mcp.tree.albums import refiled
-from pibe_mcp.tree.conflicts import conflicts, surprises
+from pibe_mcp.tree.conflicts import annotated_since, conflicts, surprises
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.tree import Misfit
 
@@ -20,7 +20,7 @@ Appended = tuple[Header, Head | None]
 
 
 class Stale(PibeError):
-    """`refs` are the clusters and images that have changed since event `base`, if it is down to some."""
+    """`refs` are the clusters, images and tags that have changed since event `base`, if it is down to some."""
 
     def __init__(self, base: int, refs: Sequence[str] = ()) -> None:
         super().__init__("The tree changed while this was being worked out.", "Try again.", "stale")
@@ -71,6 +71,8 @@ async def check_fresh(timeline: Timeline, proposal: Proposal) -> None:
     images, albums = await asyncio.to_thread(surprises, then, now, proposal.outcome)
     if images or albums:
         raise Stale(base, [*(f"c{album}" for album in albums), *(f"i{image}" for image in images)])
+    if keys := await asyncio.to_thread(annotated_since, then, now, proposal.outcome):
+        raise Stale(base, keys)
     if await _overtaken(timeline, proposal):
         raise Stale(base)
 

@@ -29,6 +29,9 @@ class ShownTile:
     # The album or cluster that an image is in or, in a change with several destinations, goes to.
     home: Cluster | None = None
     stays: bool | None = None
+    # The album that it probably belongs in.
+    to: str | None = None
+    caption: str | None = None
     # The largest children of a cluster that has no name and no guess, and whether it has others.
     holds: list[Cluster] | None = None
     holds_more: bool | None = None
@@ -45,6 +48,14 @@ class Shown:
     size: tuple[int, int]
     tiles: list[ShownTile]
     jpeg: bytes | None = field(default=None, repr=False, metadata={"exclude": True})
+
+
+@dataclass(kw_only=True)
+class OnCanvas(Shown):
+    """The page also gets the size of a page of tiles, and the thumbnails of its first screen."""
+
+    limit: int | None = None
+    pictures: dict[str, str] | None = None
 
 
 @dataclass(kw_only=True)

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from pibe_mcp.analysers.analyser import SemanticModel
+from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.catalog.analyses import COLOR, IMPORTED
 from pibe_mcp.catalog.documents import ScanState
 from pibe_mcp.collection import folder as layout

@@ -16,7 +16,7 @@ from pibe_mcp.pictures.pool import LocalPool, Pool
 from pibe_mcp.presenter.reply import Reply, present
 from pibe_mcp.progress import Progress, silent
 from pibe_mcp.results.common import Result
-from pibe_mcp.service.arguments import Export
+from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import checked
 from pibe_mcp.service.dispatch import begin, dispatch

@@ -15,10 +15,10 @@ from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.presenter.reply import facts_of, text_of
+from pibe_mcp.results.browsing import Browsed
 from pibe_mcp.results.common import Result
 from pibe_mcp.results.page import Jpegs, Outline, Pulse
-from pibe_mcp.results.sheets import ShownTile
-from pibe_mcp.results.viewing import Browsed, OnCanvas
+from pibe_mcp.results.sheets import OnCanvas, ShownTile
 from pibe_mcp.service import outline
 from pibe_mcp.service.arguments import Arguments, Ref
 from pibe_mcp.service.call import Caller

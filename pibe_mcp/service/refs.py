@@ -112,6 +112,21 @@ class Refs:
         selection.images = await asyncio.to_thread(np.unique, images) if len(images) else images
         return selection
 
+    async def in_order(self, refs: Sequence[str]) -> list[int]:
+        """The images as they are named, each at its first place. Those of a sheet are in the order of its tiles."""
+        images: list[int] = []
+        for ref in refs:
+            if number_of(ref, "i") is not None:
+                images.append(self.image(ref))
+                continue
+            some = (await self.images([ref])).images.tolist()
+            if number_of(ref, "s") is not None:
+                sheet, _ = await asyncio.to_thread(recall, self.call.collection.trail, ref)
+                places = {tile.image: place for place, tile in enumerate(sheet.tiles)}
+                some.sort(key=lambda image: places.get(image, len(places)))
+            images += some
+        return list(dict.fromkeys(images))
+
     async def _sheet(self, ref: str, top: int | None, selection: Selection) -> Ids:
         sheet, stored = await asyncio.to_thread(recall, self.call.collection.trail, ref)
         if top and sheet.hits is not None and stored is not None:

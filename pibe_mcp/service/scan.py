@@ -8,7 +8,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.results.status import StatusReport
 from pibe_mcp.scanning.choices import Choices, check_not_empty, choose
 from pibe_mcp.scanning.watching import start_scan
-from pibe_mcp.service.arguments import Scan
+from pibe_mcp.service.arguments.status import Scan
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.authors import sign_in
 from pibe_mcp.service.status import status

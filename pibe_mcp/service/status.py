@@ -16,7 +16,7 @@ from pibe_mcp.results.status import (
     StatusReport,
     Unanalysed,
 )
-from pibe_mcp.service.arguments import Status
+from pibe_mcp.service.arguments.status import Status
 from pibe_mcp.service.call import Call
 from pibe_mcp.text import joined, printable
 from pibe_mcp.tree.albums import album_names

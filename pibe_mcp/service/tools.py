@@ -31,7 +31,7 @@ class Tool:
     @property
     def arguments(self) -> "type[Arguments]":
         module, _, name = self.model.rpartition(".")
-        model: type[Arguments] = getattr(import_module(f"pibe_mcp.service.{module or 'arguments'}"), name)
+        model: type[Arguments] = getattr(import_module(f"pibe_mcp.service.{module}"), name)
         return model
 
     @property
@@ -53,6 +53,8 @@ split: cluster, by, parts
 dissolve: cluster. Its contents move up
 set_cover: cluster, image
 tag, untag: tag, [selection]
+order: tag, images. The tag gets just these, in this order
+describe: image or cluster, text. A caption, or a description; c0's is the user's standing note
 revert: event or session (keeps later work), or to (return to that event)
 [selection] is images, except, where, top. An image is in one album; use tags for more."""
 
@@ -62,14 +64,19 @@ TOOLS = {
         Tool(
             "browse",
             "viewing.browse",
-            "Browse",
+            "arguments.browsing.Browse",
             "Show a cluster as a contact sheet: its sub-clusters, or its images. Start with no arguments.",
         ),
-        Tool("look", "viewing.look", "Look", "Show up to 9 images large, with their files, dates, cameras and tags."),
+        Tool(
+            "look",
+            "viewing.look",
+            "arguments.looking.Look",
+            "Show up to 9 images large, with their files, dates, cameras and tags.",
+        ),
         Tool(
             "search",
             "viewing.search",
-            "Search",
+            "arguments.searching.Search",
             "Rank images by text, examples or both, as a sheet with a suggested cut. "
             "Repeat with like and unlike to train it. "
             "To keep results, give preview the sheet and top.",
@@ -77,14 +84,14 @@ TOOLS = {
         Tool(
             "duplicates",
             "viewing.duplicates",
-            "Duplicates",
+            "arguments.duplicates.Duplicates",
             "Show exact copies, resized copies and bursts side by side, the best of each marked.",
         ),
         Tool("preview", "changing.changes", "changing.actions.Preview", PREVIEW, needs_writing=True, changes_tree=True),
         Tool(
             "commit",
             "changing.changes",
-            "Commit",
+            "arguments.changing.Commit",
             "Apply a preview as one undoable event. Safe to repeat.",
             changes_tree=True,
             writes=True,
@@ -92,7 +99,7 @@ TOOLS = {
         Tool(
             "undo",
             "changing.undo",
-            "Undo",
+            "arguments.changing.Undo",
             "Take back your latest change. Someone else's must be named by event. For an older one, preview a revert.",
             changes_tree=True,
             writes=True,
@@ -101,30 +108,36 @@ TOOLS = {
         Tool(
             "redo",
             "changing.undo",
-            "Undo",
+            "arguments.changing.Undo",
             "Bring back the change that you last undid.",
             changes_tree=True,
             writes=True,
             idempotent=False,
         ),
-        Tool("mark", "changing.undo", "Mark", "Name an event, to compare with or return to.", writes=True),
+        Tool(
+            "mark",
+            "changing.undo",
+            "arguments.changing.Mark",
+            "Name an event, to compare with or return to.",
+            writes=True,
+        ),
         Tool(
             "history",
             "auditing.history",
-            "History",
+            "arguments.auditing.History",
             "List events: when, who, why and what changed. With diff, a before-and-after sheet.",
         ),
         Tool(
             "status",
             "status",
-            "Status",
+            "arguments.status.Status",
             "Show counts, albums, tags, scan progress and skipped files.",
             needs_vectors=False,
         ),
         Tool(
             "scan",
             "scan",
-            "Scan",
+            "arguments.status.Scan",
             "Look for new, changed and missing files, in the background.",
             needs_vectors=False,
             writes=True,
@@ -133,7 +146,7 @@ TOOLS = {
         Tool(
             "export",
             "exchanging.export",
-            "Export",
+            "arguments.exchanging.Export",
             "Write a cluster out: copies or links in album folders with XMP, an HTML gallery, a csv manifest "
             "(path, album, tags, size, date, hash), the whole state as json, or the history.",
             writes=True,

@@ -13,7 +13,7 @@ from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.folder import resolved
 from pibe_mcp.errors import PibeError
-from pibe_mcp.service.arguments import Where
+from pibe_mcp.service.arguments.where import Where
 from pibe_mcp.service.call import Call
 from pibe_mcp.text import folded, quoted
 from pibe_mcp.tree.tree import Tree

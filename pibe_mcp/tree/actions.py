@@ -125,6 +125,10 @@ def rename(draft: Draft, cluster: int, name: str) -> None:
     _check_name(draft, name, draft.tree[cluster].shape.parent, cluster)
     if cluster not in draft.tree.names:
         draft.read.add(cluster)
+        # It may have been an album before, and that album's description and rule are not this one's.
+        for kind in draft.tree.annotations.kinds():
+            if draft.tree.annotations.get(kind, f"c{cluster}") is not None:
+                draft.annotate(kind, {f"c{cluster}": None})
     draft.set({cluster: draft.tree[cluster].shape._replace(name=name, pinned=False)})
 
 

@@ -8,6 +8,7 @@ from pibe_mcp import limits
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.text import folded
 from pibe_mcp.tree.albums import namesake, refiled, spelt
+from pibe_mcp.tree.annotations import clusters_among, entries, images_among, keys_of
 from pibe_mcp.tree.draft import is_husk
 from pibe_mcp.tree.patch import NOWHERE, ROOT, Patch
 from pibe_mcp.tree.tree import Misfit, Tree
@@ -58,6 +59,20 @@ def surprises(then: Tree, now: Tree, patch: Patch) -> tuple[list[int], list[int]
     if len(leaving := listed[~result.present(listed)]):
         found += [np.intersect1d(leaving, tag.images) for tag in result.tags.values()]
     return np.unique(np.concatenate(found)).tolist(), sorted({*planned.albums} ^ {*actual.albums})
+
+
+def annotated_since(then: Tree, now: Tree, patch: Patch) -> list[str]:
+    """The keys of the patch's annotations whose text has changed, or whose image or album has gone."""
+    keys = keys_of(patch.annotations)
+    found = {
+        key
+        for kind, key, _ in entries(patch.annotations)
+        if then.annotations.get(kind, key) != now.annotations.get(kind, key)
+    }
+    found |= {f"c{album}" for album in clusters_among(keys) if album in then.names and album not in now.names}
+    images = as_ids(images_among(keys))
+    found |= {f"i{image}" for image in images[then.present(images) & ~now.present(images)].tolist()}
+    return sorted(found)
 
 
 def too_deep(tree: Tree, patch: Patch) -> list[int]:

@@ -36,6 +36,10 @@ class Draft:
     def set(self, shapes: Mapping[int, Shape | None]) -> None:
         self.apply(Patch(dict(shapes)))
 
+    def annotate(self, kind: str, texts: Mapping[str, str | None]) -> None:
+        """None removes an annotation."""
+        self.apply(Patch(annotations={kind: dict(texts)}))
+
     def patch(self) -> Patch:
         return difference(self.base, self.tree, self.touched)
 
@@ -109,4 +113,5 @@ def difference(old: Tree, new: Tree, clusters: Iterable[int]) -> Patch:
             if lost := np.setdiff1d(old.tagged(name), new.tagged(name)).tolist():
                 untagged[name] = lost
     shapes = {cluster: shape for cluster in sorted(clusters) if (shape := new.shape(cluster)) != old.shape(cluster)}
-    return Patch(shapes, tagged, untagged, new.space_id if new.space_id != old.space_id else None)
+    space = new.space_id if new.space_id != old.space_id else None
+    return Patch(shapes, tagged, untagged, space, old.annotations.edits_to(new.annotations))

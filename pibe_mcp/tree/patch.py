@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pibe_mcp.tree.annotations import Edits
+
 ROOT = 0
 NOWHERE = -1
 
@@ -36,15 +38,16 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Patch:
-    """New shapes (None deletes a cluster), tags gained and lost, and the vector space if it changes."""
+    """New shapes (None deletes a cluster), tags gained and lost, annotations, and the vector space if it changes."""
 
     clusters: dict[int, Shape | None] = field(default_factory=dict)
     tagged: dict[str, list[int]] = field(default_factory=dict)
     untagged: dict[str, list[int]] = field(default_factory=dict)
     space: int | None = None
+    annotations: Edits = field(default_factory=dict)
 
     def __bool__(self) -> bool:
-        return bool(self.clusters or self.tagged or self.untagged) or self.space is not None
+        return bool(self.clusters or self.tagged or self.untagged or self.annotations) or self.space is not None
 
     def leaves(self) -> dict[int, int]:
         """The leaf of every image that this patch lists."""
@@ -55,16 +58,20 @@ def compose(patches: Iterable[Patch]) -> Patch:
     """One patch with the effect of these, in order."""
     clusters: dict[int, Shape | None] = {}
     tags: dict[str, dict[int, bool]] = {}
+    annotations: Edits = {}
     space = None
     for patch in patches:
         clusters.update(patch.clusters)
         for present, changes in ((True, patch.tagged), (False, patch.untagged)):
             for tag, images in changes.items():
                 tags.setdefault(tag, {}).update(dict.fromkeys(images, present))
+        for kind, edits in patch.annotations.items():
+            annotations.setdefault(kind, {}).update(edits)
         space = space if patch.space is None else patch.space
     return Patch(
         clusters,
         {tag: [image for image, present in images.items() if present] for tag, images in tags.items()},
         {tag: [image for image, present in images.items() if not present] for tag, images in tags.items()},
         space,
+        annotations,
     )

@@ -9,6 +9,7 @@ from hashlib import sha256
 import numpy as np
 
 from pibe_mcp.arrays import Ids, Mask, as_ids, evenly
+from pibe_mcp.tree.annotations import Annotations
 from pibe_mcp.tree.node import Node
 from pibe_mcp.tree.packed import Packed
 from pibe_mcp.tree.patch import NOWHERE, ROOT, Patch, Shape
@@ -40,6 +41,7 @@ class Tree:
     tags: Mapping[str, Tag]
     changed: Mapping[int, Node | None] = field(default_factory=dict)
     moved: Mapping[int, int] = field(default_factory=dict)
+    annotations: Annotations = field(default_factory=Annotations)
 
     @staticmethod
     def empty(spaces: Callable[[int], VectorSpace], space_id: int = 0) -> "Tree":
@@ -52,7 +54,7 @@ class Tree:
     @cached_property
     def digest(self) -> str:
         tags = (sha256(name.encode()).digest() + self.tags[name].digest for name in sorted(self.tags))
-        return sha256(self[ROOT].digest + b"".join(tags)).hexdigest()
+        return sha256(self[ROOT].digest + b"".join(tags) + self.annotations.digest).hexdigest()
 
     def find(self, cluster: int) -> Node | None:
         return self.changed[cluster] if cluster in self.changed else self.packed.find(cluster)
@@ -148,7 +150,8 @@ class Tree:
         renamed = {c: s and s.name for c, s in patch.clusters.items() if (s and s.name) != self.names.get(c)}
         names = {c: name for c, name in {**self.names, **renamed}.items() if name} if renamed else self.names
         space_id = self.space_id if patch.space is None else patch.space
-        tree = replace(self, space_id=space_id, changed=changed, names=names, tags=self._retagged(patch))
+        tags, annotations = self._retagged(patch), self.annotations.edited(patch.annotations)
+        tree = replace(self, space_id=space_id, changed=changed, names=names, tags=tags, annotations=annotations)
         listed = len(self.moved) + sum(len(shape.images) for shape in patch.clusters.values() if shape)
         if space_id != self.space_id or len(changed) > REPACK_NODES or listed > REPACK_IMAGES:
             return tree.repacked(same_space=space_id == self.space_id)

@@ -25,6 +25,7 @@ def test_what_a_stored_event_leaves_out_never_changes():
         "parts": 0,
         "space": 0,
         "name": "",
+        "text": "",
         "asked": False,
         "exact": False,
         "together": False,
@@ -39,7 +40,13 @@ def test_what_a_stored_event_leaves_out_never_changes():
     assert defaults(Intent) == {"steps": [], "base": 0, "first_id": 0, "seed": 0, "moved": [], "source": ""}
     assert defaults(events.Header) == {"format": ANY, "reason": "", "preview": None, "target": None, "name": None}
     assert defaults(events.Proposal) == {"reason": ""}
-    assert vars(events.PATCH.validate_json("{}")) == {"clusters": {}, "tagged": {}, "untagged": {}, "space": None}
+    assert vars(events.PATCH.validate_json("{}")) == {
+        "clusters": {},
+        "tagged": {},
+        "untagged": {},
+        "space": None,
+        "annotations": {},
+    }
 
 
 @pytest.mark.parametrize("kind", [*steps.STEPS.values(), steps.Anchor])

@@ -17,7 +17,7 @@ from pibe_mcp.scanning.choices import Choices, choose
 from pibe_mcp.server.server import build, explanation
 from pibe_mcp.service import page
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.arguments import Export
+from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.tools import TOOLS
 from tests.privacy.marked import MARKER, PLACE, PRIVATE, plant, traces_in, traces_of
 from tests.state import create, state

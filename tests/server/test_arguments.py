@@ -60,7 +60,7 @@ def test_an_empty_value_or_a_default_is_not_given(tool, filler):
 @pytest.mark.parametrize("do", VERBS)
 def test_nor_in_an_action(do, filler):
     action = {"do": do} | {name: "x1" for name in VERBS[do].takes() if "?" not in name}
-    action |= {"revert": {"event": "e2"}, "create": {}}.get(
+    action |= {"revert": {"event": "e2"}, "create": {}, "describe": {"image": "i1"}}.get(
         do, {"images": ["i1"]} if "images?" in VERBS[do].takes() else {}
     )
     padded = {"actions": [filled(ACTION, filler, action)]}

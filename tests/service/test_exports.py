@@ -14,7 +14,7 @@ from PIL import Image
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.arguments import Export
+from pibe_mcp.service.arguments.exchanging import Export
 from tests import samples
 from tests.pictures.samples import card, dng
 from tests.state import create, state

@@ -1,9 +1,5 @@
 """Random actions over a tree. Some are refused, as some of a user's are."""
 
-from pibe_mcp.service.changing.actions import VERBS
-
-KINDS = (*VERBS, "create", "revert")
-
 
 def random_action(rng, tree, head):
     clusters = [node.id for node in tree.walk()]
@@ -11,7 +7,7 @@ def random_action(rng, tree, head):
     def cluster():
         return f"c{rng.choice(list(tree.names) if tree.names and rng.random() < 0.4 else clusters)}"
 
-    do, source, name = KINDS[rng.integers(len(KINDS))], cluster(), f"name {rng.integers(40)}"
+    source, name = cluster(), f"name {rng.integers(40)}"
     images = [f"i{image}" for image in rng.choice(tree.members(), rng.choice([1, 3, 30]))]
     inside = tree.members(int(source[1:]))
     fields = {
@@ -31,6 +27,9 @@ def random_action(rng, tree, head):
         "set_cover": {"cluster": source, "image": f"i{rng.choice(inside)}" if len(inside) else images[0]},
         "tag": {"tag": name[:6], "images": images},
         "untag": {"tag": name[:6], "images": images},
+        "order": {"tag": name[:6], "images": images},
+        "describe": {"text": name, **({"image": images[0]} if rng.random() < 0.5 else {"cluster": source})},
         "revert": {"to" if rng.random() < 0.15 else "event": f"e{rng.integers(max(1, head - 12), head + 1)}"},
     }
+    do = str(rng.choice([*fields, "create", "revert"]))
     return {"do": do, **fields[do]}

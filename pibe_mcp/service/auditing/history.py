@@ -9,7 +9,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Header
 from pibe_mcp.log.queries import EventFilter
 from pibe_mcp.results.auditing import Compared, Effect, EventsListed, HistoryEvent, Provenance
-from pibe_mcp.service.arguments import History
+from pibe_mcp.service.arguments.auditing import History
 from pibe_mcp.service.auditing.diff import diff
 from pibe_mcp.service.auditing.provenance import story
 from pibe_mcp.service.call import Call, number_of

@@ -11,7 +11,7 @@ from pibe_mcp.log import writing
 from pibe_mcp.log.events import BY_USERS, Proposal
 from pibe_mcp.log.perform import Run
 from pibe_mcp.results.auditing import Replayed
-from pibe_mcp.service.arguments import Mark, Undo
+from pibe_mcp.service.arguments.changing import Mark, Undo
 from pibe_mcp.service.auditing.translation import Counterparts, Line, Translator
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing import undo

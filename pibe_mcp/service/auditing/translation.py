@@ -93,7 +93,7 @@ class Translator:
         here = [image for image in found if self.tree.holds(image)]
         if report and len(here) < len(images):
             self.notes.append(f"{len(images) - len(here):,} of {counted(len(images), 'image')} not found here")
-        return sorted(set(here))
+        return list(dict.fromkeys(here))
 
     def album(self, names: list[str]) -> int:
         found = [album for album in self.tree.names if album_names(self.tree, album) == names] if names else [ROOT]
@@ -182,7 +182,7 @@ class Translator:
 
     def _unnamed_source(self, step: UserStep, anchor: Anchor, to: int) -> list[Plannable]:
         """The user meant those very images and albums. Unless a cluster here holds just them, they go one by one."""
-        images, albums = self._movable(self.images(anchor.images)), self._albums_in(anchor)
+        images, albums = self._movable(sorted(self.images(anchor.images))), self._albums_in(anchor)
         if not images and not albums:
             raise Skipped("none of its images is here to be changed")
         if cluster := self._holding_just(anchor, images, albums):

@@ -1,169 +1,21 @@
-"""The actions of `preview`. Each verb is a class with its own fields, which resolves to a step of the log."""
+"""The actions of `preview`. Each names a verb, and has the fields of that verb."""
 
-import asyncio
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from pibe_mcp import limits
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log import steps
-from pibe_mcp.service.arguments import Arguments, Filter, Name, Positive, Ref, Refs, Where
-from pibe_mcp.service.changing import splitting
-from pibe_mcp.service.changing.planning import Plannable
+from pibe_mcp.service.arguments import Arguments, Name, Positive, Prose, Ref, Refs
+from pibe_mcp.service.arguments.where import Filter, Where
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
-from pibe_mcp.tree.albums import album_called, spelt
-from pibe_mcp.tree.recluster import Contents
+from pibe_mcp.service.changing.verbs import Verb, all_verbs
 
-VERBS: dict[str, type["Verb"]] = {}
+VERBS = all_verbs()
 NO_CONDITION = (
     '`where` has no condition, and would select everything. Give one, without the empty keys, or say images=["c0"]'
 )
-
-
-class Verb(steps.Frozen):
-    """Its fields are the ones of `Action` that it takes. `chosen` stands for the four that select images."""
-
-    needs_images: ClassVar[bool] = False
-
-    def __init_subclass__(cls, do: str) -> None:
-        VERBS[do] = cls
-
-    @classmethod
-    def takes(cls) -> list[str]:
-        """The names of its arguments, with ? after those that are optional."""
-        names = []
-        for name, field in cls.model_fields.items():
-            if name == "chosen":
-                names += ["images?", "except?", "where?", "top?"]
-            else:
-                names.append(name if field.is_required() else f"{name}?")
-        return names
-
-    async def resolve(self, resolver: Resolver) -> Plannable | None:
-        """None if there turns out to be nothing to do, which does not spoil a batch."""
-        raise NotImplementedError
-
-
-class MoveImageVerb(Verb, do="move_image"):
-    to: str
-    chosen: Chosen
-    take: bool = False
-    needs_images = True
-
-    async def resolve(self, resolver: Resolver) -> Plannable | None:
-        to = await resolver.cluster(self.to)
-        images = resolver.not_yet_in(to, await resolver.images(self.chosen, self.to, None if self.take else to))
-        return steps.MoveImage(images=images, to=to) if images else None
-
-
-class MoveClusterVerb(Verb, do="move_cluster"):
-    cluster: str
-    to: str
-
-    async def resolve(self, resolver: Resolver) -> Plannable:
-        return steps.MoveCluster(cluster=await resolver.cluster(self.cluster), to=await resolver.cluster(self.to))
-
-
-class CreateVerb(Verb, do="create"):
-    name: str
-    under: str = ""
-    chosen: Chosen
-    take: bool = False
-
-    async def resolve(self, resolver: Resolver) -> Plannable:
-        under = await resolver.cluster(self.under)
-        if not any(self.chosen):
-            return steps.Create(name=self.name, images=[], to=under)
-        if not (images := await resolver.images(self.chosen, self.name, None if self.take else under)):
-            raise PibeError("The album would be empty.", resolver.planner.notes[-1], "no_change")
-        return steps.Create(name=self.name, images=images, to=under)
-
-
-class NestVerb(Verb, do="nest"):
-    cluster: str
-    under: str
-
-    async def resolve(self, resolver: Resolver) -> Plannable:
-        return steps.Nest(cluster=await resolver.cluster(self.cluster), to=await resolver.cluster(self.under))
-
-
-class SplitVerb(Verb, do="split"):
-    cluster: str
-    by: str = "look"
-    parts: int | None = None
-
-    async def resolve(self, resolver: Resolver) -> Plannable:
-        cluster, tree, visible = await resolver.cluster(self.cluster), resolver.tree, resolver.call.collection.visible
-        if self.by == "look":
-            return steps.Split(cluster=cluster, parts=self.parts or 2)
-        if self.by == "folder" and self.parts:
-            raise PibeError("A split by folder makes one part for each folder.", "Drop `parts`.", "bad_argument")
-        loose = sorted(Contents.outside_albums(tree, cluster).loose)
-        if self.by == "date":
-            groups = await asyncio.to_thread(splitting.by_date, visible, loose, self.parts)
-        else:
-            groups = await asyncio.to_thread(splitting.by_folder, visible, loose)
-        groups = [(tree.names.get(album_called(tree, name, cluster), name), images) for name, images in groups]
-        return steps.Split(cluster=cluster, groups=list(groups))
-
-
-class RenameVerb(Verb, do="rename"):
-    cluster: str
-    name: str
-
-    async def resolve(self, resolver: Resolver) -> Plannable:
-        return steps.Rename(cluster=await resolver.cluster(self.cluster), name=self.name)
-
-
-class DissolveVerb(Verb, do="dissolve"):
-    cluster: str
-
-    async def resolve(self, resolver: Resolver) -> Plannable:
-        return steps.Dissolve(cluster=await resolver.cluster(self.cluster))
-
-
-class SetCoverVerb(Verb, do="set_cover"):
-    cluster: str
-    image: str
-
-    async def resolve(self, resolver: Resolver) -> Plannable:
-        return steps.SetCover(cluster=await resolver.cluster(self.cluster), images=[resolver.refs.image(self.image)])
-
-
-class AddTagVerb(Verb, do="tag"):
-    tag: str
-    chosen: Chosen
-    needs_images = True
-    step: ClassVar[type[steps.Tagging]] = steps.AddTag
-
-    async def resolve(self, resolver: Resolver) -> Plannable:
-        return self.step(name=spelt(self.tag, resolver.tree.tags), images=await resolver.images(self.chosen, self.tag))
-
-
-class RemoveTagVerb(AddTagVerb, do="untag"):
-    step = steps.RemoveTag
-
-
-class RevertVerb(Verb, do="revert"):
-    event: str = ""
-    session: str = ""
-    to: str = ""
-
-    def model_post_init(self, context: Any) -> None:
-        if len([ref for ref in (self.event, self.session, self.to) if ref]) != 1:
-            raise ValueError("revert takes one of `event`, `session` and `to`")
-
-    async def resolve(self, resolver: Resolver) -> Plannable | None:
-        if self.to:
-            if resolver.planner.run.steps:
-                message = "A return to an earlier point replaces all that comes before it."
-                raise PibeError(message, "Put it first.", "bad_argument")
-            return steps.Return(events=[await resolver.call.event(self.to)])
-        if self.session:
-            return await resolver.planner.revert_of(await resolver.events_of(self.session))
-        return await resolver.planner.revert_of([await resolver.revertible(self.event)])
 
 
 # The published schema: one flat object with the fields of all verbs, since many clients can't fill in a union.
@@ -182,6 +34,7 @@ class Action(Arguments):
     parts: int | None = Field(None, ge=2, le=limits.PARTS)
     image: Ref = ""
     tag: Name = ""
+    text: Prose = ""
     event: Ref = ""
     session: Ref = ""
 

@@ -12,7 +12,7 @@ from pibe_mcp.log.mentions import relocated
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.steps import Create, Split
 from pibe_mcp.results.changing import Committed, Previewed
-from pibe_mcp.service.arguments import Commit
+from pibe_mcp.service.arguments.changing import Commit
 from pibe_mcp.service.call import Call, View, preview_number
 from pibe_mcp.service.changing import wording
 from pibe_mcp.service.changing.actions import Preview

@@ -7,7 +7,7 @@ import numpy as np
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import BY_USERS
-from pibe_mcp.service.arguments import Where
+from pibe_mcp.service.arguments.where import Where
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.refs import Refs

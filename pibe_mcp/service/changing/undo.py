@@ -11,7 +11,7 @@ from pibe_mcp.log.perform import Run
 from pibe_mcp.log.stacks import Stacks
 from pibe_mcp.log.steps import Revert
 from pibe_mcp.results.changing import Marked, Turned
-from pibe_mcp.service.arguments import Mark, Undo
+from pibe_mcp.service.arguments.changing import Mark, Undo
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing import wording
 from pibe_mcp.service.changing.authors import is_own, other_author, sign_in

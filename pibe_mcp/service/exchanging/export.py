@@ -18,7 +18,7 @@ from pibe_mcp.exchange.draft import already_exists, drafted
 from pibe_mcp.exchange.manifest import ItemProgress, Written
 from pibe_mcp.exchange.sources import Sources
 from pibe_mcp.results.exchanging import Exported
-from pibe_mcp.service.arguments import Export
+from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.exchanging import state_json
 from pibe_mcp.service.exchanging.items import items_of, pictures, with_true_path

@@ -8,9 +8,9 @@ import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
+from pibe_mcp.results.browsing import Browsed
 from pibe_mcp.results.common import way
-from pibe_mcp.results.viewing import Browsed
-from pibe_mcp.service.arguments import Browse
+from pibe_mcp.service.arguments.browsing import Browse
 from pibe_mcp.service.call import Call, View, number_of
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.showing import recall, show

@@ -12,8 +12,8 @@ from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import fingerprint, near_duplicates
 from pibe_mcp.results.common import Cluster
-from pibe_mcp.results.viewing import DUPLICATE_KINDS, DuplicateGroup, DuplicateKind, DuplicatesFound
-from pibe_mcp.service.arguments import Duplicates
+from pibe_mcp.results.duplicates import DUPLICATE_KINDS, DuplicateGroup, DuplicateKind, DuplicatesFound
+from pibe_mcp.service.arguments.duplicates import Duplicates
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.showing import show

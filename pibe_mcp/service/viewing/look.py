@@ -7,8 +7,8 @@ from pibe_mcp.arrays import evenly
 from pibe_mcp.catalog.records import Record
 from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.errors import PibeError
-from pibe_mcp.results.viewing import ImageDetails, Looked
-from pibe_mcp.service.arguments import Look
+from pibe_mcp.results.looking import ImageDetails, Looked
+from pibe_mcp.service.arguments.looking import Look
 from pibe_mcp.service.call import Call, View, number_of
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.showing import show

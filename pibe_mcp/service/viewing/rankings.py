@@ -8,8 +8,8 @@ import numpy as np
 
 from pibe_mcp.arrays import Ids
 from pibe_mcp.errors import PibeError
-from pibe_mcp.results.viewing import ClusterOfHits, Coverage, Searched
-from pibe_mcp.service.arguments import Search
+from pibe_mcp.results.searching import ClusterOfHits, Coverage, Searched
+from pibe_mcp.service.arguments.searching import Search
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.showing import show
 from pibe_mcp.service.viewing import legends

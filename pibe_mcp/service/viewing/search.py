@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from pibe_mcp.analysers.analyser import SemanticModel
+from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.arrays import Ids, as_ids, evenly
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.trail import Trail
 from pibe_mcp.ranking import outliers, spread
-from pibe_mcp.results.viewing import Coverage, Searched
-from pibe_mcp.service.arguments import Search
+from pibe_mcp.results.searching import Coverage, Searched
+from pibe_mcp.service.arguments.searching import Search
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.showing import recall

@@ -1,0 +1,27 @@
+"""A model that also reads text."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+
+from pibe_mcp.analysers.analyser import Model
+from pibe_mcp.arrays import Floats
+
+
+class SemanticModel(Model):
+    """Its vectors are int8 directions, and its other methods take unit rows."""
+
+    # Of the semantic models, trees are built on the one with the highest rank.
+    rank = 0
+    # The log-odds that a text describes a picture are `scale` × their cosine + `bias`.
+    scale, bias = 20.0, -10.0
+
+    @abstractmethod
+    def text_encoder(self) -> Callable[[str], Floats]:
+        """Loaded once for each open collection."""
+
+    def name_groups(self, groups: Sequence[Floats]) -> Sequence[str | None]:
+        """A short name for each group that sets it apart from the others, where the model is confident."""
+        return [None] * len(groups)
+
+    def name_images(self, vectors: Floats) -> Sequence[str | None]:
+        return [None] * len(vectors)

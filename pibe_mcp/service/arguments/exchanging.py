@@ -1,0 +1,17 @@
+"""The arguments of `export`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pibe_mcp.service.arguments import Arguments, Ref
+from pibe_mcp.service.arguments.where import Filter
+
+
+class Export(Arguments):
+    format: Literal["copies", "links", "gallery", "csv", "json", "history_csv", "history_jsonl"]
+    cluster: Ref | None = None
+    where: Filter | None = Field(None, description="Not for json or history")
+    at: Ref | None = Field(None, description="As of this event")
+    to: Ref | None = Field(None, description="A new name in the export folder")
+    coordinates: bool = Field(False, description="Include GPS in csv")

@@ -1,0 +1,26 @@
+"""The arguments of `search`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pibe_mcp.service.arguments import Arguments, Positive, Ref, Refs
+from pibe_mcp.service.arguments.where import Filter
+
+
+class Search(Arguments):
+    text: Ref | None = None
+    like: Refs = Field(
+        [], description="Examples: refs, or paths of scanned files. An album finds what else belongs in it"
+    )
+    unlike: Refs = Field([], description="Wrong results, to learn from")
+    exclude: Refs = Field([], description="Leave out, e.g. sheets already seen")
+    within: Ref | None = Field(None, description="A cluster")
+    where: Filter | None = None
+    order: Literal["best", "spread", "outliers"] = Field(
+        "best", description="spread covers `within`; outliers finds misfits in it and its albums"
+    )
+    limit: Positive = 48
+    start: Positive = Field(1, description="First rank to show")
+    skim: bool = Field(False, description="Sample the whole ranking, to find where a large subject ends")
+    sheet: Ref | None = Field(None, description="Show another stretch of this search's ranking")
