@@ -29,6 +29,9 @@ class Metadata:
     longitude: float | None = None
     keywords: tuple[str, ...] = ()
     rating: int | None = None
+    caption: str | None = None
+    people: tuple[str, ...] = ()
+    favourite: bool = False
 
 
 def overlay(below: Metadata, above: Metadata) -> Metadata:
