@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
-from pibe_mcp.log import annotating  # noqa: F401 (it defines steps)
+from pibe_mcp.log import annotating, filing  # noqa: F401 (they define steps)
 from pibe_mcp.log.steps import STEPS, Frozen, Step
 from pibe_mcp.storage import FORMAT
 from pibe_mcp.tree.patch import Patch
@@ -22,12 +22,16 @@ PATCH = TypeAdapter(Patch)
 # What a field means when a stored step or anchor lacks it. The defaults of the classes in `steps` play no part.
 STEP_DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("cluster", "to", "parts", "space"), 0),
-    **{field: [] for field in ("images", "hashes", "groups", "events", "heirs")},
+    **{field: [] for field in ("images", "hashes", "groups", "events", "heirs", "sureness")},
     "name": "",
     "text": "",
     "asked": False,
     "exact": False,
     "together": False,
+    "bulk": False,
+    "learns": False,
+    "left": {},
+    "where": {},
     "anchors": {},
 }
 ANCHOR_DEFAULTS = {"names": [], "named": False, "albums": []}
@@ -79,7 +83,7 @@ class Intent(Frozen):
 
 class Author(Frozen):
     name: str
-    via: Literal["mcp", "cli", "page", "python", "scan"]
+    via: Literal["mcp", "cli", "page", "python", "scan", "rule"]
     session: str
 
 

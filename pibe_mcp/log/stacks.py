@@ -1,6 +1,6 @@
 """What can be undone and redone next. It follows from the events alone, so it survives a restart.
 
-The stacks hold only what someone asked for: changes, and the rebuilds that a scan did not make by itself.
+The stacks hold only what someone asked for: no change that a rule made, and no rebuild that a scan made by itself.
 """
 
 import asyncio
@@ -32,7 +32,7 @@ class Stacks:
     async def caught_up(self, store: Store, head: int) -> "Stacks":
         query = (
             "SELECT seq, kind, target FROM events WHERE kind IN ('change', 'rebuild', 'undo', 'redo') AND seq > ? "
-            "AND seq <= ?"
+            "AND seq <= ? AND json_extract(header, '$.author.via') != 'rule'"
         )
         async with self._catching_up:
             for seq, kind, target in sorted(map(tuple, await store.query(query, self.seen, head))):

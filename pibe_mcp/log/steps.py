@@ -1,10 +1,11 @@
 """Steps: what an event did, resolved to ids. Each kind is one class. `events` says how they are stored."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.text import counted, listed, quoted
 from pibe_mcp.tree import actions
 from pibe_mcp.tree.actions import label
@@ -16,6 +17,8 @@ from pibe_mcp.tree.recluster import Contents, rebuild
 from pibe_mcp.tree.tree import Tree
 
 ANCHOR_IMAGES = 32
+# A longer list of refs than a sheet shows was not picked one by one.
+ONE_BY_ONE = 48
 # Each kind of step, by the word that it is stored under.
 STEPS: dict[str, type["Step"]] = {}
 Convert = Callable[[list[int]], list[int]]
@@ -111,6 +114,27 @@ class OnImages(UserStep):
 
 class MoveImage(OnImages, do="move_image"):
     to: int
+    # Whether a cluster, a filter or a ranking chose the images, so that the user may not have seen each.
+    bulk: bool = False
+    # By album, the images that it takes out. Emptying half of an album or more corrects nothing, and is not listed.
+    left: dict[int, list[int]] = {}
+
+    def is_by_hand(self) -> bool:
+        return not self.bulk and len(self.images) <= ONE_BY_ONE
+
+    def recorded(self, draft: Draft) -> Self:
+        tree, images = draft.tree, as_ids(self.images)
+        albums = tree.albums_of(images)
+        leaving = {album: images[albums == album].tolist() for album in sorted(set(albums.tolist()))}
+        staying = {ROOT, *tree.path(self.to)}
+        left = {a: some for a, some in leaving.items() if a not in staying and 2 * len(some) < tree[a].count}
+        return super().recorded(draft).replace(left=left)
+
+    def with_images(self, convert: Convert) -> Self:
+        return super().with_images(convert).replace(left={})
+
+    def only(self, images: Collection[int]) -> Self:
+        return self.replace(images=list(images))
 
     def act(self, draft: Draft) -> None:
         actions.move_image(draft, self.images, self.to)

@@ -9,6 +9,7 @@ from pibe_mcp.text import quoted
 from pibe_mcp.tree.albums import caseless, namesake
 from pibe_mcp.tree.descent import place
 from pibe_mcp.tree.draft import Draft
+from pibe_mcp.tree.filing import UNSURE
 from pibe_mcp.tree.geometry import representative
 from pibe_mcp.tree.patch import ROOT, Patch, Shape
 from pibe_mcp.tree.recluster import Contents, Units, recluster
@@ -33,9 +34,16 @@ def move_image(draft: Draft, images: Sequence[int], target: int) -> None:
         draft.read.add(target)
     anchor = representative(draft.tree, target)
     draft.moved.update(images)
+    end_waiting(draft, images)
     draft.take(images, spare=target)
     place(draft, dict.fromkeys(images, 0), target)
     _hold(draft, images, target, anchor)
+
+
+def end_waiting(draft: Draft, images: Sequence[int]) -> None:
+    """Someone has decided on these images, so they no longer wait for review."""
+    if unsure := draft.tree.annotations.of_kind(UNSURE):
+        draft.annotate(UNSURE, {key: None for image in images if (key := f"i{image}") in unsure})
 
 
 def move_cluster(draft: Draft, source: int, target: int) -> None:

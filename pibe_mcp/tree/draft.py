@@ -38,7 +38,8 @@ class Draft:
 
     def annotate(self, kind: str, texts: Mapping[str, str | None]) -> None:
         """None removes an annotation."""
-        self.apply(Patch(annotations={kind: dict(texts)}))
+        if texts:
+            self.apply(Patch(annotations={kind: dict(texts)}))
 
     def patch(self) -> Patch:
         return difference(self.base, self.tree, self.touched)

@@ -155,7 +155,7 @@ class Translator:
         if isinstance(here, Create):
             return [here.replace(images=self._movable(here.images))]
         if isinstance(here, MoveImage):
-            here = here.replace(images=actions.outside(self.planner.run.draft, self._movable(here.images), to))
+            here = here.only(actions.outside(self.planner.run.draft, self._movable(here.images), to))
         if isinstance(here, OnImages) and not here.images:
             raise Skipped("none of its images is here to be changed")
         if source != ROOT:
