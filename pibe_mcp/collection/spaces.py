@@ -12,8 +12,8 @@ from pibe_mcp.catalog.documents import Settings
 from pibe_mcp.catalog.vectors import VectorFile
 from pibe_mcp.descriptors.projection import SAMPLE, Projection
 from pibe_mcp.errors import PibeError
+from pibe_mcp.tree.clusterers import ward
 from pibe_mcp.tree.clusterers.kmeans import KMeans, choose_k
-from pibe_mcp.tree.clusterers.ward import Ward
 from pibe_mcp.tree.distances import distance_named
 from pibe_mcp.tree.space import VectorSpace
 
@@ -32,6 +32,8 @@ class Recipe:
     floor: float = COLOR_FLOOR
     k: int = 0
     size: int = 0
+    # The version of the default clusterer. A recipe that was stored without one has the first.
+    ward: int = 1
 
 
 class Spaces:
@@ -50,7 +52,7 @@ class Spaces:
     def __call__(self, space: int) -> VectorSpace:
         key = space, (recipe := self.recipe(space))
         if key not in self._spaces:
-            clusterer = KMeans(recipe.k) if recipe.k else Ward()
+            clusterer = KMeans(recipe.k) if recipe.k else ward.Ward(recipe.ward)
             distance = distance_named(recipe.distance)
             self._spaces[key] = VectorSpace(
                 self.points(space).take, distance, clusterer, recipe.floor, pins=not recipe.k
@@ -93,7 +95,7 @@ class Spaces:
         points = _reduced(sample, projection)
         k = choose_k(points.astype(np.float32), 0) if settings.preset == "paper" else 0
         floor = MODEL_FLOOR if model else COLOR_FLOOR
-        recipe = Recipe(model, points.shape[1], settings.distance, floor, k, len(images))
+        recipe = Recipe(model, points.shape[1], settings.distance, floor, k, len(images), ward.VERSION)
         space = self.add(recipe, projection)
         self.extend(space, images)
         return space

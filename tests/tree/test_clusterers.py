@@ -10,9 +10,11 @@ from benchmarks import synthetic
 from benchmarks.tree_baseline import best_f1, clusters_of, recursive_kmeans
 from pibe_mcp.descriptors.projection import Projection
 from pibe_mcp.tree.clusterers import grid
+from pibe_mcp.tree.clusterers.dendrogram import Dendrogram
 from pibe_mcp.tree.clusterers.kmeans import KMeans, choose_k
 from pibe_mcp.tree.clusterers.linkage import link
 from pibe_mcp.tree.clusterers.ward import FAN_OUT, Ward
+from tests.tree.lopsided import lopsided
 
 each_clusterer = pytest.mark.parametrize("clusterer", [Ward(), KMeans(11)], ids=["ward", "kmeans"])
 
@@ -24,13 +26,17 @@ def blobs(sizes, width=32, seed=0):
     return points.astype(np.float32), labels
 
 
-def checked_depth(branch, leaf_size):
+def top_sizes(branch):
+    return [len(as_lists(child)[-1]) for child in branch]
+
+
+def checked_depth(branch, leaf_size, most=FAN_OUT * 3 // 2):
     if not isinstance(branch, list):
         assert branch.dtype == np.int64
         assert 1 <= len(branch) <= leaf_size
         return 0
-    assert 2 <= len(branch) <= FAN_OUT
-    return 1 + max(checked_depth(child, leaf_size) for child in branch)
+    assert 2 <= len(branch) <= most
+    return 1 + max(checked_depth(child, leaf_size, FAN_OUT) for child in branch)
 
 
 def as_lists(branch):
@@ -100,6 +106,39 @@ def test_a_split_follows_clear_groups(clusterer):
 def test_groups_of_very_uneven_size_each_become_a_cluster():
     points, labels = blobs([900, 300, 90, 40, 25, 14, 12, 12, 9])
     assert best_f1(clusters_of(Ward().grow(points, 0)), labels) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_is_less_distinct_does_not_fill_one_cluster_at_the_top(seed):
+    points, labels = lopsided(seed)
+    before, after = Ward(1).grow(points, 0), Ward().grow(points, 0)
+    assert max(top_sizes(before)) > 0.4 * len(points)
+    assert max(top_sizes(after)) <= 0.25 * len(points)
+    assert best_f1(clusters_of(after), labels) >= best_f1(clusters_of(before), labels)
+    lost = set(map(frozenset, as_lists(before))) - set(map(frozenset, as_lists(after)))
+    assert lost and min(map(len, lost)) > 2 * Ward.leaf_size
+
+
+def test_a_subject_of_nine_tenths_whose_images_are_alike_stays_whole_beside_the_others():
+    points, _ = blobs([1800] + [20] * 10)
+    assert sorted(top_sizes(Ward().grow(points, 0))) == [20] * 10 + [1800]
+
+
+def test_a_varied_subject_of_nine_tenths_is_divided_and_takes_no_place_from_the_others():
+    points, labels = blobs([60] * 30 + [50] * 4)
+    points[labels >= 30] *= 3
+    top = [np.array(as_lists(child)[-1]) for child in Ward().grow(points, 0)]
+    assert max(map(len, top)) <= len(points) / 3
+    assert [set(labels[rows]) for rows in top if labels[rows].max() >= 30 and len(rows) != 50] == []
+
+
+def test_a_nodes_scatter_is_its_sum_of_squares():
+    points, _ = blobs([100, 60, 30])
+    points = np.vstack([points, points[:20]])
+    tree, rounded = Dendrogram(points, np.random.default_rng(0)), grid.on_grid(points)
+    for node in (tree.root, *tree.cut(tree.root, 6)):
+        own = rounded[tree.rows(node)]
+        assert tree.scatter(node) == pytest.approx(len(own) * own.var(axis=0).sum(), rel=1e-4)
 
 
 def test_one_distant_point_does_not_blur_the_rest():

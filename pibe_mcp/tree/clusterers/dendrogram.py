@@ -2,8 +2,11 @@
 
 import heapq
 import math
+from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pibe_mcp.tree.clusterers import Points, Rows
 from pibe_mcp.tree.clusterers.grid import chunks, on_grid
@@ -46,6 +49,30 @@ class Dendrogram:
     def rows(self, node: int) -> Rows:
         return self._order[self._starts[node] : self._starts[node] + self._sizes[node]]
 
+    def size(self, node: int) -> int:
+        return self._sizes[node]
+
+    def holds(self, node: int, other: int) -> bool:
+        return 0 <= self._starts[other] - self._starts[node] <= self._sizes[node] - self._sizes[other]
+
+    def in_order(self, nodes: Iterable[int]) -> list[int]:
+        return sorted(nodes, key=self._starts.__getitem__)
+
+    def scatter(self, node: int) -> float:
+        """The sum of squared distances from the node's centroid, which is the cost of all merges in it."""
+        first = self._starts[node]
+        return float(self._spent[first + self._sizes[node] - 1] - self._spent[first])
+
+    @cached_property
+    def _spent(self) -> NDArray[np.float64]:
+        """A running total of costs along the order of the rows. A merge counts where its right child starts."""
+        costs = np.zeros(len(self._order))
+        costs[np.asarray(self._starts)[np.asarray(self._right)]] = self._costs[self._distinct :]
+        return np.cumsum(costs)
+
+    def children(self, node: int) -> tuple[int, int]:
+        return self._left[node - self._distinct], self._right[node - self._distinct]
+
     def resolved(self, node: int) -> bool:
         """Whether the grid was fine enough to show how the node divides."""
         return node >= self._distinct and (node == self.root or self._costs[node] > RESOLUTION * self._sizes[node])
@@ -53,8 +80,8 @@ class Dendrogram:
     def cut(self, node: int, parts: int) -> list[int]:
         """Up to `parts` nodes that cover `node`, left by undoing its dearest merges."""
         opened = self._dearest(node, parts - 1)
-        below = [child for parent in opened for child in self._children(parent) if child not in opened]
-        return sorted(below or [node], key=self._starts.__getitem__)
+        below = [child for parent in opened for child in self.children(parent) if child not in opened]
+        return self.in_order(below or [node])
 
     def lasting(self, node: int, fewest: int, most: int, leaf_size: int) -> list[int]:
         """The nodes, between two cuts, that cover a resolved `node` and last longest for their images.
@@ -70,7 +97,7 @@ class Dendrogram:
             whole = size * min(LONGEST, math.log(above / cost)), [node]
             if node not in allowed:
                 return whole
-            children = self._children(node)
+            children = self.children(node)
             # What fits in a leaf is not divided just to shed a few strays.
             if size <= leaf_size and min(self._sizes[child] for child in children) < leaf_size // 6:
                 return whole
@@ -79,15 +106,12 @@ class Dendrogram:
 
         return best(node, self._costs[node] + 1)[1]
 
-    def _children(self, node: int) -> tuple[int, int]:
-        return self._left[node - self._distinct], self._right[node - self._distinct]
-
     def _dearest(self, node: int, count: int) -> list[int]:
         """Up to `count` resolved merges from `node` down, the dearest first."""
         merges: list[int] = []
         heap = [(0.0, node)] if self.resolved(node) else []
         while heap and len(merges) < count:
             merges.append(heapq.heappop(heap)[1])
-            for child in filter(self.resolved, self._children(merges[-1])):
+            for child in filter(self.resolved, self.children(merges[-1])):
                 heapq.heappush(heap, (-self._costs[child], child))
         return merges
