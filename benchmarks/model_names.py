@@ -1,9 +1,9 @@
-"""How often a suggested name fits its cluster's main label, on Ward trees of labelled sets.
+"""How often a suggested name fits its cluster's main label, in the default trees of labelled sets.
 
     python -m benchmarks.model_names ../shared/data/caltech ../shared/data/grocery --vectors vectors
 
-The rule: a name fits if it, or either word of a pair, is in WordNet 3.0 the same noun as the label, or a broader
-or a narrower one, in any sense. Plurals count as singulars, and a detail in brackets is ignored. A phrase that
+The rule: a name fits if it, or any of its subjects, is in WordNet 3.0 the same noun as the label, or a broader
+or a narrower one, in any sense. Plurals count as singulars, and a number is ignored. A phrase that
 WordNet lacks stands for each of its words; "bell pepper" and "red bell pepper" also fit by their common ending.
 WordNet is read from $WNSEARCHDIR, or from where Debian's wordnet-base puts it.
 """
@@ -16,14 +16,17 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, ward
 
 from benchmarks.model_data import int8, labelled, parser, vectors
+from benchmarks.tree_baseline import clusters_of
+from pibe_mcp.arrays import evenly
+from pibe_mcp.collection.meaning import SAMPLE
+from pibe_mcp.descriptors.projection import Projection, quantize
 from pibe_mcp.descriptors.siglip.names import suggest
+from pibe_mcp.tree.clusterers.ward import Ward
 
 WORDNET = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
 PLURALS = [("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ves", "f")]
-SAMPLE = 24
 
 
 @cache
@@ -57,33 +60,30 @@ def with_broader(senses):
 def fits(name, label):
     """Whether a suggested name fits a class label, by the rule at the top of this file."""
     theirs = words_of(label)
-    for ours in map(words_of, name.partition(" (")[0].split(", ")):
+    for ours in map(words_of, name.split(", ")):
         named, meant = senses_of(ours), senses_of(theirs)
         if theirs[-len(ours) :] == ours or named & with_broader(meant) or meant & with_broader(named):
             return True
     return False
 
 
-def families(points, members, level=1):
-    """Each set of siblings in a Ward tree with up to 12 children a cluster and leaves of up to 24."""
-    if len(members) > 24:
-        parts = fcluster(ward(points[members]), np.clip(len(members) // 12, 2, 12), "maxclust")
-        children = [members[parts == part] for part in np.unique(parts)]
-        if len(children) > 1:
-            yield level, children
-            for child in children:
-                yield from families(points, child, level + 1)
+def families(branch, level=1):
+    """Each set of siblings in a tree, as their rows in the tree's order."""
+    if isinstance(branch, list):
+        yield level, [list(clusters_of(child))[-1] for child in branch]
+        for child in branch:
+            yield from families(child, level + 1)
 
 
 def report(points, labels, show):
-    random = np.random.default_rng(0)
+    stored = quantize(points)
+    tree = Ward().grow(Projection.fit(stored).apply(stored).astype(np.float32), 0)
     tallies, seconds = defaultdict(Counter), []
-    for level, children in families(points, np.arange(len(points))):
-        groups = [points[random.permutation(child)[:SAMPLE]] for child in children]
+    for level, children in families(tree):
+        groups = [points[child[evenly(len(child), SAMPLE)]] for child in children]
         start = time.process_time()
         names = suggest(groups)
-        if len(groups) == 12:
-            seconds.append(time.process_time() - start)
+        seconds.append((time.process_time() - start) / len(groups))
         for child, name in zip(children, names, strict=True):
             label, count = Counter(labels[child]).most_common(1)[0]
             fit = name is not None and fits(name, label)
@@ -94,7 +94,7 @@ def report(points, labels, show):
     for row, tally in sorted(tallies.items()):
         print(f"  {row}: {tally['clusters']} clusters, {tally['named']} named, {tally['fit']} of those fit")
     if seconds:
-        print(f"  {1000 * np.median(seconds):.1f} ms of CPU for 12 siblings")
+        print(f"  {1000 * np.median(seconds):.1f} ms of CPU a cluster")
 
 
 def main():

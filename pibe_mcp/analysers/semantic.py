@@ -20,7 +20,10 @@ class SemanticModel(Model):
         """Loaded once for each open collection."""
 
     def name_groups(self, groups: Sequence[Floats]) -> Sequence[str | None]:
-        """A short name for each group that sets it apart from the others, where the model is confident."""
+        """A short name for each group, where the model is confident. It sets the group apart from the others if it can.
+
+        A group's rows are in the tree's order, so neighbours are alike.
+        """
         return [None] * len(groups)
 
     def name_images(self, vectors: Floats) -> Sequence[str | None]:

@@ -1,6 +1,7 @@
 """What a model adds to an open collection: text queries, the search index and suggested names."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -16,7 +17,9 @@ from pibe_mcp.ranking import Index
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
-SAMPLE = 24
+SAMPLE = 64
+NUMBERED_LEVELS = 2
+"""Down to this level, siblings that nothing tells apart are numbered. Below it, the path has said what they are."""
 SUBJECTS_KEPT = 50_000
 
 
@@ -62,11 +65,15 @@ class Meaning:
         if cluster == ROOT or cluster in tree.names or not (analyser := self.semantic(model)):
             return None
         parent = tree[tree[cluster].shape.parent]
-        if "guesses" not in parent.memo:
-            filled = [child for child in parent.children if tree[child].count]
-            groups = [unit(self._spaces.descriptors(model).take(tree.sample(child, SAMPLE))) for child in filled]
-            parent.memo["guesses"] = dict(zip(filled, analyser.name_groups(groups), strict=True)) if filled else {}
-        guess: str | None = parent.memo["guesses"].get(cluster)
+        # A move can change a cluster's depth and leave its memo.
+        numbered = len(tree.path(parent.id)) <= NUMBERED_LEVELS
+        if (key := "numbered guesses" if numbered else "guesses") not in parent.memo:
+            unnamed = [child for child in parent.children if tree[child].count and child not in tree.names]
+            groups = [unit(self._spaces.descriptors(model).take(tree.sample(child, SAMPLE))) for child in unnamed]
+            names = analyser.name_groups(groups) if unnamed else []
+            albums = [tree.names[child] for child in parent.children if child in tree.names]
+            parent.memo[key] = dict(zip(unnamed, _distinct(names, albums, numbered=numbered), strict=True))
+        guess: str | None = parent.memo[key].get(cluster)
         return guess
 
     def subjects(self, tree: Tree, images: Sequence[int]) -> dict[int, str]:
@@ -81,6 +88,24 @@ class Meaning:
             vectors = unit(self._spaces.descriptors(model).take(as_ids(new)))
             known.update(zip(new, analyser.name_images(vectors), strict=True))
         return {image: f"{known[image]}?" for image in images if known[image]}
+
+
+def _distinct(names: Sequence[str | None], albums: list[str], *, numbered: bool) -> list[str | None]:
+    """A name that a sibling has too gets a number, or is dropped."""
+    uses = Counter(album.casefold() for album in albums)
+    if not numbered:
+        uses.update(name.casefold() for name in names if name)
+        return [name if name and uses[name.casefold()] == 1 else None for name in names]
+    distinct: list[str | None] = []
+    for name in names:
+        guess, number = name, 1
+        while guess and uses[guess.casefold()]:
+            number += 1
+            guess = f"{name} {number}"
+        if guess:
+            uses[guess.casefold()] = 1
+        distinct.append(guess)
+    return distinct
 
 
 def unit(vectors: Vectors) -> NDArray[np.float32]:
