@@ -2,47 +2,76 @@
 
 from collections.abc import Iterator
 
+from pibe_mcp.presenter.common import standing_note
 from pibe_mcp.presenter.sheets import heading
 from pibe_mcp.results.browsing import Browsed
 from pibe_mcp.results.sheets import ShownTile
-from pibe_mcp.text import counted, joined, quoted
+from pibe_mcp.text import joined, quoted
+
+# The characters of a caption or a description on a tile's line. `look`, or `browse` of the album, has all of it.
+SHORT = 100
 
 
 def browse(result: Browsed) -> Iterator[str]:
     yield heading(result)
-    for tile in result.tiles:
-        yield f"{tile.ref} {_cluster(tile) if tile.is_cluster else _image(tile)}"
+    if result.about:
+        what = "The user's standing note in this version" if result.cluster == "c0" else "Description"
+        yield f"{what}: {quoted(result.about)}"
+    yield from _legend(result)
     if not result.path[0].count:
         yield "The collection has no images yet. `status` says whether a scan is running, and what it skipped."
     elif not result.tiles:
         yield "Nothing to show. Loosen `where`, or browse another cluster."
     else:
         yield _after_browsing(result)
+    if result.standing_note:
+        yield standing_note(result.standing_note)
 
 
-def _image(tile: ShownTile) -> str:
-    name, day = tile.file and quoted(tile.file, 48), (tile.taken or "")[:10]
-    return joined(tile.subject, name, day, tile.missing and "missing")
+def _legend(result: Browsed) -> Iterator[str]:
+    """A line for each tile. What all have in common is said once, and in date order so is each day."""
+    tiles = result.tiles
+    subject, day = _shared([tile.subject for tile in tiles]), _shared([_day(tile) for tile in tiles])
+    if subject or day:
+        yield f"All: {joined(subject, day, by=' ')}"
+    for tile in tiles:
+        if result.order == "date" and (its_day := _day(tile) or "Undated") != day:
+            day = its_day
+            yield f"{day}:"
+        yield _cluster(tile) if tile.is_cluster else _image(tile, with_subject=not subject, with_day=not day)
+
+
+def _shared(values: list[str | None]) -> str | None:
+    return values[0] if len(values) > 2 and len(set(values)) == 1 else None
+
+
+def _day(tile: ShownTile) -> str | None:
+    return tile.taken and tile.taken[:10]
+
+
+def _image(tile: ShownTile, *, with_subject: bool, with_day: bool) -> str:
+    file, caption = tile.file and quoted(tile.file, 48), tile.caption and f"caption {quoted(tile.caption, SHORT)}"
+    subject, day = with_subject and tile.subject, with_day and _day(tile)
+    return joined(tile.ref, tile.note, subject, file, day, tile.missing and "missing", caption, by=" ")
 
 
 def _cluster(tile: ShownTile) -> str:
     name = tile.guess and f"{tile.guess}?"
     if tile.name:
-        name = f"album {quoted(tile.name)}"
+        name = quoted(tile.name)
     elif tile.holds:
         children = (quoted(child.name) if child.name else f"{child.guess}?" for child in tile.holds)
         name = "holds " + joined(*children, tile.holds_more and "more", by=" | ")
-    count = f"{tile.note} images" if tile.note else counted(tile.count, "image")
-    return joined(count, name, tile.image and f"shows {tile.image}")
+    count, about = tile.note or f"{tile.count:,}", tile.caption and f"about {quoted(tile.caption, SHORT)}"
+    return joined(joined(tile.ref, f"({count})", name, about, by=" "), tile.image and f"shows {tile.image}")
 
 
 def _after_browsing(result: Browsed) -> str:
     steps = [f"page={result.page + 1} for more"] if result.page < result.pages else []
     if any(tile.is_cluster for tile in result.tiles):
-        keep = f" and sheet={result.pruned_to}" if result.pruned_to else ""
-        steps.append(f"browse cluster=REF{keep} opens a tile (subtree=true lists its images)")
-        steps.append(f"browse sheet={result.sheet} between=[REF, REF] shows what lies between tiles")
+        keep = f" sheet={result.pruned_to}" if result.pruned_to else ""
+        steps.append(f"browse cluster=REF{keep} (subtree=true for its images)")
+        steps.append(f"browse sheet={result.sheet} between=[REF, REF]")
     else:
-        steps += ["look images=[REF] enlarges", "search like=[REF] finds more"]
-    guesses = " A name with ? is a guess." if any(tile.guess for tile in result.tiles) else ""
-    return f"Next: {'; '.join(steps)}; preview makes a change.{guesses}"
+        steps += ["look images=[REF]", "search like=[REF]"]
+    return f"Next: {'; '.join(steps)}"

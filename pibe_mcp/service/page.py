@@ -119,7 +119,7 @@ async def _from_tool(collection: Collection, caller: Caller, question: Question)
     if question.ask not in ("browse", "search"):
         return await dispatch(collection, caller, question.ask, question.arguments)
     given = stated(TOOLS[question.ask], question.arguments)
-    if question.ask == "search" or given.get("subtree"):
+    if question.ask == "search" or given.get("subtree") or given.get("order") == "date":
         given.setdefault("limit", question.canvas.page_size())
     elif not (given.get("point") or given.get("between")):
         given.setdefault("limit", limits.PAGE_TILES)

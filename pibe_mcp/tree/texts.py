@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
-from pibe_mcp.tree.albums import caseless
+from pibe_mcp.tree.albums import caseless, spelt
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -27,9 +27,14 @@ def order_key(tag: str) -> str:
     return f"#{caseless(tag)}"
 
 
+def stored_order(tree: Tree, tag: str) -> Ids:
+    """It keeps the images that have left the tag, so that an undo or a lifted exclusion puts them back in place."""
+    return as_ids(json.loads(tree.annotations.get(ORDER, order_key(tag)) or "[]"))
+
+
 def given_order(tree: Tree, tag: str) -> Ids | None:
     """A tag's images in the order that the user gave, if any. Those that were tagged since come last."""
-    members = tree.tagged(tag)
-    order = as_ids(json.loads(tree.annotations.get(ORDER, order_key(tag)) or "[]"))
+    tag = tag if tag in tree.tags else spelt(tag, tree.tags)
+    members, order = tree.tagged(tag), stored_order(tree, tag)
     order = order[np.isin(order, members)]
     return np.concatenate([order, np.setdiff1d(members, order)]) if len(order) else None

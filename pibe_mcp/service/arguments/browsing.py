@@ -1,7 +1,7 @@
 """The arguments of `browse`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from pibe_mcp.service.arguments.where import Filter
 class Browse(Arguments):
     cluster: Ref | None = Field(None, description="Default c0, the root")
     subtree: bool = Field(False, description="Its images, nearest the representative first")
+    order: Literal["auto", "date", "given"] = Field("auto", description="Its images by date, or in where.tag's order")
     limit: Positive | None = None
     page: Positive = 1
     sheet: Ref | None = Field(

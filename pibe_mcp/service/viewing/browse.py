@@ -1,4 +1,4 @@
-"""`browse`: a cluster's children, the images of its subtree, or a horizontal step from a point on a sheet."""
+"""`browse`: a cluster's children, its images by likeness or in an order, or a horizontal step from a sheet."""
 
 import asyncio
 from dataclasses import dataclass, replace
@@ -14,17 +14,19 @@ from pibe_mcp.service.arguments.browsing import Browse
 from pibe_mcp.service.call import Call, View, number_of
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.showing import recall, show
-from pibe_mcp.service.viewing import legends, tiling
+from pibe_mcp.service.viewing import legends, ordering, tiling
 from pibe_mcp.service.where import matching
 from pibe_mcp.sheets.layout import Section, arrange
-from pibe_mcp.sheets.sheet import Sheet, Tile
+from pibe_mcp.sheets.sheet import Sheet
 from pibe_mcp.text import counted
-from pibe_mcp.tree import navigation
+from pibe_mcp.tree import navigation, texts
 from pibe_mcp.tree.navigation import Item
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 LIMIT, HORIZONTAL_LIMIT = 48, 20
+# Twelve tiles fill a sheet at about the full size of their thumbnails.
+GIVEN_LIMIT = 12
 
 
 @dataclass
@@ -47,7 +49,10 @@ class Browsing:
         return [child for child in navigation.below(self.tree, item) if self.only is None or len(self.passing(child))]
 
     def vertical(self, cluster: int) -> Browsed:
-        limit = tiling.tiles_allowed(self.call.caller, self.args.limit or LIMIT)
+        tag = ordering.ordered_tag(self.tree, self.args)
+        limit = tiling.tiles_allowed(self.call.caller, self.args.limit or (GIVEN_LIMIT if tag else LIMIT))
+        if tag or self.args.order == "date":
+            return self.in_order(cluster, tag, limit)
         if self.args.subtree:
             order = navigation.subtree(
                 self.tree, cluster, None if self.only is None else self.passing(Item("c", cluster))
@@ -62,15 +67,39 @@ class Browsing:
                 cluster, items = items[0].id, self.below(items[0])
             shown, pages = tiling.paged(total := len(items), limit, self.args.page)
             items = sorted(items, key=lambda item: item.kind != "c" or item.id not in self.tree.names)[shown]
-        count = self.tree[cluster].count
-        what = counted(count, "image")
-        if self.only is not None:
-            what = f"{len(self.passing(Item('c', cluster))):,} of {what} match"
-        elif items and items[0].kind == "c":
+        what = self.how_many(cluster)
+        if self.only is None and items and items[0].kind == "c":
             what += f" in {counted(total, 'cluster')}"
+        return self.page_of(cluster, what, self.by_likeness(items), total, pages)
+
+    def in_order(self, cluster: int, tag: str | None, limit: int) -> Browsed:
+        """In the order of a tag or, without one, by date."""
+        images = self.passing(Item("c", cluster))
+        if tag:
+            ordered = ordering.as_given(self.tree, tag, images)
+        else:
+            ordered = ordering.as_taken(self.call.collection.visible, images)
+        shown, pages = tiling.paged(len(images), limit, self.args.page)
+        tiles = [tiling.image_tile(image, ordered.places.get(image)) for image in ordered.images[shown].tolist()]
+        result = self.page_of(
+            cluster, f"{self.how_many(cluster)} · {ordered.words}", Section(tiles), len(images), pages
+        )
+        return replace(result, order="given" if tag else "date")
+
+    def how_many(self, cluster: int) -> str:
+        everything = counted(self.tree[cluster].count, "image")
+        return everything if self.only is None else f"{len(self.passing(Item('c', cluster))):,} of {everything} match"
+
+    def page_of(self, cluster: int, what: str, section: Section, total: int, pages: int) -> Browsed:
         if pages > 1:
             what += f" · page {self.args.page} of {pages}"
-        return replace(self.result(cluster, what, items, total, pages), cluster=f"c{cluster}")
+        result = replace(self.result(cluster, what, section, total, pages), cluster=f"c{cluster}")
+        about = texts.about(self.tree, cluster) if self.args.page == 1 else None
+        if cluster != ROOT or about != texts.about(self.call.head.tree, ROOT):
+            result.about = about
+        elif self.args.given <= {"cluster", "limit"}:
+            result.standing_note = about
+        return result
 
     def horizontal(self, items: list[Item], gaps: list[float]) -> Browsed:
         limit = tiling.tiles_allowed(self.call.caller, self.args.limit or HORIZONTAL_LIMIT)
@@ -79,38 +108,42 @@ class Browsing:
         sources = ", ".join(f"{parents.count(parent)} from c{parent}" for parent in dict.fromkeys(parents))
         paths = zip(*(self.tree.path(parent) for parent in parents), strict=False)
         common = [ROOT, *(level[0] for level in paths if len(set(level)) == 1)][-1]
-        return self.result(common, f"horizontal step: {sources}", found, len(found), 1)
+        return self.result(common, f"horizontal step: {sources}", self.by_likeness(found), len(found), 1)
 
-    def result(self, above: int, what: str, items: list[Item], total: int, pages: int) -> Browsed:
-        call, tree, args, meaning = self.call, self.tree, self.args, self.call.collection.meaning
-        path = legends.path_to(meaning, tree, above)
-        title = f"{way(path)} · {what}"
+    def by_likeness(self, items: list[Item]) -> Section:
+        tree, meaning = self.tree, self.call.collection.meaning
         tiles = [
             tiling.cluster_tile(meaning, tree, item.id, None if self.only is None else self.passing(item))
             if item.kind == "c"
-            else Tile(item.ref, item.id)
+            else tiling.image_tile(item.id)
             for item in items
         ]
         # An empty album has no picture to be placed by, so it takes any other tile's.
         anyone = next((tile.image for tile in tiles if tile.image), 0)
         gaps = navigation.dissimilarities(tree, items, [tile.image or anyone for tile in tiles]) if anyone else None
+        return Section(tiles, dissimilarities=gaps)
+
+    def result(self, above: int, what: str, section: Section, total: int, pages: int) -> Browsed:
+        call, args = self.call, self.args
+        path = legends.path_to(call.collection.meaning, self.tree, above)
+        title = f"{way(path)} · {what}"
         if self.view.preview:
             title = f"Preview p{self.view.preview} · {title}"
         elif self.view.event != call.head.seq:
             title = f"At e{self.view.event} · {title}"
-        sheet = arrange(title, [Section(tiles, dissimilarities=gaps)], canvas=call.caller.canvas)
-        shown = show(call, self.view, sheet, images=self.only if any(tile.is_cluster for tile in tiles) else None)
-        legends.add_to_browsed(call, tree, shown.tiles)
+        sheet = arrange(title, [section], canvas=call.caller.canvas)
+        shown = show(call, self.view, sheet, images=self.only if any(tile.is_cluster for tile in sheet.tiles) else None)
+        legends.add_to_browsed(call, self.tree, shown.tiles)
         pruned_to = args.sheet if self.only is not None and not args.where else None
         return Browsed(**vars(shown), path=path, total=total, page=args.page, pages=pages, pruned_to=pruned_to)
 
 
 async def browse(call: Call, args: Browse) -> Browsed:
     sideways = args.point is not None or args.between is not None
-    if sideways and (args.cluster or args.subtree or args.page > 1 or (args.point and args.between)):
+    if sideways and (args.given & {"cluster", "subtree", "order", "page"} or (args.point and args.between)):
         raise PibeError(
             "A horizontal step takes `sheet` with either `point` or `between`.",
-            "Drop the other one, and `cluster`, `subtree` and `page`.",
+            "Drop the other one, and `cluster`, `subtree`, `order` and `page`.",
             "bad_argument",
         )
     if args.point and not args.sheet:

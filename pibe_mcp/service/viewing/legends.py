@@ -10,6 +10,7 @@ from pibe_mcp.results.common import Cluster
 from pibe_mcp.results.sheets import ShownTile
 from pibe_mcp.service.call import Call
 from pibe_mcp.text import printable
+from pibe_mcp.tree import texts
 from pibe_mcp.tree.tree import Tree
 
 CONTENTS = 8
@@ -40,11 +41,13 @@ def add_to_browsed(call: Call, tree: Tree, tiles: Sequence[ShownTile]) -> None:
     records, subjects = visible.records(images), meaning.subjects(tree, images)
     for tile in tiles:
         if tile.is_cluster:
+            tile.caption = texts.about(tree, id_of(tile.ref))
             if not (tile.name or tile.guess):
                 _add_contents(meaning, tree, tile)
         elif record := records.get(id_of(tile.ref)):
             tile.subject, tile.file = subjects.get(record.id), _file(record)
             tile.taken, tile.missing = record.metadata.taken, record.missing or None
+            tile.caption = texts.caption_of(tree, record.id, record.metadata.caption)
 
 
 def add_to_searched(call: Call, tree: Tree, tiles: Sequence[ShownTile], filled: Collection[int]) -> None:

@@ -42,6 +42,10 @@ def cluster_tile(meaning: Meaning, tree: Tree, cluster: int, only: Ids | None = 
     return Tile(f"c{cluster}", shown, len(only), members, name=name, guess=guess, note=note)
 
 
+def image_tile(image: int, place: int | None = None) -> Tile:
+    return Tile(f"i{image}", image, note=f"#{place}" if place else "", rank=place)
+
+
 def tiles_allowed(caller: Caller, limit: int) -> int:
     if limit > (most := limits.PAGE_TILES if caller.canvas else limits.TILES):
         raise PibeError(

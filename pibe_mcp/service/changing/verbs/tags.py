@@ -1,27 +1,59 @@
 """The verbs that tag images, and give a tag an order."""
 
-from typing import ClassVar
+import asyncio
 
+import numpy as np
+
+from pibe_mcp import limits
+from pibe_mcp.arrays import as_ids
+from pibe_mcp.catalog.dates import by_date
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import annotating, steps
+from pibe_mcp.service.call import number_of
 from pibe_mcp.service.changing.planning import Plannable
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.changing.verbs import Verb
+from pibe_mcp.text import counted, quoted
 from pibe_mcp.tree.albums import spelt
+from pibe_mcp.tree.texts import stored_order
 
 
 class AddTagVerb(Verb, do="tag"):
     tag: str
     chosen: Chosen
     needs_images = True
-    step: ClassVar[type[steps.Tagging]] = steps.AddTag
 
     async def resolve(self, resolver: Resolver) -> Plannable:
-        return self.step(name=spelt(self.tag, resolver.tree.tags), images=await resolver.images(self.chosen, self.tag))
+        tag, images = spelt(self.tag, resolver.tree.tags), await resolver.images(self.chosen, self.tag)
+        await _drop_old_places(resolver, tag, images)
+        return steps.AddTag(name=tag, images=images)
 
 
-class RemoveTagVerb(AddTagVerb, do="untag"):
-    step = steps.RemoveTag
+async def _drop_old_places(resolver: Resolver, tag: str, images: list[int]) -> None:
+    """An image that is tagged anew comes last, so a tag that was emptied and is made again has no order.
+
+    One that had the tag when this change began keeps its place: untagging and tagging is how a tag is respelt.
+    """
+    planner, order = resolver.planner, stored_order(resolver.tree, tag)
+    if not len(order):
+        return
+    before = planner.run.draft.base
+    members = np.union1d(before.tagged(spelt(tag, before.tags)), resolver.tree.tagged(tag))
+    outdated = np.isin(order, as_ids(images)) & ~np.isin(order, members)
+    if number := int(outdated.sum()):
+        await planner.perform(annotating.Order(name=tag, images=order[~outdated].tolist()))
+        # The step's own sentence would say that images were put in order.
+        planner.sentences[-1] = f"Forgot where {counted(number, 'image')} once stood in the order of {quoted(tag)}"
+
+
+class RemoveTagVerb(Verb, do="untag"):
+    tag: str
+    chosen: Chosen
+    needs_images = True
+
+    async def resolve(self, resolver: Resolver) -> Plannable:
+        tag, images = spelt(self.tag, resolver.tree.tags), await resolver.images(self.chosen, self.tag)
+        return steps.RemoveTag(name=tag, images=images)
 
 
 class OrderVerb(Verb, do="order"):
@@ -29,7 +61,7 @@ class OrderVerb(Verb, do="order"):
     images: list[str]
 
     async def resolve(self, resolver: Resolver) -> Plannable:
-        tag, images = spelt(self.tag, resolver.tree.tags), await resolver.refs.in_order(self.images)
+        tag, images = spelt(self.tag, resolver.tree.tags), await self._in_order(resolver)
         if not images:
             raise PibeError("That selects no images.", "Name the tag's images, in their order.", "not_found")
         members = set(resolver.tree.tagged(tag).tolist())
@@ -38,3 +70,18 @@ class OrderVerb(Verb, do="order"):
         if lost := sorted(members - set(images)):
             await resolver.planner.perform(steps.RemoveTag(name=tag, images=lost))
         return annotating.Order(name=tag, images=images)
+
+    async def _in_order(self, resolver: Resolver) -> list[int]:
+        """Each image at its first place. A sheet gives its images as it shows them, and a cluster by date."""
+        refs, images = resolver.refs, dict[int, None]()
+        for ref in dict.fromkeys(self.images):
+            # Only a cluster's selection has albums.
+            if number_of(ref, "i") is None and (cluster := await refs.images([ref])).albums:
+                some = (await asyncio.to_thread(by_date, resolver.call.collection.visible, cluster.images))[0].tolist()
+            else:
+                some = await refs.in_order([ref])
+            images |= dict.fromkeys(some)
+            if len(images) > limits.REFS:
+                message = f"An order holds at most {limits.REFS:,} images, and this one has more."
+                raise PibeError(message, "Name fewer, or use tag and then browse with order=date.", "limit")
+        return list(images)
