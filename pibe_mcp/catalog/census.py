@@ -50,4 +50,4 @@ def count_files(catalog: Catalog, event: int, earlier: Census | None = None) -> 
             last = rows[-1][0]
         missing = db.ids("SELECT id FROM images WHERE excluded = 0 AND missing = 1")
         unreadable = frozenset(map(crc32, db.column("SELECT path FROM files WHERE kind = 'unreadable'")))
-    return Census(event, np.unique(np.concatenate(places)), missing, unreadable, state)
+    return Census(event, np.sort(np.concatenate(places)), missing, unreadable, state)

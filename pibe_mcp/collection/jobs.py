@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.progress import Progress, silent
 
 T = TypeVar("T")
 REMEMBERED = 10
@@ -14,6 +15,8 @@ REMEMBERED = 10
 @dataclass
 class Job:
     tool: str
+    # Who else is told of its progress.
+    listener: Progress = silent
     number: int = 0
     task: asyncio.Task[Any] | None = None
     done: int = 0
@@ -23,10 +26,11 @@ class Job:
     # What was out of sight when it ended. Its result may be shown only while that stays the same.
     privacy: object = None
 
-    def progress(self, _stage: str, done: int, total: int) -> None:
+    def progress(self, stage: str, done: int, total: int) -> None:
         if self.stop:
             raise PibeError(self.stop, "Call it again.", "stopped")
         self.done, self.total = done, total
+        self.listener(stage, done, total)
 
     def cancel(self) -> None:
         self.stop = self.stop or "It was cancelled."

@@ -9,11 +9,12 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pibe_mcp.collection.baselines import Baselines
 from pibe_mcp.collection.folder import SCAN_LOCK
 from pibe_mcp.progress import Progress
 
@@ -30,6 +31,7 @@ class Scanner:
         self._child: asyncio.Task[None] | None = None
         # The exit status of this process's last scan.
         self.failure = 0
+        self.baselines = Baselines()
 
     def _try_lock(self) -> "BaseFileLock | None":
         from filelock import FileLock, Timeout
@@ -102,14 +104,15 @@ class Scanner:
                 lock.release()
         return STARTING if self._child and not self._child.done() else None
 
-    def start(self, module: str, *, urgent: bool = False) -> asyncio.Task[None]:
-        """Run a module that scans, unless it runs already."""
+    def start(self, module: str, prepare: Callable[[], Awaitable[None]], *, urgent: bool = False) -> asyncio.Task[None]:
+        """Prepare, and run a module that scans, unless it runs already."""
         self.request(urgent=urgent)
         if self._child is None or self._child.done():
-            self._child = asyncio.create_task(self._supervise(module))
+            self._child = asyncio.create_task(self._supervise(module, prepare))
         return self._child
 
-    async def _supervise(self, module: str) -> None:
+    async def _supervise(self, module: str, prepare: Callable[[], Awaitable[None]]) -> None:
+        await prepare()
         while True:
             command = [sys.executable, "-P", "-m", module, str(self._folder)]
             child = await asyncio.create_subprocess_exec(*command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)

@@ -1,11 +1,12 @@
 """From any result to its lines, its facts and the reply that holds both."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
 
+from pibe_mcp.presenter.common import standing_note
 from pibe_mcp.results.common import Refusal, Result
 
 
@@ -21,6 +22,12 @@ class Reply:
 
 def present(result: Result) -> Reply:
     return Reply(text_of(result), facts_of(result), getattr(result, "jpeg", None), result)
+
+
+def with_standing_note(reply: Reply, note: str) -> Reply:
+    if "standing_note" in reply.facts:
+        return reply
+    return replace(reply, text=f"{reply.text}\n{standing_note(note)}", facts={**reply.facts, "standing_note": note})
 
 
 def text_of(result: Result) -> str:

@@ -1,9 +1,13 @@
-"""The result of `status` and `scan`."""
+"""The results of `status` and `scan`."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from pibe_mcp.results.common import Refusal, Result
+
+# How many albums, tags or files are named at a time. A summary's text names its first page of albums and of tags.
+PAGE = 100
+Outcome = Literal["finished", "running", "stopped"]
 
 
 @dataclass(kw_only=True)
@@ -13,6 +17,10 @@ class ScanProgress:
     total: int
     rate: float
 
+    @property
+    def seconds_left(self) -> float | None:
+        return (self.total - self.done) / self.rate if self.rate else None
+
 
 @dataclass(kw_only=True)
 class ListedAlbum:
@@ -20,6 +28,8 @@ class ListedAlbum:
     name: str
     path: str
     count: int
+    # The album that it is in.
+    heading: str | None
 
 
 @dataclass(kw_only=True)
@@ -57,8 +67,24 @@ class PrivateNames:
 
 
 @dataclass(kw_only=True)
-class StatusReport(Result):
-    kind: Literal["status"] = "status"
+class Lists:
+    """The start of each list or, for `show`, a page of one, with how long each is in all."""
+
+    albums: list[ListedAlbum]
+    album_count: int
+    tags: dict[str, int]
+    tag_count: int
+    # Those of `tags` that have an order.
+    ordered_tags: list[str]
+    skipped: list[SkippedFile]
+    unreadable: int
+
+
+@dataclass(kw_only=True)
+class State(Lists):
+    """How things stand. `scan` gives programs all of it too, and words only what concerns a scan."""
+
+    head: str
     images: int
     missing: int
     waiting: int
@@ -79,13 +105,7 @@ class StatusReport(Result):
     problem: str | None
     unanalysed: list[Unanalysed]
     read_only: bool
-    # The first thousand of each.
-    albums: list[ListedAlbum]
-    album_count: int
-    tags: dict[str, int]
-    tag_count: int
-    skipped: list[SkippedFile]
-    unreadable: int
+    in_no_album: int
     videos: int
     other_files: int
     passed: dict[str, int]
@@ -103,3 +123,42 @@ class StatusReport(Result):
     session: str
     undo: str | None
     redo: str | None
+
+
+@dataclass(kw_only=True)
+class StatusReport(State, Result):
+    kind: Literal["status"] = "status"
+    standing_note: str | None = None
+
+
+@dataclass(kw_only=True)
+class ListPage(Lists, Result):
+    kind: Literal["listing"] = "listing"
+    show: Literal["albums", "tags", "skipped"]
+    page: int
+    pages: int
+
+
+@dataclass(kw_only=True)
+class Findings:
+    """What scans have found since an event. `skipped` counts files, and the others images."""
+
+    since: str
+    new: int
+    edited: int
+    moved: int
+    missing: int
+    # Those that were missing, and are where they were again.
+    back: int
+    excluded: int
+    skipped: int
+    # The first twenty.
+    skipped_files: list[SkippedFile]
+    rebuilt: bool
+
+
+@dataclass(kw_only=True)
+class Scanned(State, Result):
+    kind: Literal["scan"] = "scan"
+    outcome: Outcome
+    found: Findings

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sqlite3
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
@@ -13,6 +14,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures.ignore import IGNORE_FILES
 from pibe_mcp.privacy import exclusions
 from pibe_mcp.scanning import child
+from pibe_mcp.scanning.findings import take_census
 
 CHECK_SECONDS = 1
 # Network shares send no notifications, and a system can run out of watches, so a scan also runs this often.
@@ -20,7 +22,15 @@ RESCAN_SECONDS = 600
 
 
 def start_scan(collection: Collection, *, urgent: bool = False) -> asyncio.Task[None]:
-    return collection.scanner.start(child.__name__, urgent=urgent)
+    baselines = collection.scanner.baselines
+
+    async def note_baseline() -> None:
+        if baselines.needs_first:
+            # If the catalog can't be read, it is for the scan to say so.
+            with suppress(sqlite3.Error, PibeError):
+                baselines.first = await take_census(collection)
+
+    return collection.scanner.start(child.__name__, note_baseline, urgent=urgent)
 
 
 @asynccontextmanager

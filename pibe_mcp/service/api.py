@@ -19,7 +19,7 @@ from pibe_mcp.results.common import Result
 from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import checked
-from pibe_mcp.service.dispatch import begin, dispatch
+from pibe_mcp.service.dispatch import begin, reply_to
 from pibe_mcp.service.tools import TOOLS
 from pibe_mcp.storage import explained
 from pibe_mcp.text import printable
@@ -46,7 +46,7 @@ class Pibe:
 
     async def call(self, tool: str, /, **arguments: Any) -> Reply:
         """Run a tool with the arguments that it takes over MCP."""
-        return present(await dispatch(self.collection, self.caller, tool, arguments, self.progress))
+        return await reply_to(self.collection, self.caller, tool, arguments, self.progress)
 
     async def change(self, *actions: dict[str, Any], reason: str = "") -> Reply:
         """Preview and commit in one go."""
@@ -56,16 +56,19 @@ class Pibe:
     async def scan(
         self, *folders: AnyPath, scheduler: str | None = None, repair: bool = False, **choices: Any
     ) -> Reply:
-        """Add or refresh folders, and return the status when all is done. The keywords are those of `pibe scan`."""
+        """Add or refresh folders, and say what was found when all is done. The keywords are those of `pibe scan`."""
         from pibe_mcp.scanning.choices import Choices
+        from pibe_mcp.scanning.findings import take_census
         from pibe_mcp.scanning.scan import scan_with
-        from pibe_mcp.service.status import status
+        from pibe_mcp.service.scan import scanned
 
         chosen = Choices([os.fspath(folder) for folder in folders], **choices)
         author = self.caller.author(await asyncio.to_thread(self.collection.trail.session, self.caller.key))
         with explained(self.collection.folder), closing(await asyncio.to_thread(_pool, scheduler)) as pool:
+            before = await take_census(self.collection)
             await scan_with(self.collection, chosen, author, pool, self.progress, repair=repair)
-        return await self._run(status)
+            after = await take_census(self.collection, before)
+        return await self._run(lambda call: scanned(call, before, after, "finished"))
 
     async def write(self, stream: TextIO, **arguments: Any) -> Reply:
         """Export `json`, `csv`, `history_csv` or `history_jsonl` to a stream."""

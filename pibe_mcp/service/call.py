@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pibe_mcp.collection.collection import Collection
@@ -26,6 +26,8 @@ class Caller:
     canvas: Canvas | None = None
     # Whether several clients may be behind its key, because the transport can't tell them apart.
     may_be_several: bool = False
+    # By session: the standing note that it was last shown. A server's callers share this.
+    notes_seen: dict[str, str | None] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", printable(self.name))

@@ -13,12 +13,13 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.jobs import Job
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.trail import Entry
-from pibe_mcp.presenter.reply import headline_of
+from pibe_mcp.presenter.reply import Reply, headline_of, present, with_standing_note
 from pibe_mcp.progress import Progress, silent
 from pibe_mcp.results.common import Result, StillRunning
 from pibe_mcp.service.call import Call, Caller, number_of
 from pibe_mcp.service.checking import checked
 from pibe_mcp.service.tools import TOOLS, Tool
+from pibe_mcp.service.viewing.standing_note import unseen_note
 from pibe_mcp.text import printable, quoted
 
 # Hosts give up on a call after about 60 s.
@@ -44,10 +45,20 @@ async def begin(
 
         await set_aside_hidden(collection)
         head = await collection.current()
-    session = collection.trail.known_session(caller.key) or await asyncio.to_thread(
-        collection.trail.session, caller.key
-    )
-    return Call(collection, caller, session, head, progress)
+    return Call(collection, caller, await _session_of(collection, caller), head, progress)
+
+
+async def _session_of(collection: Collection, caller: Caller) -> str:
+    return collection.trail.known_session(caller.key) or await asyncio.to_thread(collection.trail.session, caller.key)
+
+
+async def reply_to(
+    collection: Collection, caller: Caller, name: str, given: Mapping[str, Any], progress: Progress = silent
+) -> Reply:
+    """Whichever tool a session begins with, its first reply has the standing note."""
+    reply = present(await dispatch(collection, caller, name, given, progress))
+    note = await unseen_note(collection, caller, await _session_of(collection, caller))
+    return with_standing_note(reply, note) if note else reply
 
 
 async def dispatch(
@@ -56,9 +67,10 @@ async def dispatch(
     """For a remote caller, a call that takes too long goes on as a job."""
     if name not in TOOLS:
         raise PibeError(f"There is no tool {quoted(name, 60)}.", f"The tools are {', '.join(TOOLS)}.", "not_found")
-    if caller.is_local:
+    # A scan is in the background already, and the tool ends its own wait in time.
+    if caller.is_local or name == "scan":
         return await _run(collection, caller, TOOLS[name], given, progress, None)
-    job = Job(name)
+    job = Job(name, progress)
     work = _run(collection, caller, TOOLS[name], given, job.progress, job)
     return await collection.jobs.run(job, work, PATIENCE_SECONDS) or StillRunning(
         head=f"e{collection.timeline.head.seq}", job=f"j{job.number}", tool=name

@@ -1,31 +1,67 @@
-"""`scan` as a tool: it refreshes the folders that the user gave, and no others."""
+"""`scan` as a tool: it refreshes the folders that the user gave, and no others, and says what it found."""
 
 import asyncio
 import os
+import time
 
+from pibe_mcp.catalog.census import Census
 from pibe_mcp.collection.folder import command, resolved, respelled
 from pibe_mcp.errors import PibeError
-from pibe_mcp.results.status import StatusReport
+from pibe_mcp.results.status import Outcome, Scanned
 from pibe_mcp.scanning.choices import Choices, check_not_empty, choose
+from pibe_mcp.scanning.findings import found_between, take_census
 from pibe_mcp.scanning.watching import start_scan
 from pibe_mcp.service.arguments.status import Scan
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.authors import sign_in
-from pibe_mcp.service.status import status
+from pibe_mcp.service.status import scan_progress, state
 from pibe_mcp.text import listed, quoted
 
-# A rescan is usually over by then, and the reply can give its result.
-WAIT_SECONDS = 4
+# Hosts give up on a call after about 60 s, and the reply takes time too.
+WAIT_SECONDS = 40
+LOOK_SECONDS = 0.25
+# A scan that needs this much longer is not waited for. The margin is wide, since a stage's first rate is a low one.
+HOPELESS_SECONDS = 300
 
 
-async def scan(call: Call, args: Scan) -> StatusReport:
-    call.collection.check_writable()
+async def scan(call: Call, args: Scan) -> Scanned:
+    collection, baselines = call.collection, call.collection.scanner.baselines
+    collection.check_writable()
     call.named_files = bool(args.folders)
     if args.rebuild:
         await sign_in(call)
     await asyncio.to_thread(_check_and_ask, call, args)
-    await asyncio.wait([start_scan(call.collection)], timeout=WAIT_SECONDS)
-    return await status(call)
+    scanning = start_scan(collection)
+    await _wait_for(call, scanning)
+    outcome: Outcome = "running"
+    if scanning.done():
+        # Raises if no process could be started.
+        scanning.result()
+        outcome = "stopped" if collection.scanner.failure else "finished"
+    before = baselines.of(call.caller.key) or await take_census(collection)
+    after = await take_census(collection, before)
+    result = await scanned(call, before, after, outcome)
+    # Until a scan has finished, each reply tells all that it has found.
+    baselines.set(call.caller.key, after if outcome == "finished" else before)
+    return result
+
+
+async def scanned(call: Call, before: Census, after: Census, outcome: Outcome) -> Scanned:
+    now = await state(call)
+    found = await found_between(call.collection, call.head.tree, before, after)
+    return Scanned(**vars(now), outcome=outcome, found=found)
+
+
+async def _wait_for(call: Call, scanning: asyncio.Task[None]) -> None:
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not scanning.done() and time.monotonic() < deadline:
+        if progress := await scan_progress(call.collection):
+            call.progress(progress.stage, progress.done, progress.total)
+            # While the request waits, this is the progress of an earlier round, which is about to give way.
+            is_long = (progress.seconds_left or 0) > HOPELESS_SECONDS
+            if is_long and not await asyncio.to_thread(call.collection.scanner.requested):
+                return
+        await asyncio.wait([scanning], timeout=LOOK_SECONDS)
 
 
 def _check_and_ask(call: Call, args: Scan) -> None:

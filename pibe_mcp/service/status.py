@@ -1,6 +1,7 @@
 """`status`: what the collection holds, what a scan is doing, and everything that was skipped."""
 
 import asyncio
+from typing import Literal
 
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import command
@@ -8,20 +9,28 @@ from pibe_mcp.collection.jobs import Job
 from pibe_mcp.errors import PibeError
 from pibe_mcp.results.common import Refusal
 from pibe_mcp.results.status import (
+    PAGE,
     JobReport,
     ListedAlbum,
+    ListPage,
+    Lists,
     PrivateNames,
     ScanProgress,
     SkippedFile,
+    State,
     StatusReport,
     Unanalysed,
 )
 from pibe_mcp.service.arguments.status import Status
 from pibe_mcp.service.call import Call
+from pibe_mcp.service.viewing.tiling import paged
 from pibe_mcp.text import joined, printable
-from pibe_mcp.tree.albums import album_names
+from pibe_mcp.tree import texts
+from pibe_mcp.tree.albums import album_path
 from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.tree import Tree
 
+# How many skipped files, and how many albums and tags, a summary gives to programs.
 SKIPPED_SHOWN = 20
 LISTED = 1_000
 
@@ -31,7 +40,55 @@ async def scan_progress(collection: Collection) -> ScanProgress | None:
     return ScanProgress(**progress) if progress else None
 
 
-async def status(call: Call, _: Status | None = None) -> StatusReport:
+async def status(call: Call, args: Status) -> StatusReport | ListPage:
+    if args.show != "summary":
+        return await asyncio.to_thread(_list_page, call, args.show, args.page)
+    if args.page > 1:
+        raise PibeError("The summary has one page.", "Add show=albums, show=tags or show=skipped.", "bad_argument")
+    return StatusReport(**vars(await state(call)), standing_note=texts.about(call.head.tree, ROOT))
+
+
+def _list_page(call: Call, show: Literal["albums", "tags", "skipped"], page: int) -> ListPage:
+    tree, visible = call.head.tree, call.collection.visible
+    skipped = visible.skipped() if show == "skipped" else []
+    shown, pages = paged({"albums": len(tree.names), "tags": len(tree.tags), "skipped": len(skipped)}[show], PAGE, page)
+    albums = _albums(tree)[shown] if show == "albums" else []
+    tags = sorted(tree.tags)[shown] if show == "tags" else []
+    lists = _lists(tree, albums, tags, skipped[shown], visible.other_files().get("unreadable", 0))
+    return ListPage(**vars(lists), show=show, page=page, pages=pages)
+
+
+def _albums(tree: Tree) -> list[list[int]]:
+    """Each album's path. Upper levels come first, so that the start of a long list is an outline of all of it."""
+    paths = (album_path(tree, album) for album in tree.names)
+    return sorted(paths, key=lambda path: (len(path), [(tree.names[album].casefold(), album) for album in path]))
+
+
+def _lists(
+    tree: Tree, albums: list[list[int]], tags: list[str], skipped: list[tuple[str, str]], unreadable: int
+) -> Lists:
+    return Lists(
+        albums=[
+            ListedAlbum(
+                ref=f"c{path[-1]}",
+                name=tree.names[path[-1]],
+                path="/".join(tree.names[album] for album in path),
+                count=tree[path[-1]].count,
+                heading=f"c{path[-2]}" if len(path) > 1 else None,
+            )
+            for path in albums
+        ],
+        album_count=len(tree.names),
+        tags={tag: len(tree.tagged(tag)) for tag in tags},
+        tag_count=len(tree.tags),
+        ordered_tags=[tag for tag in tags if texts.given_order(tree, tag) is not None],
+        skipped=[SkippedFile(path=printable(path), reason=reason) for path, reason in skipped],
+        unreadable=unreadable,
+    )
+
+
+async def state(call: Call) -> State:
+    """It also brings the call's head up to date."""
     collection = call.collection
     # Asked first, so that "not scanning" is never reported beside a tree from before the scan's last event.
     scan = await scan_progress(collection)
@@ -41,18 +98,19 @@ async def status(call: Call, _: Status | None = None) -> StatusReport:
     before_scans = await call.log.before_latest_scans()
     if before_scans and not await collection.store.has_arrivals(before_scans):
         before_scans = None
-    return await asyncio.to_thread(_report, call, scan, undo, redo, before_scans)
+    return await asyncio.to_thread(_state, call, scan, undo, redo, before_scans)
 
 
-def _report(
+def _state(
     call: Call, scan: ScanProgress | None, undo: str | None, redo: str | None, before_scans: int | None
-) -> StatusReport:
+) -> State:
     collection, tree = call.collection, call.head.tree
     visible, guard, recipe = collection.visible, collection.guard, collection.spaces.recipe(tree.space_id)
     model, roots, report = collection.spaces.model(recipe.model), guard.shown_roots(), guard.shown_report()
     (known, missing), count, others = visible.counts(), tree[ROOT].count, visible.other_files()
-    albums = sorted(("/".join(album_names(tree, album)), album) for album in tree.names)
-    result = StatusReport(
+    albums, skipped = _albums(tree), visible.skipped(SKIPPED_SHOWN)
+    result = State(
+        **vars(_lists(tree, albums[:LISTED], sorted(tree.tags)[:LISTED], skipped, others.get("unreadable", 0))),
         head=f"e{call.head.seq}",
         images=count,
         missing=missing,
@@ -75,15 +133,7 @@ def _report(
             for name, reason, images in visible.failures()
         ],
         read_only=not collection.writable,
-        albums=[
-            ListedAlbum(ref=f"c{album}", name=tree.names[album], path=path, count=tree[album].count)
-            for path, album in albums[:LISTED]
-        ],
-        album_count=len(albums),
-        tags={name: len(tag.images) for name, tag in sorted(tree.tags.items())[:LISTED]},
-        tag_count=len(tree.tags),
-        skipped=[SkippedFile(path=printable(path), reason=reason) for path, reason in visible.skipped(SKIPPED_SHOWN)],
-        unreadable=others.get("unreadable", 0),
+        in_no_album=count - sum(tree[path[0]].count for path in albums if len(path) == 1),
         videos=others.get("video", 0),
         other_files=others.get("other", 0),
         passed=report.passed,

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from PIL import Image
@@ -57,3 +59,12 @@ def test_every_argument_of_every_tool_is_an_option(tool):
     for name, field in TOOLS[tool].arguments.model_json_schema()["properties"].items():
         value = [] if field.get("type") == "boolean" else [field.get("enum", ["1"])[0]]
         assert f"tool_{name}" in parse([tool, f"--{name}", *value])
+
+
+def test_only_the_first_command_of_a_session_has_the_standing_note(pibe, collection, monkeypatch):
+    monkeypatch.setenv("PIBE_COLLECTION", str(collection))
+    pibe("preview", json.dumps({"do": "describe", "cluster": "c0", "text": "Lions go in Safari."}), "--commit")
+    assert "Lions" not in pibe("history")
+    with closing(sqlite3.connect(collection / "trail.sqlite")) as trail, trail:
+        trail.execute("UPDATE sessions SET last = last - 3600")
+    assert ["Lions" in pibe(command) for command in ("history", "history", "status")] == [True, False, True]

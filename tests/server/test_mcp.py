@@ -111,6 +111,7 @@ async def test_the_scan_tool_picks_up_new_files(own, photos):
     (photos / "broken.jpg").write_bytes(b"not a picture")
     async with asyncio.timeout(90), Client(build(own.collection)) as client:
         status = await facts(client, "scan", folders=[str(photos / "red")])
+        # As a program that was written for the first release does it.
         while status["scanning"]:
             status = await facts(client, "status")
     assert [entry["path"] for entry in status["skipped"]] == [str(photos / "broken.jpg")]

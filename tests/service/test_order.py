@@ -74,7 +74,8 @@ async def test_an_image_that_is_tagged_later_comes_last_and_an_undo_puts_one_bac
     assert refs(await calendar(pibe)) == ["i9", "i5", "i7", "i1"]
     await pibe.change(tagging("untag", ["i9"]))
     again = await pibe.change(tagging("tag", ["i9"]))
-    assert refs(await calendar(pibe)) == ["i5", "i7", "i1", "i9"] and "order" not in again.facts["summary"]
+    assert refs(await calendar(pibe)) == ["i5", "i7", "i1", "i9"]
+    assert again.facts["summary"].startswith("Forgot where 1 image once stood")
 
 
 async def test_a_respelt_tag_keeps_its_order_and_one_that_is_made_again_has_none(pibe):

@@ -1,12 +1,15 @@
 """The arguments of `status` and `scan`."""
 
+from typing import Literal
+
 from pydantic import Field
 
-from pibe_mcp.service.arguments import Arguments, Refs
+from pibe_mcp.service.arguments import Arguments, Positive, Refs
 
 
 class Status(Arguments):
-    pass
+    show: Literal["summary", "albums", "tags", "skipped"] = "summary"
+    page: Positive = 1
 
 
 class Scan(Arguments):
