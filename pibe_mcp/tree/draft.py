@@ -73,8 +73,10 @@ class Draft:
             held = self.tree[leaf].shape.held()
             taken.update({image: held.pop(image) for image in leaving})
             shapes[leaf] = self.tree[leaf].shape.holding(held)
-        self.set(shapes)
-        self.prune(shapes, spare)
+        # Emptied leaves go in the same patch, which spares making them anew first.
+        emptied = [c for c, shape in shapes.items() if c not in (ROOT, spare) and not (shape.images or shape.name)]
+        self.set({**shapes, **dict.fromkeys(emptied)})
+        self.prune({shapes[leaf].parent for leaf in emptied}, spare)
         return taken
 
     def bond(self, images: Iterable[int], bond: int) -> None:

@@ -17,6 +17,7 @@ from pibe_mcp.tree.space import VectorSpace
 
 REPACK_NODES = 4_096
 REPACK_IMAGES = 32_768
+MANY = 4_096
 
 
 class Misfit(ValueError):
@@ -91,8 +92,21 @@ class Tree:
         return np.not_equal(self.leaves_of(images), NOWHERE)
 
     def albums_of(self, images: Ids) -> Ids:
+        if not self.names:
+            return np.full(len(images), ROOT)
+        # From the leaves up for a few images, and from the albums down for a fair share of them all.
+        if len(images) > max(MANY, self[ROOT].count // 50):
+            return self._album_of_each[images]
         leaves, inverse = np.unique(self.leaves_of(images), return_inverse=True)
-        return as_ids(map(self.album_of, leaves.tolist()) if self.names else [ROOT] * len(leaves))[inverse]
+        return as_ids(map(self.album_of, leaves.tolist()))[inverse]
+
+    @cached_property
+    def _album_of_each(self) -> Ids:
+        """By image id."""
+        albums = np.full(max(len(self.packed.leaf_of), max(self.moved, default=0) + 1), ROOT)
+        for album in sorted(self.names, key=lambda album: len(self.path(album))):
+            albums[self.members(album)] = album
+        return albums
 
     def holds(self, image: int, cluster: int = ROOT) -> bool:
         leaf = self.leaf_of(image)
