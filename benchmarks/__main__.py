@@ -18,6 +18,8 @@ SECTIONS = {
     "tree": "quality",
     "gathering": "quality",
     "large_subjects": "quality",
+    "sorting": "sorting",
+    "misfiled": "sorting",
     "durability": "durability",
 }
 

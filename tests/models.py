@@ -8,6 +8,7 @@ import numpy as np
 from pibe_mcp.analysers import registry
 from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.descriptors.projection import quantize
+from pibe_mcp.errors import PibeError
 from tests import samples
 from tests.stress.inline import InlinePool
 
@@ -32,6 +33,25 @@ class Pixels(SemanticModel):
     def text_encoder(self):
         def embed(family):
             vector = sum(self.vector(samples.picture(seed, family)) for seed in range(8))
+            return vector / np.linalg.norm(vector)
+
+        return embed
+
+
+class Colours(Pixels):
+    """It reads any text, as the families that the text names. One that names none matches no picture."""
+
+    scale, bias = 100.0, -95.0
+
+    def text_encoder(self):
+        of_family = super().text_encoder()
+
+        def embed(text):
+            if not any(map(str.isalnum, text)):
+                raise PibeError("The search text has no words.", "Describe the picture.", "bad_argument")
+            # Grey has no part in a picture's vector.
+            vector = sum((of_family(name) for name in samples.FAMILIES if name in text), np.zeros(self.width))
+            vector = vector if vector.any() else np.random.default_rng(list(text.encode())).normal(size=16).repeat(3)
             return vector / np.linalg.norm(vector)
 
         return embed

@@ -105,6 +105,8 @@ LIMIT_ROWS = {
     "REASON": "| A reason | {:,} characters |",
     "TEXT": "| A caption, a description or the standing note | {:,} characters |",
     "DEPTH": "| Depth of albums and pinned clusters | {:,} |",
+    "ALBUMS": "| Albums in a sort | {:,} |",
+    "ABOUT": "| An `about` in a sort | {:,} characters;",
     "PARTS": "| Parts of a split | {:,} |",
     "TILES": "| Tiles on a sheet | {:,} |",
     "PAGE_TILES": "| Tiles on a sheet of the page | {:,} |",

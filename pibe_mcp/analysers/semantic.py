@@ -19,6 +19,10 @@ class SemanticModel(Model):
     def text_encoder(self) -> Callable[[str], Floats]:
         """Loaded once for each open collection."""
 
+    def kinds_of(self, text: str) -> Sequence[Floats]:
+        """If the text is a broad word, such as "animals": a vector for each narrower word that the model has."""
+        return []
+
     def name_groups(self, groups: Sequence[Floats]) -> Sequence[str | None]:
         """A short name for each group, where the model is confident. It sets the group apart from the others if it can.
 

@@ -44,6 +44,11 @@ class Siglip(SemanticModel):
             )
         return TextTower(folder).embed
 
+    def kinds_of(self, text: str) -> Sequence[Floats]:
+        from pibe_mcp.descriptors.siglip.vocabulary import vocabulary
+
+        return list(vocabulary().under(text))
+
     def name_groups(self, groups: Sequence[Floats]) -> Sequence[str | None]:
         from pibe_mcp.descriptors.siglip.names import suggest
 

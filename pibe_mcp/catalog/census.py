@@ -17,7 +17,7 @@ from pibe_mcp.catalog.files import PAGE
 class Census:
     """It counts private files too, and so holds checksums in place of paths."""
 
-    # The last scan of that moment, or an event between it and the next.
+    # The last event of that moment.
     event: int
     # One number for each picture's file, sorted: its image in the upper 32 bits, and its path's checksum in the lower.
     places: Ids

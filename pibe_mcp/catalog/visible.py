@@ -111,7 +111,11 @@ class Visible:
         return {image: (content, stand_in) for image, content, stand_in in self._db.rows(query, as_json(ids))}
 
     def with_contents(self, hashes: Iterable[str | None]) -> list[int]:
-        query = f"SELECT id FROM versions JOIN images ON id = image WHERE versions.hash {AMONG}"
+        """In the order of the hashes."""
+        query = (
+            "SELECT images.id FROM json_each(?) AS wanted JOIN versions ON versions.hash = wanted.value "
+            "JOIN images ON images.id = image ORDER BY wanted.key"
+        )
         return self._db.column(query, json.dumps(list(hashes)))
 
     def missing(self, wanted: bool) -> Ids:

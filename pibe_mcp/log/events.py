@@ -4,6 +4,7 @@ A stored event leaves out its defaults, so every default in this file is part of
 """
 
 # ruff: noqa: RUF012 (pydantic copies a mutable default)
+from collections.abc import Collection
 from functools import cache
 from hashlib import sha256
 from typing import Annotated, Any, Literal, NamedTuple
@@ -136,6 +137,33 @@ class EventText(NamedTuple):
         return PATCH.validate_json(self.inverse)
 
 
+class Doubts(Frozen):
+    """What the last sort of a preview was not sure of."""
+
+    # Its number among the actions, and the albums that it sorted into.
+    action: int
+    albums: list[int]
+    # The least sure first, filed or not, each with its likely album.
+    images: list[int]
+    suggested: list[int]
+    # How many of those, from the first, are in any real doubt.
+    doubtful: int
+    # Every unsure image that it left out, with its likely album, and how many others it left out.
+    unsure: dict[int, int]
+    nowhere: int
+
+    def without(self, images: Collection[int]) -> "Doubts":
+        """A later action has decided on these."""
+        decided = set(images)
+        places = [place for place, image in enumerate(self.images) if image not in decided]
+        return self.replace(
+            images=[self.images[place] for place in places],
+            suggested=[self.suggested[place] for place in places],
+            doubtful=sum(place < self.doubtful for place in places),
+            unsure={image: album for image, album in self.unsure.items() if image not in decided},
+        )
+
+
 class Proposal(Frozen):
     """A change that has been worked out but not appended. A stored one is a preview."""
 
@@ -144,3 +172,7 @@ class Proposal(Frozen):
     read: list[int]
     summary: str
     reason: str = ""
+    # The rest lets a preview be shown again and amended: how many steps each action came to, and its notes.
+    action_sizes: list[int] = []
+    action_notes: list[list[str]] = []
+    doubts: Doubts | None = None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pibe_mcp.log.effects import Effects
+from pibe_mcp.log.filing import File
 from pibe_mcp.log.steps import Create, MoveImage, Step
 from pibe_mcp.log.store import Store
 from pibe_mcp.tree import filing
@@ -19,6 +20,8 @@ class Lessons:
     settled: set[int] = field(default_factory=set)
     # For each album, the images that the user took out of it.
     taken_out: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    # The images that are where a sort or a rule put them.
+    guessed: set[int] = field(default_factory=set)
 
 
 async def lessons(store: Store, last: int, tree: Tree, pending: Sequence[Step] = ()) -> Lessons:
@@ -35,6 +38,10 @@ def _learnt(steps: Sequence[Step], tree: Tree) -> Lessons:
         if isinstance(step, MoveImage | Create):
             for image in by_hand.keys() & step.images if by_hand else ():
                 del by_hand[image]
+            if isinstance(step, File):
+                found.guessed.update(step.images)
+            else:
+                found.guessed.difference_update(step.images)
         if isinstance(step, MoveImage):
             for album, images in step.left.items():
                 found.taken_out[album].update(images)

@@ -86,6 +86,14 @@ class Queries:
         )
         return event
 
+    async def last(self) -> int:
+        return int(await self.store.value("SELECT coalesce(max(seq), 0) FROM events"))
+
+    async def by_rules(self, after: int, last: int) -> list[int]:
+        """The changes that albums' rules made, the oldest first."""
+        query = "SELECT seq FROM events WHERE seq > ? AND seq <= ? AND json_extract(header, '$.author.via') = 'rule'"
+        return sorted(await self._numbers(query, after, last))
+
     async def with_hash(self, start: str) -> int | None:
         query = "SELECT seq FROM events WHERE substr(hash, 1, length(?1)) = ?1"
         event: int | None = await self.store.value(query, start)

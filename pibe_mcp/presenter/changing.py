@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pibe_mcp.presenter.sheets import comparison, heading
+from pibe_mcp.presenter.sorting import sort_report
 from pibe_mcp.results.changing import Committed, Marked, Previewed, Turned
 from pibe_mcp.text import counted, joined, revert_call
 
@@ -24,6 +25,8 @@ def effects(result: Previewed) -> Iterator[str]:
         f"local re-clustering regroups {counted(result.regrouped, 'other image')} nearby."
     )
     yield from result.notes
+    if result.sort:
+        yield from sort_report(result.sort, result.tiles, result.sheet)
     yield from comparison(result.sections)
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from pibe_mcp.presenter.common import how_far, standing_note
 from pibe_mcp.presenter.reply import text_of
+from pibe_mcp.presenter.sorting import collected, rules
 from pibe_mcp.results.status import (
     PAGE,
     Findings,
@@ -40,6 +41,9 @@ def status(result: StatusReport) -> Iterator[str]:
         yield f"{counted(result.album_count, 'album')}, and {counted(result.in_no_album, 'image')} in none:"
         yield from _outline(result.albums[:PAGE])
         yield from _more("albums", result.album_count - PAGE)
+    if result.collecting:
+        yield from rules(result.collecting.rules)
+        yield from collected(result.collecting)
     if result.tags:
         yield f"Tags: {_tags(result)}"
         yield from _more("tags", result.tag_count - PAGE)
@@ -76,6 +80,8 @@ def scan(result: Scanned) -> Iterator[str]:
     since = "Found" if found.since == "e0" else f"Found since {found.since}"
     yield f"{OUTCOMES[result.outcome]}. {since}: {_findings(found)}."
     yield from _some_files(found.skipped_files, found.skipped)
+    if result.collecting:
+        yield from collected(result.collecting)
     yield _totals(result) + _lacking(result)
     if result.scan:
         yield _progress(result.scan)

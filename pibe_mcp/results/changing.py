@@ -5,6 +5,7 @@ from typing import Literal
 
 from pibe_mcp.results.common import Result
 from pibe_mcp.results.sheets import ComparedSection, Shown
+from pibe_mcp.results.sorting import SortReport
 
 
 @dataclass(kw_only=True)
@@ -28,6 +29,7 @@ class Previewed(Shown, Result):
     created: list[str]
     left: list[str]
     sections: list[ComparedSection]
+    sort: SortReport | None = None
 
 
 @dataclass(kw_only=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pibe_mcp.results.common import Refusal, Result
+from pibe_mcp.results.sorting import Collecting
 
 # How many albums, tags or files are named at a time. A summary's text names its first page of albums and of tags.
 PAGE = 100
@@ -119,6 +120,7 @@ class State(Lists):
     # What the user can run to add a first folder, and to see the private names.
     scan_command: str | None = None
     status_command: str | None = None
+    collecting: Collecting | None = None
     jobs: list[JobReport]
     session: str
     undo: str | None

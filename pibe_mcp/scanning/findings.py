@@ -8,6 +8,7 @@ from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.catalog.census import Census, count_files
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.log.events import BY_SCANS
+from pibe_mcp.log.queries import Queries
 from pibe_mcp.log.steps import Add, FileEdited, Forget, Rebuild, ScanStep
 from pibe_mcp.results.status import Findings, SkippedFile
 from pibe_mcp.text import printable
@@ -18,8 +19,7 @@ SKIPPED_NAMED = 20
 
 async def take_census(collection: Collection, earlier: Census | None = None) -> Census:
     # The tree may not have been loaded yet, and a census does not need it.
-    last_scan, _ = await collection.store.last_scan()
-    event = max(last_scan, collection.timeline.head.seq)
+    event = await Queries(collection.store).last()
     return await asyncio.to_thread(count_files, collection.catalog, event, earlier)
 
 

@@ -1,7 +1,7 @@
 """Checking a tool's arguments, and saying what is wrong with them."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
@@ -25,6 +25,13 @@ def stated(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
     return checked(tool, given).model_dump(exclude_unset=True, exclude_none=True, by_alias=True)
 
 
+def _model_at(location: Sequence[object]) -> str:
+    """The model that the last key of a nested place should belong to."""
+    if location[-2] == "where":
+        return "Where"
+    return "Target" if location[-3] == "into" else "Action"
+
+
 def _problem(tool: Tool, error: Mapping[str, Any]) -> str:
     location = error["loc"]
     place = printable(
@@ -33,7 +40,7 @@ def _problem(tool: Tool, error: Mapping[str, Any]) -> str:
     if error["type"] == "extra_forbidden":
         schema = tool.arguments.model_json_schema()
         if len(location) > 1:
-            schema = schema["$defs"]["Where" if location[-2] == "where" else "Action"]
+            schema = schema["$defs"][_model_at(location)]
         if not (known := list(schema["properties"])):
             return f"Unknown argument `{place}`. {tool.name} takes none."
         close = difflib.get_close_matches(str(location[-1])[:50], known, 1)

@@ -15,7 +15,7 @@ from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.showing import recall
 from pibe_mcp.text import folded, listed, quoted
 from pibe_mcp.tree.actions import label
-from pibe_mcp.tree.albums import album_names, caseless, spelt
+from pibe_mcp.tree.albums import album_names, caseless, counterpart, spelt
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -41,10 +41,18 @@ def albums_called(tree: Tree, ref: str) -> list[int]:
     return [cluster for cluster in last if list(map(folded, album_names(tree, cluster)))[-len(names) :] == names]
 
 
+def sheet_and_group(ref: str) -> tuple[str, int] | None:
+    """s7.2 is the second group of s7. The group is 0 for a whole sheet."""
+    found = re.fullmatch(r"(s[0-9]{1,12})(?:\.([1-9][0-9]{0,3}))?", ref.strip(), re.IGNORECASE | re.ASCII)
+    return (found[1], int(found[2] or 0)) if found else None
+
+
 @dataclass
 class Refs:
     call: Call
     tree: Tree
+    # The tree of a preview that is being amended. The refs of its new albums stand for the same albums here.
+    amended: Tree | None = None
 
     async def cluster(self, ref: str | None) -> int:
         if not ref:
@@ -52,6 +60,8 @@ class Refs:
         if (cluster := number_of(ref, "c")) is not None:
             if self.tree.find(cluster):
                 return cluster
+            if self.amended and (album := counterpart(self.amended, cluster, self.tree)):
+                return album
             raise await self._gone(cluster)
         if (image := number_of(ref, "i")) is not None:
             raise PibeError(
@@ -98,8 +108,8 @@ class Refs:
         for ref in dict.fromkeys(refs):
             if number_of(ref, "i") is not None:
                 selection.singled.add(self.image(ref))
-            elif number_of(ref, "s") is not None:
-                shown = np.union1d(shown, await self._sheet(ref, top, selection))
+            elif part := sheet_and_group(ref):
+                shown = np.union1d(shown, await self._sheet(*part, top, selection))
             else:
                 clusters.add(await self.cluster(ref or "?"))
         selection.albums = set(map(self.tree.album_of, clusters))
@@ -120,16 +130,20 @@ class Refs:
                 images.append(self.image(ref))
                 continue
             some = (await self.images([ref])).images.tolist()
-            if number_of(ref, "s") is not None:
-                sheet, _ = await asyncio.to_thread(recall, self.call.collection.trail, ref)
+            if part := sheet_and_group(ref):
+                sheet, _ = await asyncio.to_thread(recall, self.call.collection.trail, part[0])
                 places = {tile.image: place for place, tile in enumerate(sheet.tiles)}
                 some.sort(key=lambda image: places.get(image, len(places)))
             images += some
         return list(dict.fromkeys(images))
 
-    async def _sheet(self, ref: str, top: int | None, selection: Selection) -> Ids:
+    async def _sheet(self, ref: str, group: int, top: int | None, selection: Selection) -> Ids:
         sheet, stored = await asyncio.to_thread(recall, self.call.collection.trail, ref)
-        if top and sheet.hits is not None and stored is not None:
+        if group:
+            images = as_ids(tile.image for tile in sheet.tiles if tile.group == group)
+            if not len(images):
+                raise PibeError(f"{ref} has no group {group}.", "Take a group's ref from its legend.", "not_found")
+        elif top and sheet.hits is not None and stored is not None:
             if top > len(stored) and sheet.deeper:
                 raise PibeError(
                     f"{ref} ranked only the best {len(stored):,}.",

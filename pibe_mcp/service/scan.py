@@ -47,7 +47,7 @@ async def scan(call: Call, args: Scan) -> Scanned:
 
 
 async def scanned(call: Call, before: Census, after: Census, outcome: Outcome) -> Scanned:
-    now = await state(call)
+    now = await state(call, before.event)
     found = await found_between(call.collection, call.head.tree, before, after)
     return Scanned(**vars(now), outcome=outcome, found=found)
 

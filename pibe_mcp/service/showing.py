@@ -39,6 +39,7 @@ def shown_tile(tile: Tile) -> ShownTile:
         mark=tile.mark or None,
         section=tile.section or None,
         rank=tile.rank,
+        to=f"c{tile.to}" if tile.to else None,
     )
 
 

@@ -23,6 +23,7 @@ from pibe_mcp.results.status import (
 )
 from pibe_mcp.service.arguments.status import Status
 from pibe_mcp.service.call import Call
+from pibe_mcp.service.sorting.collected import collecting
 from pibe_mcp.service.viewing.tiling import paged
 from pibe_mcp.text import joined, printable
 from pibe_mcp.tree import texts
@@ -87,8 +88,8 @@ def _lists(
     )
 
 
-async def state(call: Call) -> State:
-    """It also brings the call's head up to date."""
+async def state(call: Call, since: int | None = None) -> State:
+    """It also brings the call's head up to date. Rules are reported on `since` an event, or for the latest scans."""
     collection = call.collection
     # Asked first, so that "not scanning" is never reported beside a tree from before the scan's last event.
     scan = await scan_progress(collection)
@@ -98,7 +99,9 @@ async def state(call: Call) -> State:
     before_scans = await call.log.before_latest_scans()
     if before_scans and not await collection.store.has_arrivals(before_scans):
         before_scans = None
-    return await asyncio.to_thread(_state, call, scan, undo, redo, before_scans)
+    result = await asyncio.to_thread(_state, call, scan, undo, redo, before_scans)
+    result.collecting = await collecting(call, before_scans if since is None else since)
+    return result
 
 
 def _state(

@@ -45,7 +45,11 @@ class Tool:
 PREVIEW = """Work out a change and show before and after; nothing changes until commit. \
 Actions run in order, as one event, and can name an album that an earlier one creates. Fields by `do`:
 create: name, under, [selection]. A new album; with no images, a heading
-move_image: to, [selection]. to=c0 takes images out of their album
+move_image: to, [selection]. to=c0 takes images out of their album; without `to`, accepts a sheet's suggestions
+sort: into, under, all, [selection]. Files what is in no album into many albums at once, by their words and members \
+(default: the existing ones), and counts each. The unsure stay out, unless all
+confirm: [selection]. These are where they belong
+collect: cluster, where, all, off. The album takes new photos by itself
 move_cluster: cluster, to. Merges and re-clusters
 nest: cluster, under. Moves it whole
 rename: cluster, name. Makes any cluster an album
@@ -75,7 +79,7 @@ TOOLS = {
         ),
         Tool(
             "search",
-            "viewing.search",
+            "sorting.search",
             "arguments.searching.Search",
             "Rank images by text, examples or both, as a sheet with a suggested cut. "
             "Repeat with like and unlike to train it. "
@@ -131,14 +135,14 @@ TOOLS = {
             "status",
             "status",
             "arguments.status.Status",
-            "Show counts, albums, tags, scan progress and skipped files.",
+            "Show counts, albums, tags, scan progress and skipped files. show lists one in full.",
             needs_vectors=False,
         ),
         Tool(
             "scan",
             "scan",
             "arguments.status.Scan",
-            "Look for new, changed and missing files, in the background.",
+            "Look for new, changed and missing files, and say what was found and collected. Waits up to 40 s.",
             needs_vectors=False,
             writes=True,
             idempotent=False,

@@ -20,6 +20,10 @@ class Tile:
     mark: Mark = ""
     section: str = ""
     rank: int | None = None
+    # The album that is suggested for an image, whose `name` is then the album that it is in. Alike tiles are a group.
+    to: int = 0
+    to_name: str = ""
+    group: int = 0
     box: tuple[int, int, int, int] = (0, 0, 0, 0)
 
     @property
@@ -43,3 +47,5 @@ class Sheet:
     cut: int | None = None
     # Whether the ranking goes on past what the trail keeps.
     deeper: bool = False
+    # The album that is suggested for each image of the ranking, if any is.
+    suggested: list[int] = field(default_factory=list)

@@ -69,6 +69,8 @@ def _strip(image: Image.Image, tile: Tile) -> int:
     width = image.width
     size = 22 if width >= 240 else 19 if width >= 130 else 16
     line, small = STRIP + size - 20, size - 3
+    if tile.to:
+        return _suggestion_strip(image, tile, size, line)
     name = tile.name or (f"{tile.guess}?" if tile.guess else "")
     right = tile.note or (f"{tile.count:,}" if tile.is_cluster else "")
     start = 6 + width_of(tile.ref, size) + 9
@@ -81,6 +83,15 @@ def _strip(image: Image.Image, tile: Tile) -> int:
     x, middle = (6, line + small // 2 - 1) if wraps else (start, line // 2 + 1)
     write(image, shortened(name, small, width - 12), x, middle, small, WHITE if tile.name else PALE)
     return top
+
+
+def _suggestion_strip(image: Image.Image, tile: Tile, size: int, line: int) -> int:
+    """The album that it is in stands beside the ref, and the suggested one below."""
+    small, start = size - 3, 6 + width_of(tile.ref, size) + 9
+    write(image, tile.ref, 6, line // 2, size, WHITE)
+    write(image, shortened(tile.name or "", small, image.width - 6 - start), start, line // 2 + 1, small, PALE)
+    write(image, shortened(f"→ {tile.to_name}", small, image.width - 12), 6, line + small // 2 - 1, small, WHITE)
+    return line + small + 4
 
 
 def _paste(image: Image.Image, picture: Image.Image | None, box: Box, crop: float) -> None:

@@ -72,6 +72,18 @@ def album_called(tree: Tree, name: str, under: int) -> int:
     return namesake(tree, name, under, fold=caseless) or namesake(tree, name, under)
 
 
+def album_at_path(tree: Tree, names: list[str]) -> int | None:
+    same_name = (album for album, name in tree.names.items() if name == names[-1])
+    return next((album for album in same_name if album_names(tree, album) == names), None)
+
+
+def counterpart(then: Tree, album: int, now: Tree) -> int | None:
+    """An album of one tree in another: itself, or the one at its path, as when a preview was amended."""
+    if album == ROOT or album in now.names:
+        return album
+    return album_at_path(now, album_names(then, album)) if album in then.names else None
+
+
 def refiled(old: Tree, new: Tree, clusters: Iterable[int]) -> Refiled:
     """Compare two trees that differ only in these clusters. An image that only one of them holds does not count.
 

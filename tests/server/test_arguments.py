@@ -42,7 +42,8 @@ def filled(schema, filler, given):
 
 
 def required(tool):
-    return {name: SAMPLES.get(name, "x1") for name in listed(tool).input_schema.get("required", ())}
+    names = ["actions"] if tool.name == "preview" else listed(tool).input_schema.get("required", ())
+    return {name: SAMPLES.get(name, "x1") for name in names}
 
 
 def understood(tool, given):

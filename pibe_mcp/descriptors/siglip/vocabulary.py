@@ -98,6 +98,11 @@ class Vocabulary:
     vectors: NDArray[np.float32]
     looks: NDArray[np.float32]
 
+    def under(self, heading: str) -> NDArray[np.float32]:
+        """The vectors of the words below a heading, which is given in lower case. There are none for other text."""
+        meant = {row for row in self.headings.tolist() if heading in (self.words[row].singular, self.words[row].plural)}
+        return self.vectors[[row for row, path in enumerate(self.lineage) if meant.intersection(path[:-1])]]
+
 
 def read_entries() -> dict[str, list[str]]:
     """Every word and heading as it is written, with the headings above it."""

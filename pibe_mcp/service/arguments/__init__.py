@@ -35,5 +35,6 @@ def _prose(text: str) -> str:
 Ref = Annotated[str, Field(max_length=4_096), AfterValidator(_text)]
 Refs = Annotated[list[Ref], Field(max_length=limits.REFS, fail_fast=True)]
 Name = Annotated[str, Field(max_length=limits.NAME), AfterValidator(_name)]
+Line = Annotated[str, Field(max_length=4_096), AfterValidator(_name)]
 Positive = Annotated[int, Field(ge=1, le=10**9)]
 Prose = Annotated[str, Field(max_length=limits.TEXT), AfterValidator(_prose)]

@@ -17,8 +17,8 @@ class Search(Arguments):
     exclude: Refs = Field([], description="Leave out, e.g. sheets already seen")
     within: Ref | None = Field(None, description="A cluster")
     where: Filter | None = None
-    order: Literal["best", "spread", "outliers"] = Field(
-        "best", description="spread covers `within`; outliers finds misfits in it and its albums"
+    order: Literal["best", "spread", "outliers", "misfiled", "unsure"] = Field(
+        "best", description="spread covers `within`; outliers: its misfits; misfiled, unsure: each with a better album"
     )
     limit: Positive = 48
     start: Positive = Field(1, description="First rank to show")

@@ -10,6 +10,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.service.arguments import Arguments, Name, Positive, Prose, Ref, Refs
 from pibe_mcp.service.arguments.where import Filter, Where
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
+from pibe_mcp.service.changing.targets import Target
 from pibe_mcp.service.changing.verbs import Verb, all_verbs
 
 VERBS = all_verbs()
@@ -35,6 +36,9 @@ class Action(Arguments):
     image: Ref = ""
     tag: Name = ""
     text: Prose = ""
+    into: list[Target] | None = Field(None, max_length=limits.ALBUMS)
+    all: bool = False
+    off: bool = False
     event: Ref = ""
     session: Ref = ""
 
@@ -67,11 +71,18 @@ class Action(Arguments):
 
 
 class Preview(Arguments):
-    actions: list[Action] = Field(min_length=1, max_length=limits.ACTIONS)
+    actions: list[Action] = Field([], max_length=limits.ACTIONS)
     reason: str = Field("", max_length=limits.REASON, description="Why; kept in the history")
+    preview: Ref | None = Field(None, description="Amend this one: actions are added to it. Alone: show it again")
+    drop: list[Positive] = Field([], max_length=limits.ACTIONS, description="Its actions to leave out, from 1")
+    page: Positive = 1
 
     @model_validator(mode="after")
     def _within_the_limit(self) -> Self:
+        if not self.preview and (self.drop or self.page > 1):
+            raise ValueError("`drop` and `page` need `preview`, the ref of an open preview")
+        if not self.preview and not self.actions:
+            raise ValueError("`actions` is missing or empty: give it a value")
         if sum(len(action.images) + len(action.except_) for action in self.actions) > limits.REFS:
             raise ValueError(f"a call may hold {limits.REFS:,} refs in all. Use a cluster or a sheet for many images")
         return self
@@ -81,6 +92,7 @@ class Preview(Arguments):
             try:
                 if step := await action.verb().resolve(resolver):
                     await resolver.planner.perform(step)
+                resolver.planner.end_action()
             except PibeError as error:
                 if len(self.actions) == 1:
                     raise

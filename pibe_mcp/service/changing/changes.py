@@ -4,32 +4,52 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
 from pibe_mcp.log.events import Header, Proposal
-from pibe_mcp.log.mentions import relocated
 from pibe_mcp.log.perform import Run
-from pibe_mcp.log.steps import Create, Split
 from pibe_mcp.results.changing import Committed, Previewed
 from pibe_mcp.service.arguments.changing import Commit
-from pibe_mcp.service.call import Call, View, preview_number
-from pibe_mcp.service.changing import wording
+from pibe_mcp.service.call import Call, preview_number
 from pibe_mcp.service.changing.actions import Preview
+from pibe_mcp.service.changing.amending import carry_over
 from pibe_mcp.service.changing.authors import sign_in
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.changing.resolving import Resolver
 from pibe_mcp.service.changing.returns import follow_method
+from pibe_mcp.service.changing.showing import Showing
 from pibe_mcp.service.changing.standing import check_stands
-from pibe_mcp.service.showing import show
-from pibe_mcp.service.viewing.comparison import Comparison
 from pibe_mcp.text import listed
-from pibe_mcp.tree.albums import refiled
-from pibe_mcp.tree.draft import difference
 
 
 async def preview(call: Call, args: Preview) -> Previewed:
-    return await previewed(call, lambda planner: args.plan(Resolver(call, planner)), args.reason)
+    if not args.preview:
+        return await previewed(call, lambda planner: args.plan(Resolver(call, planner)), args.reason)
+    number = preview_number(args.preview)
+    earlier = await _still_open(call, number)
+    before = await call.collection.tree_at(earlier.intent.base)
+    shown = (await call.view_of(0, number)).tree
+    if not (args.actions or args.drop or args.reason):
+        notes = [note for notes in earlier.action_notes for note in notes]
+        return await asyncio.to_thread(Showing(call, number, earlier, before, shown, notes).page, args.page)
+
+    async def amend(planner: Planner) -> None:
+        await carry_over(planner, earlier, shown, args.drop)
+        await args.plan(Resolver(call, planner, shown))
+
+    return await previewed(call, amend, args.reason or earlier.reason)
+
+
+async def _still_open(call: Call, number: int) -> Proposal:
+    if event := await call.log.commit_of(number):
+        message = f"p{number} was committed as e{event}."
+        raise PibeError(message, "To change more, call `preview` without `preview`.", "stale")
+    proposal = await call.proposal(number)
+    try:
+        await writing.check_fresh(call.collection.timeline, proposal)
+    except writing.Stale as stale:
+        raise await _staleness(call, number, stale) from None
+    return proposal
 
 
 async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], reason: str) -> Previewed:
@@ -39,6 +59,9 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
     async def plan(run: Run) -> Proposal:
         planners.append(planner := Planner(call.collection, run))
         await steps(planner)
+        # An import is one action.
+        if not planner.action_sizes:
+            planner.end_action()
         return await planner.proposal(reason)
 
     store = call.collection.store
@@ -49,47 +72,10 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
             error.code = "in_other_albums"
         raise
     number = await store.write(lambda: store.keep(proposal))
-    return await asyncio.to_thread(_show, call, planners[-1], proposal, number)
-
-
-def _show(call: Call, planner: Planner, proposal: Proposal, number: int) -> Previewed:
-    before, after, outcome, steps = planner.run.draft.base, planner.tree, proposal.outcome, proposal.intent.steps
-    moved, changed_album = proposal.intent.moved, len(refiled(before, after, outcome.clusters).images)
-    tagged = sorted({image for images in (*outcome.tagged.values(), *outcome.untagged.values()) for image in images})
-    shuffled = relocated(outcome, difference(after, before, outcome.clusters)).keys() - moved
-    focus = [c for step in steps for c in step.clusters().values()]
-    focus += [c for c in outcome.clusters if before.names.get(c) != after.names.get(c)]
-    focus += [
-        c
-        for step in steps
-        if isinstance(step, Split) and after.find(step.cluster)
-        for c in after[step.cluster].children
-    ]
-    marked = as_ids(() if all(isinstance(step, Split) for step in steps) else moved or tagged)
-    comparison = Comparison(
-        call.collection.meaning, before, after, marked, focus, "Moved" if moved else "Tags change on"
-    )
-    sheet, sections = comparison.arranged(f"Preview p{number}: {proposal.summary}", planner.cuts)
-    counts = wording.counts(proposal)
-    return Previewed(
-        **vars(show(call, View(after, proposal.intent.base, number), sheet)),
-        preview=f"p{number}",
-        summary=proposal.summary,
-        notes=planner.run.remarks(),
-        digest=after.digest,
-        moved=counts["moved"],
-        tagged=counts["tagged"],
-        untagged=counts["untagged"],
-        changed_album=changed_album,
-        regrouped=len(shuffled),
-        left_in_other_albums=planner.left_in_other_albums,
-        clusters_touched=len(outcome.clusters),
-        clusters_added=sum(not before.find(cluster) for cluster in outcome.clusters),
-        clusters_removed=sum(not after.find(cluster) for cluster in outcome.clusters),
-        created=[f"c{step.cluster}" for step in steps if isinstance(step, Create)],
-        left=[f"i{image}" for image in sorted(planner.run.left)],
-        sections=sections,
-    )
+    planner, run = planners[-1], planners[-1].run
+    showing = Showing(call, number, proposal, run.draft.base, planner.tree, run.remarks())
+    showing.cuts, showing.left, showing.left_in_other_albums = planner.cuts, run.left, planner.left_in_other_albums
+    return await asyncio.to_thread(showing.page, 1)
 
 
 async def commit(call: Call, args: Commit) -> Committed:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -12,9 +13,10 @@ from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.contributing import contributing
-from pibe_mcp.log.events import Proposal
+from pibe_mcp.log.events import Doubts, Proposal
+from pibe_mcp.log.filing import Confirm
 from pibe_mcp.log.perform import Run
-from pibe_mcp.log.steps import AddTag, BackStep, Create, Rename, Return, Revert, Tagging, UserStep
+from pibe_mcp.log.steps import AddTag, BackStep, Create, MoveImage, Rename, Return, Revert, Tagging, UserStep
 from pibe_mcp.service.changing import splitting, wording
 from pibe_mcp.service.changing.returns import return_step
 from pibe_mcp.service.viewing.comparison import Cut
@@ -36,6 +38,10 @@ class Planner:
     cuts: list[Cut] = field(default_factory=list)
     # How many selected images were left where they are, because they are in other albums.
     left_in_other_albums: int = 0
+    # As in `Proposal`.
+    action_sizes: list[int] = field(default_factory=list)
+    action_notes: list[list[str]] = field(default_factory=list)
+    doubts: Doubts | None = None
 
     @property
     def tree(self) -> Tree:
@@ -54,6 +60,8 @@ class Planner:
         if isinstance(step, Return):
             step = await return_step(self.collection, self.run, step.events[0])
         step = await self.run.perform(step)
+        if self.doubts and isinstance(step, MoveImage | Create | Confirm):
+            self.doubts = self.doubts.without(step.images)
         self.sentences.append(step.sentence(before, self.tree))
         if isinstance(step, Tagging) and (untouched := len(step.images) - step.changed(before, self.tree)):
             how = "already tagged" if isinstance(step, AddTag) else "not tagged"
@@ -62,6 +70,13 @@ class Planner:
             await asyncio.to_thread(self._check_namesakes, before)
             await self._explain_revert(step.events)
         return step.clusters()
+
+    def end_action(self, earlier_notes: Sequence[str] = ()) -> None:
+        """The steps and notes since the last call are one action's. If it is carried over, it had notes before."""
+        start = sum(map(len, self.action_notes))
+        self.notes.extend([note for note in earlier_notes if note not in self.notes[start:]])
+        self.action_sizes.append(len(self.run.steps) - sum(self.action_sizes))
+        self.action_notes.append(self.notes[start:])
 
     async def revert_of(self, events: list[int]) -> Revert | None:
         """The step that takes back what some events still contribute, if they contribute anything."""
@@ -95,6 +110,7 @@ class Planner:
 
     async def proposal(self, reason: str) -> Proposal:
         proposal = await asyncio.to_thread(self.run.proposal, self._summary(), reason)
+        proposal = proposal.replace(action_sizes=self.action_sizes, action_notes=self.action_notes, doubts=self.doubts)
         if await asyncio.to_thread(too_deep, self.tree, proposal.outcome):
             message = f"That would nest clusters more than {limits.DEPTH} deep, which is the limit."
             raise PibeError(message, "Put them nearer the root.", "limit")

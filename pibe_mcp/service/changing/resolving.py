@@ -8,7 +8,7 @@ import numpy as np
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import BY_USERS
 from pibe_mcp.service.arguments.where import Where
-from pibe_mcp.service.call import Call
+from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.viewing.comparison import Cut
@@ -24,11 +24,16 @@ class Chosen(NamedTuple):
     where: Where | None
     top: int | None
 
+    def is_bulk(self) -> bool:
+        """Whether anything but images' own refs selects."""
+        return not self.images or any(number_of(ref, "i") is None for ref in self.images)
+
 
 @dataclass
 class Resolver:
     call: Call
     planner: Planner
+    amended: Tree | None = None
 
     @property
     def tree(self) -> Tree:
@@ -36,7 +41,7 @@ class Resolver:
 
     @property
     def refs(self) -> Refs:
-        return Refs(self.call, self.tree)
+        return Refs(self.call, self.tree, self.amended)
 
     async def cluster(self, ref: str) -> int:
         return await self.refs.cluster(ref)

@@ -85,7 +85,7 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
 
     return Searched(
         **vars(shown),
-        order=args.order,
+        order=args.order if args.order in ("spread", "outliers") else "best",
         cut=cut,
         ranked=len(ranking),
         hits=hits,

@@ -5,6 +5,7 @@ import asyncio
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import steps
 from pibe_mcp.service.changing import splitting
+from pibe_mcp.service.changing.accepting import accept
 from pibe_mcp.service.changing.planning import Plannable
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.changing.verbs import Verb
@@ -13,15 +14,18 @@ from pibe_mcp.tree.recluster import Contents
 
 
 class MoveImageVerb(Verb, do="move_image"):
-    to: str
+    to: str = ""
     chosen: Chosen
     take: bool = False
     needs_images = True
 
     async def resolve(self, resolver: Resolver) -> Plannable | None:
+        if not self.to:
+            await accept(resolver, self.chosen)
+            return None
         to = await resolver.cluster(self.to)
         images = resolver.not_yet_in(to, await resolver.images(self.chosen, self.to, None if self.take else to))
-        return steps.MoveImage(images=images, to=to) if images else None
+        return steps.MoveImage(images=images, to=to, bulk=self.chosen.is_bulk()) if images else None
 
 
 class MoveClusterVerb(Verb, do="move_cluster"):

@@ -1,0 +1,173 @@
+"""Sorting, filing new photos and finding what is misfiled, through MCP. Labels play the user, and judge the result."""
+
+import csv
+import shutil
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import Table, exported, served
+
+# The themes of `stock` that are one subject. The other thirteen are mostly countries.
+THEMES = {
+    "1": "sunset",
+    "12": "coral reef",
+    "21": "race car",
+    "33": "ruins",
+    "100": "bear",
+    "104": "deer",
+    "109": "fox",
+    "131": "garden",
+    "153": "swimmers",
+    "163": "bird nest",
+    "182": "train",
+    "276": "mountains",
+}
+SETS = ("caltech", "grocery", "stock")
+PLANTED = 0.045
+
+
+def labels_of(setting, name):
+    """By path. Only photos that have a subject are listed."""
+    if name != "stock":
+        return {path: path.parent.name.replace("_", " ").replace("-", " ") for path in setting.photos(name)}
+    with open(setting.data / name / "LABELS.csv", encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["theme"] in THEMES]
+    return {setting.data / name / row["file"]: THEMES[row["theme"]] for row in rows}
+
+
+def fresh_copy(setting, name):
+    """A collection to change, and the label of each ref that has one."""
+    shutil.rmtree(copy := setting.work / "sorting", ignore_errors=True)
+    shutil.copytree(setting.scanned(name), copy)
+    labels = labels_of(setting, name)
+    paths = {image["id"]: Path(image["paths"][0]) for image in exported(copy)["images"]}
+    return copy, {ref: labels[path] for ref, path in paths.items() if path in labels}
+
+
+def albums_in(collection):
+    """The name of each filed image's album."""
+    clusters = {cluster["id"]: cluster for cluster in exported(collection)["clusters"]}
+    albums = {}
+    for cluster in clusters.values():
+        above = cluster
+        while above and not above["name"]:
+            above = clusters.get(above["parent"])
+        albums |= dict.fromkeys(cluster["images"] if above else (), above and above["name"])
+    return albums
+
+
+def grouped(labels):
+    groups = defaultdict(list)
+    for ref, label in labels.items():
+        groups[label].append(ref)
+    return dict(sorted(groups.items()))
+
+
+async def change(call, actions):
+    preview = await call("preview", actions=actions)
+    await call("commit", preview=preview["preview"])
+    return preview
+
+
+async def sorting(setting):
+    table = Table(
+        "Sorted right, with `all`",
+        *("set", "albums", "from names alone", "after one sheet of corrections", "after two"),
+        "without `all`: filed, and right among those",
+    )
+    for name in SETS:
+        collection, labels = fresh_copy(setting, name)
+        into = [{"name": label} for label in grouped(labels)]
+        async with served(collection) as call:
+            # The photos that have a label, as a selection that points at none of them.
+            await change(call, [{"do": "tag", "tag": "labelled", "images": list(labels)}])
+            sort = {"do": "sort", "into": into, "where": {"tag": "labelled"}}
+            await change(call, [sort])
+            sure = albums_in(collection)
+            await call("undo")
+            shares, actions = [], []
+            for _ in range(3):
+                preview = await change(call, [*actions, sort | {"all": True, "take": True}])
+                albums = albums_in(collection)
+                shares.append(np.mean([albums.get(ref) == label for ref, label in labels.items()]))
+                shown = [tile["ref"] for tile in preview["tiles"]]
+                wrong = grouped({ref: labels[ref] for ref in shown if albums[ref] != labels[ref]})
+                actions = [{"do": "move_image", "images": refs, "to": label} for label, refs in wrong.items()]
+                actions.append({"do": "confirm", "images": shown})
+        right = np.mean([labels[ref] == album for ref, album in sure.items()])
+        table.row(name, len(into), *(f"{share:.3f}" for share in shares), f"{len(sure) / len(labels):.3f}, {right:.3f}")
+
+
+def planted(labels, vectors, rng, *, most_alike):
+    """The labels with some made wrong, and the refs of those."""
+    groups, wrong = grouped(labels), dict(labels)
+    names = list(groups)
+    centres = np.array([np.mean([vectors[ref] for ref in refs], axis=0) for refs in groups.values()])
+    centres /= np.linalg.norm(centres, axis=1, keepdims=True)
+    alike = (centres @ centres.T - 2 * np.eye(len(names))).argmax(axis=1)
+    chosen = rng.choice(list(labels), round(PLANTED * len(labels)), replace=False).tolist()
+    for ref in chosen:
+        own = names.index(labels[ref])
+        wrong[ref] = names[alike[own] if most_alike else (own + rng.integers(1, len(names))) % len(names)]
+    return wrong, set(chosen)
+
+
+async def full_vectors(collection, refs):
+    """The model's vectors, centred and of unit length."""
+    from pibe_mcp.collection.meaning import unit
+    from pibe_mcp.service.api import Pibe
+
+    async with Pibe.open(collection, read_only=True) as pibe:
+        spaces, tree = pibe.collection.spaces, (await pibe.collection.current()).tree
+        ids = np.array([int(ref[1:]) for ref in refs])
+        vectors = unit(spaces.descriptors(spaces.recipe(tree.space_id).model).take(ids))
+    return dict(zip(refs, unit(vectors - vectors.mean(axis=0)), strict=True))
+
+
+def by_cleanlab(labels, vectors):
+    """Its documented recipe: out-of-sample probabilities from logistic regression, then its label quality scores."""
+    from cleanlab.rank import get_label_quality_scores
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_predict
+
+    refs, given = list(labels), np.unique(list(labels.values()), return_inverse=True)[1]
+    points = np.array([vectors[ref] for ref in refs])
+    chances = cross_val_predict(LogisticRegression(C=10, max_iter=200), points, given, cv=5, method="predict_proba")
+    return [refs[row] for row in np.argsort(get_label_quality_scores(given, chances), kind="stable")]
+
+
+async def misfiled(setting, seeds=3):
+
+    table = Table(
+        f"Planted mistakes among as many suspects (mean of {seeds} plantings)",
+        *("set", "moved to", "PIBE", "cleanlab", "PIBE: among all its suspects", "suspects a mistake"),
+        *("first `search`", "cleanlab's time"),
+    )
+    for name in SETS:
+        collection, labels = fresh_copy(setting, name)
+        vectors = await full_vectors(collection, list(labels))
+        async with served(collection) as call:
+            for most_alike in (False, True):
+                runs = []
+                for seed in range(seeds):
+                    given, wrong = planted(labels, vectors, np.random.default_rng(seed), most_alike=most_alike)
+                    await change(
+                        call, [{"do": "create", "name": n, "images": refs} for n, refs in grouped(given).items()]
+                    )
+                    sheet = await call("search", order="misfiled", limit=100)
+                    seconds, tiles = call.seconds, sheet["tiles"]
+                    while sheet["remaining"]:
+                        sheet = await call("search", sheet=sheet["sheet"], start=len(tiles) + 1, limit=100)
+                        tiles += sheet["tiles"]
+                    await call("undo")
+                    ours = [tile["ref"] for tile in sorted(tiles, key=lambda tile: tile["rank"])]
+                    began = time.perf_counter()
+                    theirs = by_cleanlab(given, vectors)
+                    found = [len(wrong.intersection(refs)) for refs in (ours[: len(wrong)], theirs[: len(wrong)], ours)]
+                    runs.append([*(n / len(wrong) for n in (*found, len(ours))), seconds, time.perf_counter() - began])
+                *shares, seconds, theirs = np.mean(runs, axis=0).tolist()
+                how = "the most alike album" if most_alike else "a random album"
+                table.row(name, how, *(f"{share:.3f}" for share in shares), seconds, theirs)

@@ -1,0 +1,56 @@
+"""Building on an open preview: its steps run again as they were resolved, less those of the actions to drop."""
+
+from collections.abc import Collection
+from itertools import accumulate, pairwise
+
+from pibe_mcp.errors import PibeError
+from pibe_mcp.log.events import Proposal
+from pibe_mcp.log.steps import Create, Return, Revert, Step, UserStep
+from pibe_mcp.service.changing.planning import Planner
+from pibe_mcp.text import quoted
+from pibe_mcp.tree.albums import album_at_path, counterpart
+from pibe_mcp.tree.tree import Tree
+
+
+async def carry_over(planner: Planner, earlier: Proposal, shown: Tree, drop: Collection[int]) -> None:
+    """`shown` is the tree as the earlier preview left it. What that preview made gets new ids in this one."""
+    sizes = earlier.action_sizes or [len(earlier.intent.steps)]
+    if wrong := [number for number in drop if number > len(sizes)]:
+        raise PibeError(f"That preview has no action {wrong[0]}: it has {len(sizes)}.", "Correct `drop`.", "not_found")
+    for number, (first, end) in enumerate(pairwise(accumulate(sizes, initial=0)), 1):
+        if number in drop:
+            continue
+        try:
+            for step in earlier.intent.steps[first:end]:
+                await planner.perform(_renumbered(step, earlier.intent.first_id, planner.tree))
+        except PibeError as error:
+            raise PibeError(f"Its action {number}: {error.message}", error.hint, error.code) from error
+        planner.end_action(earlier.action_notes[number - 1] if earlier.action_notes else [])
+    if earlier.doubts and earlier.doubts.action not in drop:
+        albums = {album: counterpart(shown, album, planner.tree) or 0 for album in earlier.doubts.albums}
+        dropped_before = sum(number < earlier.doubts.action for number in set(drop))
+        planner.doubts = earlier.doubts.replace(
+            action=earlier.doubts.action - dropped_before,
+            albums=list(albums.values()),
+            unsure={image: albums[album] for image, album in earlier.doubts.unsure.items()},
+            suggested=[albums[album] for album in earlier.doubts.suggested],
+        )
+
+
+def _renumbered(step: Step, first_new: int, tree: Tree) -> UserStep | Revert | Return:
+    assert isinstance(step, UserStep | Revert | Return)
+    if not isinstance(step, UserStep):
+        return step
+    if isinstance(step, Create):
+        step = step.replace(cluster=0)
+    for field, cluster in step.clusters().items():
+        anchor = step.anchors[cluster]
+        found = cluster if cluster < first_new and tree.find(cluster) else None
+        if cluster >= first_new and anchor.named:
+            found = album_at_path(tree, anchor.names)
+        if found is None:
+            what = quoted("/".join(anchor.names)) if anchor.named else f"c{cluster}"
+            hint = "Drop that action too, or send the whole batch again."
+            raise PibeError(f"It needs {what}, which would not be there.", hint, "not_found")
+        step = step.replace(**{field: found})
+    return step

@@ -1,0 +1,1 @@
+"""Where images belong: `sort`, and the sheets of misfiled and unsure images."""

@@ -1,0 +1,65 @@
+"""A preview can be shown again, paged and amended."""
+
+import pytest
+
+from pibe_mcp.errors import PibeError
+from tests.state import create, move, state
+
+pytestmark = pytest.mark.anyio
+
+
+async def previewed(pibe, *actions, **arguments):
+    return (await pibe.call("preview", actions=list(actions), **arguments)).facts
+
+
+async def test_actions_are_added_and_dropped_and_the_new_albums_refs_still_work(pibe):
+    tag = {"do": "tag", "tag": "sea", "images": ["i9"]}
+    first = await previewed(pibe, create("A", ["i1", "i2"]), tag, create("B", ["i3"], under="A"), reason="tidy")
+    await previewed(pibe, create("Someone else's", ["i50"]))
+    second = await previewed(pibe, move(["i4"], first["created"][1]), preview=first["preview"], drop=[2])
+    third = await previewed(pibe, {"do": "rename", "cluster": "B", "name": "C"}, preview=second["preview"])
+    await pibe.call("commit", preview=third["preview"])
+    now = await state(pibe)
+    assert now.albums() == {"A": {"i1", "i2", "i3", "i4"}, "C": {"i3", "i4"}} and not now.images["i9"]["tags"]
+    assert "tidy" in (await pibe.call("history")).text
+    await pibe.verify(recompute=True)
+    with pytest.raises(PibeError, match="is stale"):
+        await pibe.call("commit", preview=first["preview"])
+
+
+async def test_an_action_that_others_need_cannot_be_dropped(pibe):
+    first = await previewed(pibe, create("A", ["i1"]), move(["i2"], "A"))
+    with pytest.raises(PibeError, match="action 2: It needs “A”.*Drop that action too"):
+        await previewed(pibe, preview=first["preview"], drop=[1])
+    with pytest.raises(PibeError, match="has no action 3: it has 2"):
+        await previewed(pibe, preview=first["preview"], drop=[3])
+
+
+async def test_only_an_open_and_fresh_preview_is_amended(pibe):
+    first = await previewed(pibe, create("A", ["i1"]))
+    event = (await pibe.change(create("B", ["i1"]))).facts
+    with pytest.raises(PibeError, match="is stale"):
+        await previewed(pibe, move(["i2"], "A"), preview=first["preview"])
+    with pytest.raises(PibeError, match=f"was committed as {event['event']}"):
+        await previewed(pibe, move(["i2"], "B"), preview=event["preview"])
+    with pytest.raises(PibeError, match="need `preview`"):
+        await previewed(pibe, move(["i2"], "B"), drop=[1])
+
+
+async def test_notes_stay_with_their_action(pibe):
+    await pibe.change(create("Mine", ["i1"]))
+    first = await previewed(pibe, create("All", ["c0"]), {"do": "tag", "tag": "sea", "images": ["i9"]})
+    assert first["notes"] and (await previewed(pibe, preview=first["preview"]))["notes"] == first["notes"]
+    assert (await previewed(pibe, preview=first["preview"], drop=[2]))["notes"] == first["notes"]
+    assert not (await previewed(pibe, preview=first["preview"], drop=[1]))["notes"]
+
+
+async def test_a_sort_is_corrected_before_it_is_committed(pibe):
+    now = await state(pibe)
+    red, blue = now.in_folder("red"), now.in_folder("blue")
+    first = await previewed(pibe, create("Red", red[:4]), create("Blue", blue[:4]), {"do": "sort"})
+    second = await previewed(pibe, move([red[9]], "Blue"), preview=first["preview"])
+    assert [album["count"] for album in second["sort"]["albums"]] == [29, 31]
+    assert red[9] not in [tile["ref"] for tile in second["tiles"]]
+    await pibe.call("commit", preview=second["preview"])
+    await pibe.verify(recompute=True)
