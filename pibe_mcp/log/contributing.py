@@ -6,7 +6,7 @@ Inverting an event that has been taken back would take back someone else's work 
 from collections.abc import Collection, Sequence
 
 from pibe_mcp.log.effects import Effects
-from pibe_mcp.log.steps import BackStep, Revert, Step
+from pibe_mcp.log.steps import BackStep, Revert, RevertPart, Step
 from pibe_mcp.log.store import Store
 
 
@@ -32,7 +32,9 @@ async def contributing(store: Store, events: Collection[int], base: int, earlier
             goal.revert(now, event)
 
     # Then invert only the events that lead there. That leaves out a change and its undo, which cancel.
-    ignored = effects.rebuilds | await _only_going_back(store, effects, named)
+    ignored = (
+        effects.rebuilds | await _only_going_back(store, effects, named) | await _parts_of_named(store, named, base)
+    )
     reverts: list[tuple[int, Revert]] = await store.steps(["change"], [Revert], min(named, default=base), base)
     reverted_by = {event: seq for seq, step in reverts if seq in effects.in_effect for event in step.events}
     needed = []
@@ -42,7 +44,8 @@ async def contributing(store: Store, events: Collection[int], base: int, earlier
             for change, was_in_effect in effects.turned_in(event).items()
             if change not in ignored
         )
-        has_remains = event in reverted_by and event not in ignored and _has_remains(effects, event, reverted_by[event])
+        was_reverted = event in reverted_by and event not in ignored and event in effects.turned_in(event)
+        has_remains = was_reverted and effects.has_remains(event, reverted_by[event])
         if (leads_there and stands(event, effects)) or has_remains:
             effects.revert(now, event)
             needed.append(event)
@@ -56,8 +59,12 @@ async def _only_going_back(store: Store, effects: Effects, events: set[int]) -> 
     return {event for event, intent in intents.items() if all(isinstance(step, BackStep) for step in intent.steps)}
 
 
-def _has_remains(effects: Effects, change: int, revert: int) -> bool:
-    """Whether the revert of a change had to keep later work that has been taken back since."""
-    if change not in effects.turned_in(change):
-        return False
-    return any(change < later < revert for later in effects.turned_since(revert) - effects.in_effect - effects.rebuilds)
+async def _parts_of_named(store: Store, named: set[int], base: int) -> set[int]:
+    """The events that did nothing but revert a part of the named ones. The two cancel in that part."""
+    found: list[tuple[int, RevertPart]] = await store.steps(["change"], [RevertPart], min(named, default=base), base)
+    intents = await store.intents(named.intersection(seq for seq, _ in found))
+    return {
+        event
+        for event, intent in intents.items()
+        if all(isinstance(step, RevertPart) and named.issuperset(step.events) for step in intent.steps)
+    }

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pibe_mcp.log.events import BY_USERS, Kind
-from pibe_mcp.log.steps import BackStep, Return, Revert, Step
+from pibe_mcp.log.steps import BackStep, PartStep, Return, ReturnPart, Revert, RevertPart, Step
 from pibe_mcp.log.store import Store
 
 
@@ -19,6 +19,8 @@ class Effects:
     turned_by: dict[int, int] = field(default_factory=dict)
     # For each event, the changes that it put in or out of effect, and whether each was in effect before.
     _earlier: dict[int, dict[int, bool]] = field(default_factory=dict)
+    # For each event, the steps that took back a part of it, each with its own event. They turn nothing.
+    _parts: dict[int, list[tuple[int, PartStep]]] = field(default_factory=dict)
 
     @staticmethod
     async def of(store: Store, first: int, last: int) -> "Effects":
@@ -34,7 +36,8 @@ class Effects:
 
     def copy(self) -> "Effects":
         earlier = {seq: dict(turned) for seq, turned in self._earlier.items()}
-        return Effects(set(self.in_effect), set(self.rebuilds), dict(self.turned_by), earlier)
+        parts = {seq: list(steps) for seq, steps in self._parts.items()}
+        return Effects(set(self.in_effect), set(self.rebuilds), dict(self.turned_by), earlier, parts)
 
     def add(self, seq: int, kind: Kind) -> None:
         if kind == "rebuild":
@@ -46,9 +49,19 @@ class Effects:
         if isinstance(step, Return):
             for change in self.turned_since(step.events[0]):
                 self._turn(seq, change, change not in self.in_effect)
-        elif isinstance(step, Revert):
+        elif isinstance(step, ReturnPart):
+            for change in self.in_effect - self.rebuilds:
+                if change > step.events[0]:
+                    self.invert(seq, change, step)
+        elif isinstance(step, Revert | RevertPart):
             for event in sorted(step.events, reverse=True):
-                self.revert(seq, event)
+                self.invert(seq, event, step)
+
+    def invert(self, seq: int, event: int, step: Revert | PartStep) -> None:
+        if isinstance(step, PartStep):
+            self._parts.setdefault(event, []).append((seq, step))
+        else:
+            self.revert(seq, event)
 
     def revert(self, seq: int, event: int) -> None:
         for change, earlier in self.turned_in(event).items():
@@ -63,6 +76,16 @@ class Effects:
     def is_taken_back(self, event: int) -> bool:
         """Whether it is a change that is out of effect."""
         return event in self.turned_in(event) and event not in self.in_effect
+
+    def parts_taken(self, event: int) -> list[tuple[int, PartStep]]:
+        """The steps in effect that took back a part of an event, each with its own event."""
+        return [(seq, step) for seq, step in self._parts.get(event, ()) if not self.is_taken_back(seq)]
+
+    def has_remains(self, event: int, revert: int) -> bool:
+        """Whether the revert of an event may have had to keep later work that has been taken back since."""
+        gone = self.turned_since(revert) - self.in_effect - self.rebuilds
+        gone.update(later for later in self._parts if any(seq > revert for seq, _ in self.parts_taken(later)))
+        return any(event < later < revert for later in gone)
 
     def turned_since(self, point: int) -> set[int]:
         """The changes that are in effect now and were not after that event, or the other way round."""

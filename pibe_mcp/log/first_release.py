@@ -12,6 +12,7 @@ from pibe_mcp.log.events import BY_SCANS
 from pibe_mcp.log.steps import Add, AddTag, BackStep, Return
 from pibe_mcp.log.timeline import Timeline
 from pibe_mcp.tree import actions, compensate
+from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.draft import Draft
 from pibe_mcp.tree.membership import file_into
 from pibe_mcp.tree.patch import ROOT, Patch
@@ -33,7 +34,7 @@ async def go_back(timeline: Timeline, base: int, draft: Draft, step: BackStep) -
         await asyncio.to_thread(_revert, draft, await timeline.change(event), moved_later)
 
 
-def _revert(draft: Draft, change: compensate.Change, moved_later: set[int]) -> None:
+def _revert(draft: Draft, change: Change, moved_later: set[int]) -> None:
     today, before, after, inverse = draft.tree, change.before, change.after, change.inverse
     tagged = {tag: list(filter(today.holds, images)) for tag, images in inverse.tagged.items()}
     compensate.take_back(draft, change, moved_later)

@@ -1,4 +1,4 @@
-"""The steps `revert` and `return`, of which undo and redo are made too. docs/audit.md says what each promises."""
+"""The steps that go back, of which undo and redo are made too. docs/audit.md says what each promises."""
 
 import asyncio
 from collections import defaultdict
@@ -8,17 +8,18 @@ from typing import TypeVar
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.overruled import Overruled
+from pibe_mcp.log.parts import Part
 from pibe_mcp.log.past import Past, lifted_since
 from pibe_mcp.log.places import Moves, Place, places_in
-from pibe_mcp.log.steps import BackStep, Return, Revert, Step
+from pibe_mcp.log.steps import BackStep, Return, ReturnPart, Revert, RevertPart, Step
 from pibe_mcp.log.timeline import Timeline
-from pibe_mcp.text import counted
+from pibe_mcp.text import listed, quoted
 from pibe_mcp.tree import actions, compensate
-from pibe_mcp.tree.albums import caseless, refiled, tag_spellings
+from pibe_mcp.tree.albums import caseless, tag_spellings
 from pibe_mcp.tree.annotations import Edits, entries
-from pibe_mcp.tree.compensate import Change
+from pibe_mcp.tree.change import Change, has_subject
 from pibe_mcp.tree.draft import Draft
-from pibe_mcp.tree.membership import Spared, file_into, plan_taking_back, settle
+from pibe_mcp.tree.membership import Altered, Spared, file_into, plan_taking_back, settle
 from pibe_mcp.tree.patch import Patch
 
 S = TypeVar("S", bound=BackStep)
@@ -42,17 +43,19 @@ class GoingBack:
         lifted = await lifted_since(self.timeline.store, first, self.base)
         lifted = set(filter(self.draft.tree.holds, lifted))
         # A return also brings back the changes from before its point that have been undone since.
-        past = await Past.of(self.timeline, 1 if isinstance(step, Return) else first, self.base, lifted)
+        past = await Past.of(self.timeline, 1 if isinstance(step, Return | ReturnPart) else first, self.base, lifted)
         if isinstance(step, Return):
             await self._return(past, step, lifted)
             return step
         for earlier in self.earlier_steps:
             past.effects.go_back(self.base + 1, earlier)
-        together = isinstance(step, Revert) and step.together
         heirs, overruled = [], Overruled()
-        for event in sorted(step.events, reverse=True):
-            heirs.append(await self._revert(past, event, overruled, together=together))
-            past.effects.revert(self.base + 1, event)
+        if isinstance(step, ReturnPart):
+            heirs.append(await self._return_part(past, step))
+        elif isinstance(step, Revert | RevertPart):
+            for event in sorted(step.events, reverse=True):
+                heirs.append(await self._revert(past, step, event, overruled))
+                past.effects.invert(self.base + 1, event, step)
         return step.replace(heirs=heirs if any(heirs) else [])
 
     async def _return(self, past: Past, step: Return, lifted: set[int]) -> None:
@@ -76,41 +79,62 @@ class GoingBack:
                 tagged[spellings[tag]].append(image)
         self.draft.apply(Patch(tagged=dict(tagged)))
 
-    async def _revert(self, past: Past, event: int, overruled: Overruled, *, together: bool) -> dict[int, int]:
+    async def _return_part(self, past: Past, step: ReturnPart) -> dict[int, int]:
+        """As a revert of the net change since its point, which no later work follows."""
+        then, today = await self.timeline.tree_at(step.events[0]), self.draft.tree
+        images = await asyncio.to_thread(today.members)
+        newer = await asyncio.to_thread(places_in, today, images[~then.present(images)].tolist())
+        change, moves, part = await past.moves_since(step, today, newer)
+        moves = part.of_moves(moves)
+        await asyncio.to_thread(self._retag, change, moves, past.spellings, part)
+        await asyncio.to_thread(self._annotate_back, part.of_change(change), set())
+        return await asyncio.to_thread(self._refile, change, part, moves, moves, set(), Spared())
+
+    async def _revert(self, past: Past, step: Revert | RevertPart, event: int, overruled: Overruled) -> dict[int, int]:
         """Returns the albums that it removed, with their heirs."""
         change = await self.timeline.change(event)
         moves = await past.moves(event, change)
+        if (part := await past.part_due(step, event, change, moves)) is not None:
+            moves = part.of_moves(moves)
         images = as_ids(moves.images())
         moves = moves.only(set(images[self.draft.tree.present(images)].tolist()))
-        if together and not past.effects.is_taken_back(event):
+        if step.together and not past.effects.is_taken_back(event):
             await asyncio.to_thread(self._note_overruled, overruled, change, moves)
         due = overruled.without(await past.unless_chosen_since(event, moves))
-        moved_later = set[int]().union(*(decisions.moved for decisions in (await past.decisions_since(event)).values()))
-        await asyncio.to_thread(self._retag, change, due, past.spellings)
-        await asyncio.to_thread(self._annotate_back, change, overruled)
-        return await asyncio.to_thread(self._refile, change, moves, due, moved_later, overruled.albums)
+        moved_later = await past.moved_since(event)
+        await asyncio.to_thread(self._retag, change, due, past.spellings, part)
+        if change.inverse.annotations:
+            spared = overruled.annotations | await past.annotated_since(event)
+            texts = change if part is None else part.of_change(change)
+            overruled.annotations |= await asyncio.to_thread(self._annotate_back, texts, spared)
+        return await asyncio.to_thread(self._refile, change, part, moves, due, moved_later, overruled.albums)
 
     def _note_overruled(self, overruled: Overruled, change: Change, moves: Moves) -> None:
         today = self.draft.tree
         overruled.note_images(moves, places_in(today, moves.images()))
         overruled.note_removed(change, today.names)
-        overruled.note_altered(change, refiled(change.before, change.after, change.inverse.clusters).albums, today)
+        overruled.note_altered(change, change.refiled.albums, today)
 
     def _refile(
-        self, change: Change, moves: Moves, due: Moves, moved_later: set[int], spared: Spared
+        self, change: Change, part: Part | None, moves: Moves, due: Moves, moved_later: set[int], spared: Spared
     ) -> dict[int, int]:
-        draft, before, after = self.draft, change.before, change.after
-        albums = refiled(before, after, change.inverse.clusters).albums
-        plan = plan_taking_back(before, after, draft.tree, albums, due.albums, spared)
+        draft, before, after, albums = self.draft, change.before, change.after, change.refiled.albums
+        only, take_back = None, compensate.take_back
+        if part is not None:
+            only, take_back = Altered(part.clusters, part.headings), compensate.piece_by_piece
+            change = part.of_change(change)
+        plan = plan_taking_back(before, after, draft.tree, albums, due.albums, spared, only)
         # Images that changed album with their whole leaf are not put back one by one.
         moved = as_ids(change.moved)
         moved = moved[draft.tree.present(moved) & (before.leaves_of(moved) != after.leaves_of(moved))]
         with draft.stage():
             # The clusters from before a change of space would mean nothing on today's vectors.
             if before.space_id == after.space_id:
-                left = set(compensate.take_back(draft, replace(change, moved=moved.tolist()), moved_later))
+                left = set(take_back(draft, replace(change, moved=moved.tolist()), moved_later))
                 self.moved |= set(moved.tolist()) - left - moves.albums.keys()
                 self.left |= left - moves.albums.keys()
+            elif part is not None:
+                compensate.restore_covers(draft, change)
             settle(draft, plan, before)
         images = as_ids(moves.albums)
         is_back = draft.tree.albums_of(images) == as_ids(was for was, _ in moves.albums.values())
@@ -118,21 +142,22 @@ class GoingBack:
         draft.notes += plan.notes
         return plan.heirs
 
-    def _annotate_back(self, change: Change, overruled: Overruled) -> None:
-        """An annotation goes back only if it is still as the change left it."""
-        today, edits, kept = self.draft.tree.annotations, Edits(), 0
+    def _annotate_back(self, change: Change, spared: set[tuple[str, str]]) -> set[tuple[str, str]]:
+        """An annotation goes back only if it is still as the change left it. Returns those that stay."""
+        today, edits, staying = self.draft.tree, Edits(), set()
         for kind, key, earlier in entries(change.inverse.annotations):
-            now = today.get(kind, key)
-            if now == change.after.annotations.get(kind, key) and (kind, key) not in overruled.annotations:
+            now = today.annotations.get(kind, key)
+            if now == change.after.annotations.get(kind, key) and (kind, key) not in spared:
                 edits.setdefault(kind, {})[key] = earlier
             elif now != earlier:
-                overruled.annotations.add((kind, key))
-                kept += 1
+                staying.add((kind, key))
         self.draft.apply(Patch(annotations=edits))
-        if kept:
-            self.draft.notes.append(f"Left as a later change set it: {counted(kept, 'text or setting')}.")
+        if subjects := sorted({key for _, key in staying if has_subject(today, key)}):
+            refs = [f"the tag {quoted(key[1:])}" if key.startswith("#") else key for key in subjects]
+            self.draft.notes.append(f"Left as a later change set it: the text or setting of {listed(refs)}.")
+        return staying
 
-    def _retag(self, change: Change, due: Moves, spellings: Mapping[str, str]) -> None:
+    def _retag(self, change: Change, due: Moves, spellings: Mapping[str, str], part: Part | None) -> None:
         draft = self.draft
         before, after, today = map(tag_spellings, (change.before, change.after, draft.tree))
         for tag in sorted({*due.tags, *map(caseless, change.inverse.tagged)}):
@@ -141,6 +166,6 @@ class GoingBack:
             actions.tag(draft, [image for image, had in changed.items() if had], name, present=True)
             actions.tag(draft, [image for image, had in changed.items() if not had], name, present=False)
             # The change also gave the tag another spelling.
-            if name == after.get(tag) and before.get(tag, name) != name:
+            if part is None and name == after.get(tag) and before.get(tag, name) != name:
                 images = draft.tree.tagged(name).tolist()
                 draft.apply(Patch(tagged={before[tag]: images}, untagged={name: images}))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from pibe_mcp.log.places import Moves, Place
 from pibe_mcp.tree.albums import album_at
-from pibe_mcp.tree.compensate import Change
+from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.membership import Spared
 from pibe_mcp.tree.tree import Tree
 

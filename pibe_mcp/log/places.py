@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pibe_mcp.arrays import as_ids
-from pibe_mcp.tree.albums import caseless, refiled
-from pibe_mcp.tree.compensate import Change
+from pibe_mcp.tree.albums import caseless
+from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -42,7 +42,7 @@ class Moves:
 
     @staticmethod
     def of(change: Change) -> "Moves":
-        images = refiled(change.before, change.after, change.inverse.clusters).images
+        images = change.refiled.images
         albums = zip(change.before.albums_of(images).tolist(), change.after.albums_of(images).tolist(), strict=True)
         moves = Moves(dict(zip(images.tolist(), albums, strict=True)))
         for had, tags in ((True, change.inverse.tagged), (False, change.inverse.untagged)):

@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pibe_mcp.log.events import Header, Kind, Proposal
+from pibe_mcp.log.events import BY_USERS, Header, Kind, Proposal
 from pibe_mcp.log.mentions import WIDE
 from pibe_mcp.log.store import Store
 from pibe_mcp.storage import AMONG, as_json
+
+# The events up to ?4 whose patches may list the cluster whose ref is ?2. ?3 is WIDE.
+_MAY_PATCH = "seq IN (SELECT seq FROM mentions WHERE ref IN (?2, ?3) AND seq <= ?4)"
 
 
 @dataclass
@@ -68,6 +71,41 @@ class Queries:
         """The oldest first. A wide event touched too much to list it, so it may concern any ref."""
         query = f"SELECT DISTINCT seq FROM mentions WHERE ref {AMONG} AND seq > ? AND seq <= ? ORDER BY seq"
         return await self._numbers(query, json.dumps([WIDE, *refs] if or_wide else list(refs)), after, last)
+
+    async def reshaping(self, cluster: int, last: int) -> list[int]:
+        """The events that made or removed a cluster, or gave it another parent or name. The oldest first."""
+        query = (
+            f"SELECT seq FROM events WHERE {_MAY_PATCH} AND ("
+            "json_extract(outcome, ?1 || '[0]') IS NOT json_extract(inverse, ?1 || '[0]') "
+            "OR json_extract(outcome, ?1 || '[2]') IS NOT json_extract(inverse, ?1 || '[2]')) ORDER BY seq"
+        )
+        return await self._numbers(query, f'$.clusters."{cluster}"', f"c{cluster}", WIDE, last)
+
+    async def last_as_album(self, cluster: int, last: int) -> int | None:
+        """For a cluster that is no album now: the last event after which it was one."""
+        query = f"SELECT max(seq) - 1 FROM events WHERE {_MAY_PATCH} AND json_extract(inverse, ?1) IS NOT NULL"
+        event: int | None = await self.store.value(query, f'$.clusters."{cluster}"[2]', f"c{cluster}", WIDE, last)
+        return event
+
+    async def earlier_names(self, last: int) -> list[tuple[int, int, str]]:
+        """Albums with names that they have had, each after an event, the latest first. No lost name is missing."""
+        query = (
+            "SELECT max(seq) - 1, CAST(shape.key AS INTEGER), json_extract(shape.value, '$[2]') AS name "
+            "FROM events, json_each(inverse, '$.clusters') AS shape "
+            f"WHERE kind {AMONG} AND seq <= ? AND name IS NOT NULL GROUP BY shape.key, name ORDER BY 1 DESC, 2"
+        )
+        return await self.store.query(query, json.dumps(BY_USERS), last)
+
+    async def sessions(self, events: Iterable[int]) -> dict[str, list[int]]:
+        """The changes, rebuilds, undos and redos among some events, by session. The latest of each comes first."""
+        query = (
+            f"SELECT session, seq FROM events WHERE seq {AMONG} AND +kind NOT IN ('scan', 'mark') AND session != '' "
+            "ORDER BY seq DESC"
+        )
+        sessions: dict[str, list[int]] = {}
+        for session, seq in await self.store.query(query, as_json(list(events))):
+            sessions.setdefault(session, []).append(seq)
+        return sessions
 
     async def commit_of(self, preview: int) -> int | None:
         event: int | None = await self.store.value("SELECT seq FROM events WHERE preview = ?", preview)

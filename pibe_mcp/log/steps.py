@@ -305,6 +305,48 @@ class Return(BackStep, do="return"):
         return f"Returned to e{self.events[0]}"
 
 
+class PartStep(BackStep):
+    """Goes back in only what concerns the album `cluster`, or else `images`. `parts` says what that is."""
+
+    cluster: int = ROOT
+    images: list[int] = []
+    # The album's anchor, from the last tree that had it, and its name there.
+    anchors: dict[int, Anchor] = {}
+    name: str = ""
+    heirs: list[dict[int, int]] = []
+
+    def with_images(self, convert: Convert) -> Self:
+        return self.replace(images=sorted(convert(self.images)))
+
+    def as_revert(self, events: list[int]) -> "RevertPart":
+        return RevertPart(**self._scope(), events=events, together=len(events) > 1)
+
+    def as_return(self, event: int) -> "ReturnPart":
+        return ReturnPart(**self._scope(), events=[event])
+
+    def _scope(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in ("cluster", "images", "anchors", "name")}
+
+    def subject(self) -> str:
+        return counted(len(self.images), "image") if self.cluster == ROOT else f"{quoted(self.name)} (c{self.cluster})"
+
+
+class RevertPart(PartStep, do="revert_part"):
+    """`heirs` and `together` are as in `Revert`."""
+
+    together: bool = False
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Reverted what {listed([f'e{event}' for event in self.events])} did to {self.subject()}"
+
+
+class ReturnPart(PartStep, do="return_part"):
+    """To how they were after its one event."""
+
+    def sentence(self, before: Tree, after: Tree) -> str:
+        return f"Returned {self.subject()} to e{self.events[0]}"
+
+
 class ScanStep(TreeStep):
     images: list[int]
     # The content hash of each image, if the step brings the image or a new version of it into the log.

@@ -117,6 +117,17 @@ class Store:
         rows = await self.query(query, json.dumps(list(events)))
         return await asyncio.to_thread(lambda: {seq: Intent.model_validate_json(intent) for seq, intent in rows})
 
+    async def annotated(self, events: Iterable[int]) -> dict[int, set[tuple[str, str]]]:
+        """The kind and key of each annotation that each of some events changed."""
+        query = (
+            "SELECT seq, kinds.key, texts.key FROM events, json_each(outcome, '$.annotations') AS kinds, "
+            "json_each(kinds.value) AS texts WHERE seq IN (SELECT value FROM json_each(?))"
+        )
+        found: dict[int, set[tuple[str, str]]] = {}
+        for seq, kind, key in await self.query(query, json.dumps(list(events))):
+            found.setdefault(seq, set()).add((kind, key))
+        return found
+
     async def kinds(self, after: int, last: int) -> dict[int, Kind]:
         """The kind of each event in a stretch of the log, in order."""
         # The index holds each event's kind. Without it, SQLite would parse every header to find that.

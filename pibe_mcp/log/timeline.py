@@ -10,7 +10,7 @@ from pibe_mcp.log.mentions import mentions
 from pibe_mcp.log.sessions import LiveSessions
 from pibe_mcp.log.snapshots import Snapshots
 from pibe_mcp.log.store import Damaged, Store
-from pibe_mcp.tree.compensate import Change
+from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.patch import Patch, compose
 from pibe_mcp.tree.tree import Misfit, Tree

@@ -8,9 +8,10 @@ from functools import partial
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import BY_USERS, Author, Header, Kind, Proposal
 from pibe_mcp.log.perform import Run
-from pibe_mcp.log.steps import Add, BackStep, Rebuild, Removal, Return, Revert
+from pibe_mcp.log.steps import Add, BackStep, PartStep, Rebuild, Removal, Return, Revert
 from pibe_mcp.log.timeline import Head, Timeline
 from pibe_mcp.tree.albums import refiled
+from pibe_mcp.tree.change import has_subject
 from pibe_mcp.tree.conflicts import annotated_since, conflicts, surprises
 from pibe_mcp.tree.draft import difference
 from pibe_mcp.tree.tree import Misfit
@@ -72,7 +73,8 @@ async def check_fresh(timeline: Timeline, proposal: Proposal) -> None:
     if images or albums:
         raise Stale(base, [*(f"c{album}" for album in albums), *(f"i{image}" for image in images)])
     if keys := await asyncio.to_thread(annotated_since, then, now, proposal.outcome):
-        raise Stale(base, keys)
+        # A revert also acts on the captions of excluded images, and their refs are not to be shown.
+        raise Stale(base, [key for key in keys if not key.startswith("i") or has_subject(now, key)])
     if await _overtaken(timeline, proposal):
         raise Stale(base)
 
@@ -83,7 +85,7 @@ async def _overtaken(timeline: Timeline, proposal: Proposal) -> bool:
     kinds = set(map(type, intent.steps))
     if Return in kinds:
         return any(kind != "mark" for kind in (await store.kinds(intent.base, head)).values())
-    if Revert in kinds:
+    if any(isinstance(step, Revert | PartStep) for step in intent.steps):
         # Going back since may have changed what its events contribute.
         if await store.steps(BY_USERS, [BackStep], intent.base, head):
             return True
@@ -109,7 +111,8 @@ async def _reverts_alike(timeline: Timeline, proposal: Proposal) -> bool:
         images, albums = refiled(previewed, again, {*proposal.outcome.clusters, *run.draft.touched})
         return not (len(images) or albums or difference(previewed, again, ()))
 
-    heirs = [[step.heirs for step in each if isinstance(step, Revert | Removal)] for each in (steps, run.steps)]
+    removing = Revert | PartStep | Removal
+    heirs = [[step.heirs for step in each if isinstance(step, removing)] for each in (steps, run.steps)]
     return heirs[0] == heirs[1] and await asyncio.to_thread(alike)
 
 

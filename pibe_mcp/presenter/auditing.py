@@ -1,75 +1,183 @@
 """The words for `history`, `pibe verify` and `pibe replay`."""
 
+import json
 from collections.abc import Iterator
+from itertools import groupby
 
+from pibe_mcp.presenter import deeds
 from pibe_mcp.presenter.sheets import comparison, heading
 from pibe_mcp.results.auditing import (
-    AlbumChange,
+    AlbumSubject,
     Compared,
-    Effect,
+    EventOpened,
     EventsListed,
     HistoryEvent,
+    PartTaken,
     Provenance,
     Replayed,
+    Session,
+    SessionsListed,
     Verified,
 )
 from pibe_mcp.results.common import way
 from pibe_mcp.text import author_name, counted, joined, listed, quoted
 
-ALBUMS = 30
-EFFECTS = {
-    "moved": "moved on purpose",
-    "regrouped": "regrouped by automatic re-clustering",
-    "added": "scanned in, and placed automatically in {cluster}",
-    "excluded": "excluded",
-    "nested": "its cluster {cluster} was moved whole",
-    "named": "its cluster {cluster} was named",
-    "cover": "made the cover of {cluster}",
-    "edited": "its file was edited",
-    "tagged": "tagged {tag}",
-    "untagged": "lost the tag {tag}",
-}
+# How many albums or texts a diff lists, and how many one line of an album's history does.
+IN_A_DIFF = 30
+IN_A_LINE = 4
 
 
 def history(result: EventsListed) -> Iterator[str]:
     if result.provenance:
         yield _provenance(result.provenance)
-    page = result.pages > 1 and f"page {result.page} of {result.pages}"
-    yield joined(f"{counted(result.total, 'event')}, newest first", page)
-    yield from map(_event, result.events)
+    yield joined(
+        result.album and _subject(result.album),
+        f"{counted(result.total, 'event')}, newest first",
+        _page(result.page, result.pages),
+    )
+    for author, events in groupby(result.events, _author_and_day):
+        yield f"{author}:"
+        for event in events:
+            yield joined(f"{event.event} {event.time[11:19]}", _did(event, result.album), *_about(event))
     if result.events:
-        yield (
-            "Next: diff=[EVENT, EVENT] compares; browse at=EVENT shows the past; "
-            'preview {"do": "revert", "event": EVENT} takes one back.'
-        )
+        yield f"Next: {_next(result)}."
+
+
+def _page(page: int, pages: int) -> str:
+    return f"page {page:,} of {pages:,}" if pages > 1 else ""
+
+
+def _subject(album: AlbumSubject) -> str:
+    state = "is gone" if album.count is None else f"has {counted(album.count, 'image')}"
+    return f"{quoted(album.name)} ({album.ref}) {state}"
 
 
 def _provenance(provenance: Provenance) -> str:
     why = "Nobody chose that: PIBE placed it automatically, by likeness."
     if choice := provenance.placed_by:
+        who = deeds.filer(choice.filed, choice.who) if choice.filed else choice.who
         reason = f", because {quoted(choice.reason, 300)}" if choice.reason else ""
-        why = f"The last choice that placed it was {choice.event}, by {choice.who}{reason}."
-    elif not any(cluster.name for cluster in provenance.path):
-        why = f"It is in no album. {why}"
-    return f"{provenance.image} is in {way(provenance.path)}. {why}"
+        why = f"The last choice that placed it was {choice.event}, by {who}{reason}."
+    albums = [cluster for cluster in provenance.path if cluster.name]
+    where = way(albums) if albums else f"no album, in the cluster {provenance.path[-1].label}"
+    return f"{provenance.image} is in {where}. {why}"
 
 
-def _event(event: HistoryEvent) -> str:
-    return joined(
-        event.event,
-        f"{event.time[:19].replace('T', ' ')} UTC",
-        joined(author_name(event.who, event.via), event.session and f"session {event.session}", by=", "),
-        event.summary,
+def _author_and_day(event: HistoryEvent) -> str:
+    author = joined(author_name(event.who, event.via), event.session and f"session {event.session}", by=", ")
+    return f"{event.time[:10]} UTC · {author}"
+
+
+def _did(event: HistoryEvent, album: AlbumSubject | None) -> str:
+    """In the history of an album or an image, what the event did to that. Otherwise its summary."""
+    own = album.ref if album else None
+    changes = [deeds.album_with_flows(change, own) for change in event.albums or ()]
+    changes += [deeds.text(change, own) for change in event.texts or ()]
+    did = joined(_some(changes, IN_A_LINE), *map(deeds.effect, event.effects or ()), by="; ")
+    if not did:
+        return event.summary
+    going_back = joined(
+        event.kind in ("undo", "redo") and f"{event.kind} of {event.target}",
+        event.reverts and f"revert of {listed(event.reverts, 3)}",
+        event.returns_to and f"return to {event.returns_to}",
+        by=", ",
+    )
+    return joined(going_back, did, by=": ")
+
+
+def _some(phrases: list[str], most: int) -> str:
+    return joined(*phrases[:most], len(phrases) > most and f"and {len(phrases) - most:,} more", by="; ")
+
+
+def _about(event: HistoryEvent) -> list[object]:
+    return [
         event.reason and f"why: {quoted(event.reason, 300)}",
-        event.effects and f"this image: {'; '.join(map(_effect, event.effects))}",
         event.undone_by and f"undone by {event.undone_by}",
+        event.reverted_by and f"reverted by {event.reverted_by}",
+        event.parts_reverted and f"partly reverted: {listed([_part(part) for part in event.parts_reverted], 3)}",
         *(f"named {quoted(name)}" for name in event.names),
+    ]
+
+
+def _part(part: PartTaken) -> str:
+    return f"{'some images' if part.name is None else quoted(part.name)} by {part.event}"
+
+
+def _revert(**fields: object) -> str:
+    return f"preview {json.dumps({'do': 'revert', **fields})}"
+
+
+def _next(result: EventsListed) -> str:
+    opening = "history event=EVENT opens one"
+    if result.provenance:
+        revert = _revert(event="EVENT", images=[result.provenance.image])
+        return f"{revert} takes back what one did to this image alone; {opening}"
+    if not result.album:
+        return (
+            f"{opening}; cluster=ALBUM says what each did to an album; sessions=true lists sessions; "
+            f"diff=[EVENT, EVENT] compares; {_revert(event='EVENT')} takes one back, "
+            "and with cluster only that album's part"
+        )
+    event = next((event for event in result.events if event.event == result.suggested), None)
+    if event is None or not event.session:
+        revert = _revert(event=result.suggested or "EVENT", cluster=result.album.ref)
+        return f"{revert} takes back what that event did to this album, and leaves the rest; {opening}"
+    return (
+        f"{_revert(session=event.session, cluster=result.album.ref)} takes back what "
+        f"{author_name(event.who, event.via)} did to this album in that session, and leaves the rest. In place of "
+        f"`session`, `event` takes back one event's part, and `to` returns the album to an event; {opening}"
     )
 
 
-def _effect(effect: Effect) -> str:
-    words = EFFECTS[effect.what].format(cluster=effect.cluster, tag=quoted(effect.tag or ""))
-    return f"{words}, from {effect.source} to {effect.cluster}" if effect.source else words
+def event(result: EventOpened) -> Iterator[str]:
+    opened = result.opened
+    yield joined(opened.event, opened.time[11:19], _author_and_day(opened), opened.summary, *_about(opened))
+    yield (
+        joined(
+            result.tally and result.tally != opened.summary and f"In all: {result.tally}",
+            result.cluster and f"Only what concerns {result.cluster}",
+            not (result.albums or result.texts or result.groups) and "No album, tag or text changed",
+            _page(result.page, result.pages),
+        )
+        or "All that it did:"
+    )
+    yield from (deeds.album_with_flows(change) for change in result.albums)
+    yield from (deeds.text(change, in_full=True) for change in result.texts)
+    for words, groups in groupby(result.groups, deeds.group):
+        yield f"{words}: {' '.join(image for group in groups for image in group.images)}"
+    hints = joined(
+        result.page < result.pages and f"page={result.page + 1} goes on",
+        f"history diff=[e{int(opened.event[1:]) - 1}, {opened.event}] shows it",
+        opened.kind in ("change", "undo", "redo")
+        and f"{_revert(event=opened.event, cluster=result.cluster or 'ALBUM')} takes back one album's part",
+        by="; ",
+    )
+    yield f"Next: {hints}."
+
+
+def sessions(result: SessionsListed) -> Iterator[str]:
+    yield joined(f"{counted(result.total, 'session')} with changes, the latest first", _page(result.page, result.pages))
+    yield from map(_session, result.sessions)
+    if result.sessions:
+        yield (
+            f"Next: history session=ID lists one's events; {_revert(session='ID')} takes it back, "
+            "and with cluster or images only that part."
+        )
+
+
+def _session(session: Session) -> str:
+    began, ended = (time[:16].replace("T", " ") for time in (session.began, session.ended))
+    until = ended[11:] if began[:10] == ended[:10] else ended
+    span = session.first if session.events == 1 else f"{session.first} to {session.last}"
+    lead = f"in the latest {session.tallied:,}: " if session.tallied < session.events else ""
+    return joined(
+        f"{session.session} (this one)" if session.is_callers else session.session,
+        author_name(session.who, session.via),
+        f"{began} UTC" if began == ended else f"{began} to {until} UTC",
+        f"{counted(session.events, 'event')}, {span}",
+        lead + (session.tally or "no album, tag or text changed"),
+        session.taken_back and f"{counted(session.taken_back, 'event')} taken back",
+    )
 
 
 def diff(result: Compared) -> Iterator[str]:
@@ -78,30 +186,20 @@ def diff(result: Compared) -> Iterator[str]:
         f"{result.moved:,} in another place, {result.changed_album:,} of them in another album; "
         f"{counted(result.clusters_touched, 'cluster')} differ."
     )
-    if albums := result.albums:
-        more = f"; and {len(albums) - ALBUMS} more" if len(albums) > ALBUMS else ""
-        yield f"Albums: {'; '.join(map(_album, albums[:ALBUMS]))}{more}"
+    if result.albums:
+        albums = [deeds.album_with_flows(change) if result.within else deeds.album(change) for change in result.albums]
+        yield f"Albums: {_some(albums, IN_A_DIFF)}"
     for words, tags in (("Tags added", result.tags_added), ("Tags removed", result.tags_removed)):
         if tags:
             yield f"{words}: {listed([f'{quoted(tag)} on {count:,}' for tag, count in tags.items()], 20)}"
+    if result.texts:
+        yield f"Texts and rules: {_some([deeds.text(change) for change in result.texts], IN_A_DIFF)}"
     yield from comparison(result.sections)
-    yield f"Next: browse at={result.first} or at={result.second}; history since={result.earlier} says who did what."
-
-
-def _album(change: AlbumChange) -> str:
-    if change.state == "new":
-        return f"{change.album.label} is new, with {counted(change.album.count, 'image')}"
-    if change.state == "gone":
-        return f"{change.album.label} is gone"
-    words = joined(
-        change.former_name and f"was {quoted(change.former_name)}",
-        change.new_heading and f"is now under {change.new_heading.label}",
-        change.new_cover and "has another cover",
-        change.gained and f"gained {change.gained:,}",
-        change.lost and f"lost {change.lost:,}",
-        by=", ",
+    narrowed = f" cluster={result.within.ref}" if result.within else ""
+    yield (
+        f"Next: browse at={result.first} or at={result.second}; "
+        f"history{narrowed} since={result.earlier} says who did what."
     )
-    return f"{change.album.label} {words}"
 
 
 def verify(result: Verified) -> Iterator[str]:

@@ -5,28 +5,19 @@ This restores the arrangement, pins and covers as far as it can. `membership` ha
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from pibe_mcp.tree import actions
 from pibe_mcp.tree.albums import caseless
+from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.conflicts import conflicts
 from pibe_mcp.tree.descent import place
 from pibe_mcp.tree.draft import Draft, difference
 from pibe_mcp.tree.patch import ROOT, Patch, Shape
 from pibe_mcp.tree.recluster import Contents, rebuild
 from pibe_mcp.tree.tree import Tree
-
-
-@dataclass(frozen=True)
-class Change:
-    """A past change: the trees on both sides of it, its inverse, and the images that the user moved in it."""
-
-    before: Tree
-    after: Tree
-    inverse: Patch
-    moved: Collection[int]
 
 
 def restore(draft: Draft, earlier: Tree, differing: Iterable[int], space: int) -> None:
@@ -54,13 +45,13 @@ def take_back(draft: Draft, change: Change, moved_later: Collection[int]) -> lis
     inverse = Patch(change.inverse.clusters)
     unnamed = [cluster for cluster in inverse.clusters if cluster in after.names and cluster not in before.names]
     if conflicts(after, draft.tree, inverse, unnamed, caseless):
-        return _piece_by_piece(draft, change, moved_later)
+        return piece_by_piece(draft, change, moved_later)
     draft.apply(inverse)
     return []
 
 
-def _piece_by_piece(draft: Draft, change: Change, moved_later: Collection[int]) -> list[int]:
-    """Take a change back piece by piece, as its inverse no longer fits. Returns the images that must stay."""
+def piece_by_piece(draft: Draft, change: Change, moved_later: Collection[int]) -> list[int]:
+    """Take back a change whose inverse no longer fits, or a part of one. Returns the images that must stay."""
     inverse = change.inverse
     back, left = [], []
     for image in change.moved:
@@ -82,6 +73,14 @@ def _piece_by_piece(draft: Draft, change: Change, moved_later: Collection[int]) 
         draft.set({ROOT: draft.tree[ROOT].shape._replace(cover=root.cover)})
     draft.prune(list(draft.touched))
     return left
+
+
+def restore_covers(draft: Draft, change: Change) -> None:
+    """All that can be put back of the clusters of another vector space."""
+    for cluster, was in change.inverse.clusters.items():
+        became, now = change.after.shape(cluster), draft.tree.shape(cluster)
+        if was and became and now and now.name and now.cover == became.cover:
+            draft.set({cluster: now._replace(cover=was.cover)})
 
 
 def _site(draft: Draft, change: Change, cluster: int) -> int:

@@ -7,6 +7,7 @@ image by image, as an `AlbumPlan`, and the tree is then made to match it.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,30 +60,46 @@ class Spared:
     headings: set[int] = field(default_factory=set)
 
 
+class Altered(NamedTuple):
+    """The albums whose making, removal or name is to be taken back, and those whose heading is."""
+
+    names: set[int]
+    headings: set[int]
+
+
 def plan_taking_back(
-    before: Tree, after: Tree, today: Tree, albums: Iterable[int], moves: Mapping[int, tuple[int, int]], spared: Spared
+    before: Tree,
+    after: Tree,
+    today: Tree,
+    albums: Iterable[int],
+    moves: Mapping[int, tuple[int, int]],
+    spared: Spared,
+    only: Altered | None = None,
 ) -> AlbumPlan:
     """Whatever is still as a change left it goes back to how it was before. All else stays as it is today.
 
-    `albums` are those that the change altered. `moves` gives images' albums before and after it.
+    `albums` are those that the change altered, and `only` narrows that to a part of the change.
+    `moves` gives images' albums before and after it.
     """
-    plan, altered = AlbumPlan(today), sorted(albums)
-    older = [album for album in altered if album in before.names]
+    plan, albums = AlbumPlan(today), set(albums)
+    altered = Altered(albums & only.names, albums & only.headings) if only else Altered(albums, albums)
+    albums = sorted(altered.names | altered.headings)
+    older = [album for album in albums if album in before.names]
     for album in sorted(older, key=lambda album: len(album_path(before, album))):
-        _restore_album(plan, before, after, album, spared)
+        _restore_album(plan, before, after, album, altered, spared)
     images = as_ids(moves)
     for image, now in zip(images.tolist(), today.albums_of(images).tolist(), strict=True):
         was, became = moves[image]
         if now == became and plan.has(was):
             plan.images[image] = was
-    made = [album for album in altered if album not in before.names and album in today.names]
+    made = [album for album in albums if album not in before.names and album in today.names]
     for album in sorted(made, key=lambda album: -len(today.path(album))):
         _remove_if_empty(plan, album)
     plan.heirs = {album: plan.nearest_above(today, album) for album in made if not plan.has(album)}
     return plan
 
 
-def _restore_album(plan: AlbumPlan, before: Tree, after: Tree, album: int, spared: Spared) -> None:
+def _restore_album(plan: AlbumPlan, before: Tree, after: Tree, album: int, altered: Altered, spared: Spared) -> None:
     was, became, now = album_at(before, album), album_at(after, album), plan.album(album)
     assert was is not None
     earlier_heading = plan.nearest_above(before, album)
@@ -95,6 +112,10 @@ def _restore_album(plan: AlbumPlan, before: Tree, after: Tree, album: int, spare
         )
         return
     name, heading = now
+    if album not in altered.names:
+        was = was._replace(name=became.name)
+    if album not in altered.headings:
+        was = was._replace(heading=became.heading)
     if name == became.name and album not in spared.names:
         name = was.name
     elif was.name not in (became.name, name):

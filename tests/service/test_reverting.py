@@ -5,6 +5,7 @@ import pytest
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.call import Caller
+from tests.service.going_back import revert, session_of
 from tests.state import create, move, state
 
 pytestmark = pytest.mark.anyio
@@ -19,14 +20,6 @@ REARRANGE = (
 @pytest.fixture
 def bot(own):
     return Pibe(own.collection, Caller("bot", "python", "bot"))
-
-
-def revert(**what):
-    return {"do": "revert", **what}
-
-
-async def session_of(pibe):
-    return (await pibe.call("status")).facts["session"]
 
 
 async def take_back(pibe, way, event):

@@ -1,75 +1,99 @@
-"""`history`: events, filtered by image, cluster, session and time."""
+"""`history`: events, filtered by image, album, session and time. It also leads to one event, sessions and a diff."""
 
-import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
 
-from pibe_mcp.errors import PibeError
-from pibe_mcp.log.events import Header
 from pibe_mcp.log.queries import EventFilter
-from pibe_mcp.results.auditing import Compared, Effect, EventsListed, HistoryEvent, Provenance
+from pibe_mcp.results.auditing import (
+    AlbumSubject,
+    Compared,
+    EventOpened,
+    EventsListed,
+    HistoryEvent,
+    SessionsListed,
+)
 from pibe_mcp.service.arguments.auditing import History
+from pibe_mcp.service.auditing.album_story import AlbumStory, touching
 from pibe_mcp.service.auditing.diff import diff
-from pibe_mcp.service.auditing.provenance import story
+from pibe_mcp.service.auditing.listing import add_going_back, listed_events
+from pibe_mcp.service.auditing.one_event import open_event
+from pibe_mcp.service.auditing.provenance import ImageStory
+from pibe_mcp.service.auditing.sessions import list_sessions
 from pibe_mcp.service.call import Call, number_of
+from pibe_mcp.service.changing.former_albums import Found, album_ever
 from pibe_mcp.service.refs import Refs
-from pibe_mcp.service.viewing import legends, tiling
+from pibe_mcp.service.viewing import tiling
 from pibe_mcp.service.where import moment
+from pibe_mcp.tree.patch import ROOT
 
 PAGE = 20
 
 
-def event_facts(header: Header) -> dict[str, Any]:
-    return {
-        "event": f"e{header.seq}",
-        "kind": header.kind,
-        "time": header.time,
-        "who": header.author.name,
-        "via": header.author.via,
-        "session": header.author.session,
-        "summary": header.summary,
-        "reason": header.reason,
-        "target": None if header.target is None else f"e{header.target}",
-        "name": header.name,
-        "digest": header.digest,
-    }
-
-
-async def history(call: Call, args: History) -> EventsListed | Compared:
+async def history(call: Call, args: History) -> EventsListed | EventOpened | SessionsListed | Compared:
+    refs = Refs(call, call.head.tree)
+    found = await album_ever(refs, args.cluster) if args.cluster else None
+    cluster = found.album if found else await _unnamed(refs, args.cluster)
     if args.diff:
-        if args.image or args.cluster or args.session or args.since or args.until:
-            raise PibeError(
-                "`diff` compares two events, and takes no filters.", "Drop the other arguments.", "bad_argument"
-            )
-        return await diff(call, *args.diff)
-    store, tree = call.collection.store, call.head.tree
-    events = await _filtered(call, args)
-    provenance = None
-    effects: dict[int, list[Effect]] = {}
-    if args.image:
-        image = Refs(call, tree).image(args.image)
-        effects, placed_by = await story(call, image)
-        events = [event for event in events if event in effects]
-        path = await asyncio.to_thread(legends.path_to, call.collection.meaning, tree, tree.leaf_of(image))
-        provenance = Provenance(image=f"i{image}", path=path, placed_by=placed_by)
+        return await diff(call, args.diff[0], args.diff[1], cluster)
+    if args.event:
+        return await open_event(call, await call.event(args.event), cluster, args.page)
+    wanted = await _filter(call, args)
+    album = AlbumStory(call, cluster) if found else None
+    if args.cluster:
+        wanted.among = await (album.events() if album else touching(call, cluster))
+    image = await ImageStory.of(call, refs.image(args.image)) if args.image else None
+    events = [event for event in await call.log.matching(wanted) if not image or event in image.events]
+    if args.sessions:
+        return await list_sessions(call, events, args.page)
     shown, pages = tiling.paged(len(events), PAGE, args.page)
-    stacks = await call.collection.stacks.caught_up(store, call.head.seq)
-    marks = await call.log.marks()
-    listed = [
-        HistoryEvent(
-            **event_facts(header),
-            undone=header.seq in stacks.undone,
-            undone_by=f"e{stacks.latest[header.seq]}" if header.seq in stacks.undone else None,
-            names=[mark.name or "" for mark in marks if mark.target == header.seq],
-            effects=effects.get(header.seq),
-        )
-        for header in reversed(await call.log.headers(events[shown]))
+    listed = await listed_events(call, events[shown])
+    for event, entry in listed.items():
+        if album:
+            entry.albums, entry.texts = await album.deeds(event)
+        if image:
+            entry.effects = await image.effects(event)
+    if album or image:
+        await add_going_back(call, listed)
+    return EventsListed(
+        events=list(listed.values()),
+        total=len(events),
+        page=args.page,
+        pages=pages,
+        provenance=await image.provenance() if image else None,
+        album=_subject(call, found) if found else None,
+        suggested=_suggested(call, list(listed.values()), cluster) if album else None,
+    )
+
+
+async def _unnamed(refs: Refs, ref: str | None) -> int:
+    """A ref is taken as it is, since a removed cluster has a history too."""
+    if ref is None:
+        return ROOT
+    cluster = number_of(ref, "c")
+    if cluster is None or cluster >= await refs.call.log.first_unused_cluster():
+        return await refs.cluster(ref)
+    return cluster
+
+
+def _subject(call: Call, found: Found) -> AlbumSubject:
+    tree, album = call.head.tree, found.album
+    return AlbumSubject(ref=f"c{album}", name=found.name, count=tree[album].count if album in tree.names else None)
+
+
+def _suggested(call: Call, events: list[HistoryEvent], album: int) -> str | None:
+    """The latest event whose part still stands: one under the caller's name if there is any."""
+    standing = [
+        event
+        for event in events
+        if event.kind == "change"
+        and not (event.undone or event.reverted_by or event.reverts or event.returns_to)
+        and all(part.album != f"c{album}" for part in event.parts_reverted or ())
     ]
-    return EventsListed(events=listed, total=len(events), page=args.page, pages=pages, provenance=provenance)
+    own = [event for event in standing if (event.who, event.via) == (call.caller.name, call.caller.via)]
+    return next((event.event for event in own or standing), None)
 
 
-async def _filtered(call: Call, args: History) -> list[int]:
+async def _filter(call: Call, args: History) -> EventFilter:
     wanted = EventFilter(last=call.head.seq, session=args.session.strip() if args.session else None)
     if args.since and await _is_time(call, args.since):
         wanted.since = _utc(args.since)
@@ -79,14 +103,7 @@ async def _filtered(call: Call, args: History) -> list[int]:
         wanted.until = _utc(args.until)
     elif args.until:
         wanted.last = await call.event(args.until)
-    if args.cluster:
-        # A ref is taken as it is, since a removed cluster has a history too.
-        cluster = number_of(args.cluster, "c")
-        if cluster is None or cluster >= await call.log.first_unused_cluster():
-            cluster = await Refs(call, call.head.tree).cluster(args.cluster)
-        wanted.among = set(await call.log.mentioning([f"c{cluster}"], 0, call.head.seq, or_wide=False))
-        wanted.among.update(seq for seq, _ in await call.collection.store.patching(cluster, call.head.seq))
-    return await call.log.matching(wanted)
+    return wanted
 
 
 async def _is_time(call: Call, text: str) -> bool:

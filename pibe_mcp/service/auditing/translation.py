@@ -1,26 +1,50 @@
 """An exported event's steps in another collection's terms: images by content hash, clusters by anchor."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
+from pibe_mcp.log.annotating import Caption, Describe, Order
 from pibe_mcp.log.events import Intent, Kind, Proposal
-from pibe_mcp.log.steps import Anchor, Create, MoveImage, Nest, OnImages, Rename, Return, Revert, Split, Step, UserStep
+from pibe_mcp.log.filing import Collect
+from pibe_mcp.log.steps import (
+    Anchor,
+    BackStep,
+    Create,
+    MoveImage,
+    Nest,
+    OnImages,
+    PartStep,
+    Rename,
+    Return,
+    ReturnPart,
+    Revert,
+    RevertPart,
+    Split,
+    Step,
+    UserStep,
+)
 from pibe_mcp.log.store import Store
-from pibe_mcp.service.arguments import Name
+from pibe_mcp.service.arguments import Name, Prose
+from pibe_mcp.service.changing import partial
+from pibe_mcp.service.changing.former_albums import Found, by_id, once_called
 from pibe_mcp.service.changing.planning import Plannable, Planner
 from pibe_mcp.text import counted, joined, printable, quoted
-from pibe_mcp.tree import actions
+from pibe_mcp.tree import actions, filing, texts
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.albums import album_called, album_names, caseless
+from pibe_mcp.tree.annotations import entries
 from pibe_mcp.tree.patch import ROOT, Patch
 from pibe_mcp.tree.recluster import Contents
 from pibe_mcp.tree.tree import Tree
+
+PROSE: TypeAdapter[str] = TypeAdapter(Prose)
 
 
 class Line(BaseModel):
@@ -40,12 +64,21 @@ class Skipped(Exception):
     """Why a step has no counterpart here."""
 
 
-def _anchor(step: UserStep, cluster: int) -> Anchor:
+def _anchor(step: UserStep | PartStep, cluster: int) -> Anchor:
     return step.anchors.get(cluster) or Anchor(names=[], named=False, count=0, images=[], albums=[])
 
 
 def _names(step: UserStep) -> list[str]:
     return [name or "" for name, _ in step.groups] if isinstance(step, Split) else [getattr(step, "name", "")]
+
+
+def _could_be_asked(step: UserStep) -> bool:
+    """A file may have been edited, so its names and texts are held to what `preview` takes."""
+    try:
+        PROSE.validate_python(getattr(step, "text", ""))
+    except ValidationError:
+        return False
+    return all(name == printable(name) for name in _names(step))
 
 
 @dataclass
@@ -59,11 +92,14 @@ class Counterparts:
     albums: dict[int, int] = field(default_factory=dict)
     # The albums here that its changes have made.
     made: set[int] = field(default_factory=set)
+    # The annotations that they have set: kind, key and text.
+    written: set[tuple[str, str, str | None]] = field(default_factory=set)
 
     async def note_albums(self, store: Store, event: int) -> None:
         row = await store.row(event)
         after, before = await asyncio.to_thread(lambda: (row.parsed_outcome(), row.parsed_inverse()))
         self.made |= _named_in(after) - _named_in(before)
+        self.written.update(entries(after.annotations))
 
 
 def _named_in(patch: Patch) -> set[int]:
@@ -89,11 +125,22 @@ class Translator:
         return self.planner.run.draft.base.names.keys() - self.known.made
 
     def images(self, images: list[int], *, report: bool = True) -> list[int]:
-        found = self.planner.collection.visible.with_contents(map(self.line.images.get, images))
-        here = [image for image in found if self.tree.holds(image)]
+        here = [image for image in self._with_contents(images) if self.tree.holds(image)]
         if report and len(here) < len(images):
             self.notes.append(f"{len(images) - len(here):,} of {counted(len(images), 'image')} not found here")
         return list(dict.fromkeys(here))
+
+    def _with_contents(self, images: list[int]) -> list[int]:
+        """In the order of `images`, which a tag's order and a sort's figures rely on."""
+        visible, hashes = self.planner.collection.visible, [self.line.images.get(image) for image in images]
+        found = visible.with_contents(hashes)
+        by_hash: dict[str | None, list[int]] = defaultdict(list)
+        for image, (content, _) in visible.stamps(found).items():
+            by_hash[content].append(image)
+        # Some were found by an earlier version of their picture.
+        if by_hash.keys() - set(hashes):
+            by_hash |= {content: visible.with_contents([content]) for content in hashes if content not in by_hash}
+        return [image for content in hashes for image in by_hash[content]]
 
     def album(self, names: list[str]) -> int:
         found = [album for album in self.tree.names if album_names(self.tree, album) == names] if names else [ROOT]
@@ -123,27 +170,51 @@ class Translator:
             self.notes.append(f"its c{cluster} matches c{best} only loosely")
         return best
 
-    async def going_back(self, step: Revert | Return) -> Plannable:
+    async def going_back(self, step: BackStep) -> Plannable:
         """It takes back only what the replay has carried over, never what was done here meanwhile."""
-        known = self.known
+        known, scope = self.known, await self._scope(step) if isinstance(step, PartStep) else None
         same: Plannable
-        if isinstance(step, Return) and step.events and step.events[0] in known.points:
+        if isinstance(step, Return | ReturnPart) and step.events and step.events[0] in known.points:
             since = known.points[step.events[0]]
             events = [here for there, here in known.events.items() if there > step.events[0]]
-            same = Return(events=[since])
-        elif isinstance(step, Revert) and (events := [known.events[e] for e in step.events if e in known.events]):
-            since, same = min(events), Revert(events=events, together=step.together)
+            same = scope.as_return(since) if scope else Return(events=[since])
+        elif isinstance(step, Revert | RevertPart) and (
+            events := [known.events[event] for event in step.events if event in known.events]
+        ):
+            since = min(events)
+            same = scope.as_revert(events) if scope else Revert(events=events, together=step.together)
         else:
             raise Skipped("what it takes back was not carried over")
         kinds = await self.planner.collection.store.kinds(since, self.planner.run.base)
         if {seq for seq, kind in kinds.items() if kind not in ("scan", "mark")} <= set(known.events.values()):
             return same
-        if revert := await self.planner.revert_of(events):
+        if revert := await self.planner.revert_of(events, scope):
             return revert
         raise Skipped("nothing that it takes back is in effect here")
 
+    async def _scope(self, step: PartStep) -> PartStep:
+        if step.cluster == ROOT:
+            if images := await asyncio.to_thread(self.images, step.images):
+                return partial.on_images(sorted(images))
+            raise Skipped("none of its images is here to be changed")
+        names = _anchor(step, step.cluster).names
+        if not names:
+            raise Skipped("it does not say which album it means")
+        run = self.planner.run
+        if (known := self.known.albums.get(step.cluster)) and (
+            found := await by_id(run.timeline, run.base, self.tree, known)
+        ):
+            return partial.on_album(found)
+        # A replay that resumes knows albums only by their names.
+        with suppress(Skipped):
+            return partial.on_album(Found(self.album(names), self.tree))
+        async for found in once_called(run.timeline, run.base, names[-1]):
+            if found.album in self.known.made and album_names(found.tree, found.album) == names:
+                return partial.on_album(found)
+        raise Skipped(f"the album {quoted('/'.join(names))} was not carried over")
+
     def steps(self, step: Step) -> list[Plannable]:
-        if not isinstance(step, UserStep) or any(name != printable(name) for name in _names(step)):
+        if not isinstance(step, UserStep) or not _could_be_asked(step):
             raise Skipped("it is not an action that a user can take")
         clusters = step.clusters()
         source, to = clusters.get("cluster", ROOT), self.cluster(step, clusters["to"]) if "to" in clusters else ROOT
@@ -160,7 +231,25 @@ class Translator:
             raise Skipped("none of its images is here to be changed")
         if source != ROOT:
             here = here.replace(cluster=self.cluster(step, source))
+        self._spare_own_text(here)
         return [self._split(here) if isinstance(here, Split) and here.groups else here]
+
+    def _spare_own_text(self, step: UserStep) -> None:
+        """What was written here, and not by the replay, is not written over."""
+        if isinstance(step, Caption):
+            kind, keys = texts.CAPTION, [f"i{image}" for image in step.images]
+        elif isinstance(step, Order):
+            kind, keys = texts.ORDER, [texts.order_key(step.name)]
+        elif isinstance(step, Describe | Collect):
+            kind, keys = texts.ABOUT if isinstance(step, Describe) else filing.COLLECTS, [f"c{step.cluster}"]
+        else:
+            return
+        for key in keys:
+            text = self.planner.run.draft.base.annotations.get(kind, key)
+            if text is not None and (kind, key, text) not in self.known.written:
+                raise Skipped(
+                    f"this collection has its own for {quoted(step.name) if isinstance(step, Order) else key}"
+                )
 
     def _movable(self, images: list[int]) -> list[int]:
         """Those that are in none of this collection's own albums."""
@@ -227,7 +316,7 @@ class Translator:
         return None
 
     async def _carry(self, step: Step) -> None:
-        if isinstance(step, Revert | Return):
+        if isinstance(step, BackStep):
             await self.planner.perform(await self.going_back(step))
             return
         for number, here in enumerate(await asyncio.to_thread(self.steps, step)):

@@ -16,18 +16,33 @@ from pibe_mcp.log.contributing import contributing
 from pibe_mcp.log.events import Doubts, Proposal
 from pibe_mcp.log.filing import Confirm
 from pibe_mcp.log.perform import Run
-from pibe_mcp.log.steps import AddTag, BackStep, Create, MoveImage, Rename, Return, Revert, Tagging, UserStep
-from pibe_mcp.service.changing import splitting, wording
-from pibe_mcp.service.changing.returns import return_step
+from pibe_mcp.log.steps import (
+    AddTag,
+    BackStep,
+    Create,
+    MoveImage,
+    PartStep,
+    Rename,
+    Return,
+    ReturnPart,
+    Revert,
+    RevertPart,
+    Tagging,
+    UserStep,
+)
+from pibe_mcp.service.changing import partial, splitting, wording
+from pibe_mcp.service.changing.returns import check_point, return_step
 from pibe_mcp.service.viewing.comparison import Cut
 from pibe_mcp.text import counted, listed, quoted
 from pibe_mcp.tree.actions import clash, label
 from pibe_mcp.tree.albums import refiled
+from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.conflicts import too_deep
+from pibe_mcp.tree.draft import difference
+from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
-Plannable: TypeAlias = UserStep | Revert | Return
-SENTENCES = 8
+Plannable: TypeAlias = UserStep | Revert | Return | RevertPart | ReturnPart
 
 
 @dataclass
@@ -42,6 +57,8 @@ class Planner:
     action_sizes: list[int] = field(default_factory=list)
     action_notes: list[list[str]] = field(default_factory=list)
     doubts: Doubts | None = None
+    # The events of which only a part was asked to be taken back.
+    partly_reverted: set[int] = field(default_factory=set)
 
     @property
     def tree(self) -> Tree:
@@ -57,7 +74,9 @@ class Planner:
             message = f"{quoted(step.name)} would read as a ref."
             raise PibeError(message, "Pick a name that is more than a letter and a number.", "bad_argument")
         before = self.tree
-        if isinstance(step, Return):
+        if isinstance(step, ReturnPart):
+            check_point(step.events[0])
+        elif isinstance(step, Return):
             step = await return_step(self.collection, self.run, step.events[0])
         step = await self.run.perform(step)
         if self.doubts and isinstance(step, MoveImage | Create | Confirm):
@@ -69,6 +88,9 @@ class Planner:
         elif isinstance(step, Revert):
             await asyncio.to_thread(self._check_namesakes, before)
             await self._explain_revert(step.events)
+        elif isinstance(step, PartStep):
+            await asyncio.to_thread(self._check_namesakes, before)
+            self._explain_part(step, before)
         return step.clusters()
 
     def end_action(self, earlier_notes: Sequence[str] = ()) -> None:
@@ -78,13 +100,17 @@ class Planner:
         self.action_sizes.append(len(self.run.steps) - sum(self.action_sizes))
         self.action_notes.append(self.notes[start:])
 
-    async def revert_of(self, events: list[int]) -> Revert | None:
-        """The step that takes back what some events still contribute, if they contribute anything."""
+    async def revert_of(self, events: list[int], scope: PartStep | None = None) -> Revert | RevertPart | None:
+        """The step that takes back what some events still contribute, or the part of that in a scope, if any."""
         needed = await contributing(self.collection.store, events, self.run.base, self.run.steps)
         if spent := sorted({*events} - {*needed}):
             refs = listed([f"e{event}" for event in spent])
             self.notes.append(f"No album or tag is left to take back from {refs}: `history` shows what came after.")
             await self._note_rebuilds(spent)
+        if scope and needed:
+            step = await partial.revert_part(self.run, scope, needed)
+            self.partly_reverted.update(needed if step else ())
+            return step
         return Revert(events=needed, together=len(needed) > 1) if needed else None
 
     def _check_namesakes(self, before: Tree) -> None:
@@ -101,6 +127,16 @@ class Planner:
             self.sentences[-1] += f" ({(await store.header(events[0])).summary[:200]})"
         await self._note_rebuilds(events)
 
+    def _explain_part(self, step: PartStep, before: Tree) -> None:
+        back = sorted(self.tree.names.keys() - before.names.keys())
+        if others := [a for a in back if step.cluster == ROOT or step.cluster not in self.tree.path(a)]:
+            albums = listed([label(self.tree, album) for album in others])
+            self.notes.append(f"Brought back as well, to hold what came from there: {albums}.")
+        if isinstance(step, ReturnPart):
+            self.notes.append(f"All that does not concern {step.subject()} stays as it is today.")
+        else:
+            self.partly_reverted.update(step.events)
+
     async def _note_rebuilds(self, events: list[int]) -> None:
         if rebuilt := [f"e{event}" for event in events if await self.collection.store.spaces_around(event)]:
             self.notes.append(
@@ -109,7 +145,7 @@ class Planner:
             )
 
     async def proposal(self, reason: str) -> Proposal:
-        proposal = await asyncio.to_thread(self.run.proposal, self._summary(), reason)
+        proposal = await asyncio.to_thread(self.run.proposal, "; ".join(self.sentences), reason)
         proposal = proposal.replace(action_sizes=self.action_sizes, action_notes=self.action_notes, doubts=self.doubts)
         if await asyncio.to_thread(too_deep, self.tree, proposal.outcome):
             message = f"That would nest clusters more than {limits.DEPTH} deep, which is the limit."
@@ -117,13 +153,20 @@ class Planner:
         if not proposal.outcome and not await self.run.moves_excluded():
             message = " ".join(["That would change nothing.", *self.run.remarks()])
             raise PibeError(message, "`history` shows what has been done already.", "no_change")
-        if any(isinstance(step, BackStep) for step in self.run.steps):
-            return wording.with_effect(proposal)
-        return proposal
+        if self.partly_reverted:
+            self.notes.append(await partial.what_is_left(self.run, self.partly_reverted))
+        return await asyncio.to_thread(self._summed_up, proposal)
 
-    def _summary(self) -> str:
-        summary, more = "; ".join(self.sentences[:SENTENCES]), len(self.sentences) - SENTENCES
-        return f"{summary}; and {more:,} more" if more > 0 else summary
+    def _summed_up(self, proposal: Proposal) -> Proposal:
+        said = zip(self.run.steps, self.sentences, strict=True)
+        going_back = [sentence for step, sentence in said if isinstance(step, BackStep)]
+        if len(self.sentences) <= wording.FEW and not going_back:
+            return proposal
+        base = self.run.draft.base
+        change = Change(base, self.tree, difference(self.tree, base, proposal.outcome.clusters), proposal.intent.moved)
+        if len(self.sentences) <= wording.FEW:
+            return wording.with_effect(proposal, change)
+        return proposal.replace(summary=wording.batch_summary(change, self.sentences, going_back))
 
     def outside_other_albums(self, images: Ids, allowed: set[int], singled: set[int], remedy: str) -> Ids:
         albums = self.tree.albums_of(images)

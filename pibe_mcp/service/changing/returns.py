@@ -38,12 +38,16 @@ def _described(collection: Collection, method: Method) -> str:
     return joined(f"{model} vectors", f"the {method.distance} distance", method.paper and "the paper's preset", by=", ")
 
 
-async def return_step(collection: Collection, run: Run, event: int) -> Return:
-    """A return to an event, in a space where every image has its point. The notes say what becomes of the method."""
+def check_point(event: int) -> None:
     if event == 0:
         raise PibeError(
             "e0 is the empty collection, and scans are not undone.", "Return to a later event.", "not_allowed"
         )
+
+
+async def return_step(collection: Collection, run: Run, event: int) -> Return:
+    """A return to an event, in a space where every image has its point. The notes say what becomes of the method."""
+    check_point(event)
     now, notes = run.draft.tree, run.draft.notes
     space = now.space_id
     earlier = await collection.timeline.tree_at(event)

@@ -1,10 +1,137 @@
 """What a whole change does, in words and in counts."""
 
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.events import Proposal
+from pibe_mcp.log.parts import Part
 from pibe_mcp.text import counted, joined, listed, quoted
+from pibe_mcp.tree import filing, texts
+from pibe_mcp.tree.albums import album_at
+from pibe_mcp.tree.change import Change
+from pibe_mcp.tree.patch import ROOT
+
+# A batch with more steps than this gets a tally for its summary. A tally names up to so many albums or tags.
+FEW = 3
 
 
-def with_effect(proposal: Proposal) -> Proposal:
+class Deed(Enum):
+    """What a tally counts, in the order in which it says it."""
+
+    MADE = "album", "made"
+    REMOVED = "album", "removed"
+    RENAMED = "album", "renamed"
+    NESTED = "album", "moved"
+    FILED = "image", "filed"
+    REFILED = "image", "moved to another album"
+    TAKEN_OUT = "image", "taken out of albums"
+    REGROUPED = "image", "moved between unnamed clusters"
+    PINNED = "unnamed cluster", "changed"
+    COVERED = "cover", "changed"
+    TAGGED = "image", "tagged"
+    UNTAGGED = "image", "untagged"
+    CAPTIONED = "caption", "changed"
+    DESCRIBED = "description", "changed"
+    ORDERED = "order", "changed"
+    RULED = "rule", "changed"
+    CONFIRMED = "confirmation", "changed"
+    HELD = "image", "left to review"
+
+
+ANNOTATING = {
+    texts.CAPTION: Deed.CAPTIONED,
+    texts.ABOUT: Deed.DESCRIBED,
+    texts.ORDER: Deed.ORDERED,
+    filing.COLLECTS: Deed.RULED,
+    filing.CONFIRMED: Deed.CONFIRMED,
+    filing.UNSURE: Deed.HELD,
+}
+# A deed, the images, clusters or annotations' keys that it was done to, and the name of its album or tag.
+Done = tuple[Deed, Collection[int | str], str | None]
+
+
+@dataclass
+class Tally:
+    """What some changes did, counted from their trees, so that it covers any step."""
+
+    _subjects: dict[Deed, set[int | str]] = field(default_factory=dict)
+    _names: dict[Deed, set[str]] = field(default_factory=dict)
+
+    def add(self, change: Change, part: Part | None = None) -> bool:
+        """Returns whether there was anything to count."""
+        return self.count([*_to_clusters(change, part), *_to_images(change, part), *_to_annotations(change, part)])
+
+    def count(self, deeds: Iterable[Done]) -> bool:
+        done = [(deed, subjects, name) for deed, subjects, name in deeds if subjects]
+        for deed, subjects, name in done:
+            self._subjects.setdefault(deed, set()).update(subjects)
+            self._names.setdefault(deed, set()).update([name] if name else [])
+        return bool(done)
+
+    def words(self) -> str:
+        return ", ".join(self._phrase(deed) for deed in Deed if deed in self._subjects)
+
+    def _phrase(self, deed: Deed) -> str:
+        (noun, verb), names = deed.value, sorted(self._names[deed])
+        phrase = f"{counted(len(self._subjects[deed]), noun)} {verb}"
+        return f"{phrase} ({', '.join(map(quoted, names))})" if 0 < len(names) <= FEW else phrase
+
+
+def _to_clusters(change: Change, part: Part | None) -> Iterator[Done]:
+    before, after = change.before, change.after
+    for album in change.refiled.albums:
+        was, became = album_at(before, album), album_at(after, album)
+        if was and became and was.heading != became.heading and (part is None or album in part.headings):
+            yield Deed.NESTED, [album], became.name
+    for cluster, old in change.inverse.clusters.items():
+        if part is not None and cluster not in part.clusters:
+            continue
+        new, had, has = after.shape(cluster), before.names.get(cluster), after.names.get(cluster)
+        if had != has:
+            yield Deed.RENAMED if had and has else Deed.MADE if has else Deed.REMOVED, [cluster], has or had
+        elif old and new and old.cover != new.cover:
+            yield Deed.COVERED, [cluster], None
+        elif bool(old and old.pinned) != bool(new and new.pinned):
+            yield Deed.PINNED, [cluster], None
+
+
+def _to_images(change: Change, part: Part | None) -> Iterator[Done]:
+    images, within = change.refiled.images, np.setdiff1d(as_ids(change.moved), change.refiled.images)
+    if part is not None:
+        images, within = (np.intersect1d(some, as_ids(part.images)) for some in (images, within))
+    was_in, is_in = (tree.albums_of(images) != ROOT for tree in (change.before, change.after))
+    yield Deed.FILED, images[~was_in].tolist(), None
+    yield Deed.REFILED, images[was_in & is_in].tolist(), None
+    yield Deed.TAKEN_OUT, images[~is_in].tolist(), None
+    yield Deed.REGROUPED, within.tolist(), None
+    for deed, tags in ((Deed.TAGGED, change.inverse.untagged), (Deed.UNTAGGED, change.inverse.tagged)):
+        for tag, tagged in tags.items():
+            yield deed, tagged if part is None else part.tagged.intersection(tagged), tag
+
+
+def _to_annotations(change: Change, part: Part | None) -> Iterator[Done]:
+    for kind, key in change.annotated():
+        # An image waits no longer once it is filed or confirmed, which is counted already.
+        ends_waiting = kind == filing.UNSURE and change.after.annotations.get(kind, key) is None
+        if not ends_waiting and (part is None or (kind, key) in part.annotations):
+            yield ANNOTATING[kind], [key], None
+
+
+def batch_summary(change: Change, sentences: Sequence[str], going_back: Sequence[str]) -> str:
+    """A tally does not tell that something was taken back, so those sentences come before it."""
+    tally = Tally()
+    tally.add(change)
+    lead = going_back if len(going_back) <= FEW else [*going_back[:FEW], f"and {len(going_back) - FEW:,} more"]
+    if words := tally.words():
+        return joined("; ".join(lead), words, by="; in all, ")
+    return "; ".join(lead) or f"{counted(len(sentences), 'step')} that changed no album, tag or text"
+
+
+def with_effect(proposal: Proposal, change: Change | None = None) -> Proposal:
     """Going back quotes what an event did then. This adds what happens now, which may be less or more."""
     moved, outcome = proposal.intent.moved, proposal.outcome
     added, removed = (
@@ -17,7 +144,10 @@ def with_effect(proposal: Proposal) -> Proposal:
         removed and f"removes the tag {removed}",
         by="; ",
     )
-    return proposal.replace(summary=f"{proposal.summary}, which {effect}") if effect else proposal
+    annotations = Tally()
+    annotations.count(_to_annotations(change, None) if change else ())
+    summary = joined(proposal.summary, effect, by=", which ")
+    return proposal.replace(summary=joined(summary, annotations.words(), by="; "))
 
 
 def counts(proposal: Proposal) -> dict[str, int]:

@@ -8,7 +8,7 @@ from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.table_out import write_csv
 from pibe_mcp.log.events import EventText, stored_form
-from pibe_mcp.service.auditing.history import event_facts
+from pibe_mcp.service.auditing.listing import event_facts
 from pibe_mcp.storage import FORMAT
 
 COLUMNS = ("event", "time", "kind", "who", "via", "session", "summary", "reason", "target", "name", "digest", "hash")

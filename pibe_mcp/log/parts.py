@@ -1,0 +1,194 @@
+"""A part of what an event did: all that concerns one album, or some images. docs/audit.md says what belongs to it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pibe_mcp.arrays import as_ids
+from pibe_mcp.log.places import Moves
+from pibe_mcp.tree.albums import album_at, album_path
+from pibe_mcp.tree.annotations import Edits, entries, images_among
+from pibe_mcp.tree.change import Change, has_subject
+from pibe_mcp.tree.patch import ROOT, Patch
+from pibe_mcp.tree.texts import CAPTION
+from pibe_mcp.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class Part:
+    # The images whose move belongs to it, and those whose tags do.
+    images: set[int] = field(default_factory=set)
+    tagged: set[int] = field(default_factory=set)
+    # The albums and pinned clusters whose making, removal, name, pin or cover belongs to it.
+    clusters: set[int] = field(default_factory=set)
+    # The albums whose move to another heading does.
+    headings: set[int] = field(default_factory=set)
+    # By kind and key.
+    annotations: set[tuple[str, str]] = field(default_factory=set)
+
+    @staticmethod
+    def whole(change: Change, moves: Moves) -> "Part":
+        before, after = change.before, change.after
+        kept = {c for c in change.inverse.clusters if c == ROOT or _is_kept(before, c) or _is_kept(after, c)}
+        return Part(
+            images={*moves.albums, *change.moved},
+            tagged=set[int]().union(*moves.tags.values()),
+            clusters=kept,
+            headings={album for album in change.refiled.albums if _has_new_heading(change, album)},
+            annotations={(kind, key) for kind, key, _ in entries(change.inverse.annotations)},
+        )
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def __or__(self, other: "Part") -> "Part":
+        return Part(**{name: mine | getattr(other, name) for name, mine in vars(self).items()})
+
+    def __sub__(self, other: "Part") -> "Part":
+        return Part(**{name: mine - getattr(other, name) for name, mine in vars(self).items()})
+
+    def without_images(self, images: set[int]) -> "Part":
+        annotations = {(kind, key) for kind, key in self.annotations if images.isdisjoint(images_among([key]))}
+        return replace(self, images=self.images - images, tagged=self.tagged - images, annotations=annotations)
+
+    def shown_in(self, tree: Tree) -> "Part":
+        """Without what concerns images, albums and tags that a tree lacks, such as excluded ones."""
+        images = as_ids(self.images | self.tagged)
+        absent = set(images[~tree.present(images)].tolist())
+        annotations = {(kind, key) for kind, key in self.annotations if has_subject(tree, key)}
+        return replace(self, images=self.images - absent, tagged=self.tagged - absent, annotations=annotations)
+
+    def of_moves(self, moves: Moves) -> Moves:
+        return Moves(moves.only(self.images).albums, moves.only(self.tagged).tags)
+
+    def of_change(self, change: Change) -> Change:
+        """The change with only this part's clusters, annotations and moves. The inverse no longer fits a tree."""
+        annotations: Edits = {}
+        for kind, key, text in entries(change.inverse.annotations):
+            if (kind, key) in self.annotations:
+                annotations.setdefault(kind, {})[key] = text
+        clusters = {cluster: shape for cluster, shape in change.inverse.clusters.items() if cluster in self.clusters}
+        moved = [image for image in change.moved if image in self.images]
+        return replace(change, inverse=Patch(clusters, annotations=annotations), moved=moved)
+
+
+@dataclass
+class Finder:
+    """Goes through some events, the oldest first, so that several give what one batch of all their steps would.
+
+    What has left the album is followed through the later events, and so is where its arrivals came from.
+    """
+
+    # The root, if the part is that of some images.
+    album: int
+    images: set[int]
+    _departed_albums: set[int] = field(default_factory=set)
+    # The albums that the part's images and albums were in before.
+    _homes: set[int] = field(default_factory=set)
+    # For each image of the part: the album that it was last moved to, and whether it was outside at first and at last.
+    _last_album: dict[int, int] = field(default_factory=dict)
+    _began_outside: dict[int, bool] = field(default_factory=dict)
+    _ended_outside: dict[int, bool] = field(default_factory=dict)
+
+    def next_part(self, change: Change, moves: Moves) -> Part:
+        whole = Part.whole(change, moves)
+        part = self._of_album(change, moves, whole) if self.album != ROOT else self._of_images(whole)
+        # Only images that both trees hold count, so the result is the same whichever excluded ones `moves` has.
+        images = np.intersect1d(change.refiled.images, as_ids(part.images))
+        self._homes.update(change.before.albums_of(images).tolist())
+        self._homes.update(was.heading for a in part.clusters | part.headings if (was := album_at(change.before, a)))
+        needed = _removed_with_headings(change, self._homes)
+        self._homes.update(was.heading for album in needed if (was := album_at(change.before, album)))
+        return part | Part(clusters=needed, annotations=_about(whole, "c", needed))
+
+    def finished(self, parts: dict[int, Part]) -> dict[int, Part]:
+        """The events that have a part. An image that only passed through the album stays where it ended up."""
+        passed = {image for image, outside in self._began_outside.items() if outside and self._ended_outside[image]}
+        return {event: part.without_images(passed) for event, part in parts.items() if part}
+
+    def _of_images(self, whole: Part) -> Part:
+        images = self.images
+        return Part(whole.images & images, whole.tagged & images, annotations=_about(whole, "i", images))
+
+    def _of_album(self, change: Change, moves: Moves, whole: Part) -> Part:
+        after, inside = change.after, self._inside(change)
+        images = self._moved(moves, inside)
+        # An image's other annotations, such as a confirmation, are about its place.
+        filed = {(kind, key) for kind, key in whole.annotations if kind != CAPTION}
+        others = {*change.moved, *images_among(key for _, key in filed)} - moves.albums.keys()
+        stayers = _in_albums(after, others, inside)
+        headings = {album for album in whole.headings if not inside.isdisjoint(album_path(after, album))}
+        self._departed_albums |= whole.headings & inside
+        return Part(
+            images=images | (stayers & whole.images),
+            clusters={c for c in whole.clusters if _is_altered(change, c) and _belongs(change, c, inside)},
+            headings=headings,
+            annotations=_about(whole, "c", inside) | (_about(whole, "i", images | stayers) & filed),
+        )
+
+    def _inside(self, change: Change) -> set[int]:
+        """The album and those that were in it, with the albums that the change made in them."""
+        before, after = change.before, change.after
+        tops = {self.album, *self._departed_albums}
+        inside = tops | {album for album in before.names if not tops.isdisjoint(album_path(before, album))}
+        for album in sorted(after.names.keys() - before.names.keys(), key=lambda album: len(after.path(album))):
+            if after.album_of(after[album].shape.parent) in inside:
+                inside.add(album)
+        return inside
+
+    def _moved(self, moves: Moves, inside: set[int]) -> set[int]:
+        images = set()
+        for image, (was, became) in moves.albums.items():
+            if was in inside or became in inside or self._last_album.get(image) == was:
+                images.add(image)
+                self._last_album[image] = became
+                self._began_outside.setdefault(image, was not in inside)
+                self._ended_outside[image] = became not in inside
+        return images
+
+
+def _about(whole: Part, letter: str, subjects: Collection[int]) -> set[tuple[str, str]]:
+    return {(kind, key) for kind, key in whole.annotations if key[0] == letter and int(key[1:]) in subjects}
+
+
+def _in_albums(tree: Tree, images: Iterable[int], albums: set[int]) -> set[int]:
+    held = as_ids(images)
+    held = held[tree.present(held)]
+    return set(held[np.isin(tree.albums_of(held), as_ids(albums))].tolist())
+
+
+def _is_kept(tree: Tree, cluster: int) -> bool:
+    shape = tree.shape(cluster)
+    return bool(shape and shape.kept)
+
+
+def _has_new_heading(change: Change, album: int) -> bool:
+    was, became = album_at(change.before, album), album_at(change.after, album)
+    return bool(was and became and was.heading != became.heading)
+
+
+def _is_altered(change: Change, cluster: int) -> bool:
+    """Re-clustering gives an album another parent, and that is no change to it."""
+    was, became = change.before.shape(cluster), change.after.shape(cluster)
+    if was is None or became is None or (was.pinned and was.parent != became.parent):
+        return True
+    return (was.name, was.pinned, was.cover) != (became.name, became.pinned, became.cover)
+
+
+def _belongs(change: Change, cluster: int, albums: set[int]) -> bool:
+    """Whether a cluster is one of these albums, or an unnamed one in them."""
+    trees = change.before, change.after
+    if any(cluster in tree.names for tree in trees):
+        return cluster in albums
+    return any(tree.find(cluster) and tree.album_of(cluster) in albums for tree in trees)
+
+
+def _removed_with_headings(change: Change, albums: Iterable[int]) -> set[int]:
+    """Those of the albums that the change removed, and the headings above them that it removed too."""
+    removed = set()
+    for album in albums:
+        while album not in change.after.names and (was := album_at(change.before, album)):
+            removed.add(album)
+            album = was.heading
+    return removed

@@ -1,0 +1,60 @@
+"""Planning to take back a part of some events, and saying what that leaves."""
+
+import asyncio
+from collections.abc import Collection
+
+from pibe_mcp.log.parts import Part
+from pibe_mcp.log.past import Past, ever_excluded
+from pibe_mcp.log.perform import Run
+from pibe_mcp.log.steps import Anchor, PartStep, RevertPart
+from pibe_mcp.service.changing.former_albums import Found
+from pibe_mcp.service.changing.wording import Tally
+from pibe_mcp.text import listed
+from pibe_mcp.tree.albums import album_names
+
+
+def on_album(found: Found) -> PartStep:
+    """What a step is about. It becomes a step once it is given its events."""
+    anchor = Anchor(names=album_names(found.tree, found.album), named=True, count=0, images=[], albums=[])
+    return PartStep(events=[], cluster=found.album, name=found.name, anchors={found.album: anchor})
+
+
+def on_images(images: list[int]) -> PartStep:
+    return PartStep(events=[], images=images)
+
+
+async def revert_part(run: Run, scope: PartStep, events: list[int]) -> RevertPart | None:
+    """The step for those of the events that did anything in the scope."""
+    past = await _past(run, events)
+    if concerned := sorted(await past.parts(scope, events)):
+        return scope.as_revert(concerned)
+    run.draft.notes.append(f"{_refs(events)} did nothing to {scope.subject()}.")
+    return None
+
+
+async def what_is_left(run: Run, events: Collection[int]) -> str:
+    """A note on what some events still do, once the steps of the run have taken back their parts."""
+    past, tally, left = await _past(run, events), Tally(), []
+    for event in sorted(events):
+        if past.effects.is_taken_back(event):
+            continue
+        change = await run.timeline.change(event)
+        whole = await asyncio.to_thread(Part.whole, change, await past.moves(event, change))
+        rest = await asyncio.to_thread((whole - await past.taken(event)).shown_in, run.draft.tree)
+        if await asyncio.to_thread(tally.add, change, rest):
+            left.append(event)
+    if not left:
+        return f"Nothing else is left of {_refs(events)}."
+    return f"The rest of {_refs(left)} stays in effect: {tally.words()}."
+
+
+async def _past(run: Run, events: Collection[int]) -> Past:
+    excluded = await ever_excluded(run.timeline.store, run.base)
+    past = await Past.of(run.timeline, min(events), run.base, excluded)
+    for step in run.steps:
+        past.effects.go_back(run.base + 1, step)
+    return past
+
+
+def _refs(events: Collection[int]) -> str:
+    return listed([f"e{event}" for event in sorted(events)])
