@@ -4,7 +4,11 @@ from collections.abc import Iterator
 
 from pibe_mcp.presenter.sheets import heading
 from pibe_mcp.results.searching import ClusterOfHits, Searched
-from pibe_mcp.text import joined
+from pibe_mcp.results.sheets import ShownTile
+from pibe_mcp.text import counted, joined
+
+# A longer run would make the reader count too far to find an image's rank.
+RUN = 10
 
 
 def search(result: Searched) -> Iterator[str]:
@@ -15,8 +19,7 @@ def search(result: Searched) -> Iterator[str]:
         yield f"Only {coverage.embedded:,} of {coverage.images:,} images are embedded so far. Only those were searched."
     if result.order == "outliers" and result.ranked:
         yield "Each image is judged against its own album, and albums take turns. The first need not be wrong."
-    for tile in result.tiles:
-        yield joined(tile.ref, tile.note, tile.subject, tile.home and f"in {tile.home.label}", by=" ")
+    yield from _legend(result.tiles)
     if result.clusters:
         yield f"Clusters that the top {result.hits:,} fill, to move whole: {_shares(result.clusters)}."
     if result.partly_filled:
@@ -25,6 +28,35 @@ def search(result: Searched) -> Iterator[str]:
             "These may be look-alikes: check, and mark or except them."
         )
     yield _after_searching(result)
+
+
+def _legend(tiles: list[ShownTile]) -> Iterator[str]:
+    """Each album once, and under it a line for each guess at what its images show. The best rank leads."""
+    albums: dict[str, dict[str | None, list[ShownTile]]] = {}
+    for tile in tiles:
+        album = tile.home.label if tile.home and tile.home.name else "no album"
+        albums.setdefault(album, {}).setdefault(tile.subject, []).append(tile)
+    for album, subjects in albums.items():
+        yield f"In {album}:"
+        for subject, alike in subjects.items():
+            yield joined(subject, ", ".join(map(_run, _runs(alike))), by=" ")
+
+
+def _runs(tiles: list[ShownTile]) -> list[list[ShownTile]]:
+    runs: list[list[ShownTile]] = []
+    previous = None
+    for tile in tiles:
+        if previous is None or tile.rank != previous + 1 or len(runs[-1]) == RUN:
+            runs.append([])
+        runs[-1].append(tile)
+        previous = tile.rank
+    return runs
+
+
+def _run(tiles: list[ShownTile]) -> str:
+    """As in "#4–6 i20 i7 i31"."""
+    last = f"–{tiles[-1].rank}" if len(tiles) > 1 else ""
+    return f"#{tiles[0].rank}{last} {' '.join(tile.ref for tile in tiles)}"
 
 
 def _shares(clusters: list[ClusterOfHits]) -> str:
@@ -36,11 +68,22 @@ def _after_searching(result: Searched) -> str:
         return "No image is left to rank. Loosen `within`, `where` or `exclude`."
     if result.order != "best":
         return "Next: look images=[REF] enlarges; preview move_image takes an image out (to=c0) or elsewhere."
-    lead = "No clear cut. skim=true shows where a large subject ends."
-    if result.cut:
-        lead = f"Suggested cut: the top {result.cut:,}."
+    if result.cut == 0:
+        return joined(
+            f"Nothing fits, of {counted(result.ranked, 'image')} searched. These are only the nearest.",
+            "If one is right after all, search again with it in like.",
+            result.varied and "For a choice of any subject, give varied alone.",
+            by=" ",
+        )
+    if result.varied:
+        lead, top = "Each is the best that resembles none before it.", str(result.hits)
+        if result.cut == result.hits:
+            lead += f" Those after #{result.cut} may not fit."
+    elif result.cut:
+        lead, top = f"Suggested cut: the top {result.cut:,}.", str(result.cut)
+    else:
+        lead, top = "No clear cut. skim=true shows where a large subject ends.", "RANK"
     return (
-        f"{lead} To keep results, preview create or move_image with images=[{result.sheet}], "
-        f"top={result.cut or 'RANK'} and except=[wrong refs]; the preview shows both sides of the cut. "
-        "To refine, search again with like and unlike."
+        f"{lead} To keep: preview create or move_image with images=[{result.sheet}], top={top}, except=[wrong refs]. "
+        "To refine: like and unlike."
     )

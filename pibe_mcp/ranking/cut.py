@@ -1,4 +1,4 @@
-"""Where a ranking's subject ends."""
+"""Where a ranking's subject ends, and whether it is there at all."""
 
 from statistics import NormalDist
 
@@ -13,6 +13,10 @@ CLEAR = 3.0
 """How many times steeper than the ranking below it a drop must be."""
 LOW, HIGH = -0.2, 0.45
 BLUR = 0.12
+CHANCE = -9.7
+"""The log of the mean odds that a text describes an image, below which the images hold no more of it than chance."""
+CLEAR_ODDS = -2.0
+"""One image with log-odds above this shows that the subject is there, among however many others."""
 
 
 def valley(scores: Floats, total: int) -> float | None:
@@ -44,3 +48,12 @@ def thinnest(scores: Floats) -> float:
     options = middles[(middles > LOW) & (middles < HIGH)]
     crowding = np.exp(-0.5 * np.square((options[:, None] - middles) / BLUR)) @ counts
     return float(options[crowding.argmin()])
+
+
+def is_absent(odds: Floats, total: int) -> bool:
+    """Whether a text describes none of `total` images, given the model's log-odds for the best of them.
+
+    The best of many images is a better match than the best of few, by chance alone. The mean of the odds does not
+    grow so, which lets one bar serve an album and a library.
+    """
+    return bool(odds.max() < CLEAR_ODDS and np.logaddexp.reduce(odds) - np.log(total) < CHANCE)

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.ranking.features import Features, Floats, at_most
+from pibe_mcp.ranking.features import Floats, at_most
+from pibe_mcp.ranking.norm import Norm
 
-SAMPLE = 1024
 BACKGROUND = 256
 """How many unmarked images stand for "everything else"."""
 DAMPING = 10
 """A direction that holds 1/DAMPING of the collection's variance counts half, so that fine differences get a say."""
+WHITENING = 300
+"""The same for `telling`, which has no unlikes to say that a common direction means little."""
 MARK_COST = 30
 BACKGROUND_COST = 0.6
 """The price of an error on a mark, and on a background image."""
@@ -27,7 +29,7 @@ STRONG = 48
 
 @dataclass(frozen=True)
 class Query:
-    """An image scores features @ direction + offset. Once there are marks, 0 divides the subject from the rest."""
+    """An image scores features @ direction + offset. If it was learnt, 0 divides the subject from the rest."""
 
     direction: Floats
     offset: float
@@ -36,42 +38,44 @@ class Query:
 class Learner:
     """Holds what a collection's images have in common, so that a query costs only its own marks."""
 
-    def __init__(self, features: Features) -> None:
-        ids, sample = features.sample(SAMPLE)
-        self._mean = sample.sum(axis=0) / np.float32(len(sample) + 1)
-        sample -= self._mean
-        length = max(float(np.linalg.norm(sample)), 1e-3)
-        self._spread = length / max(len(sample), 1) ** 0.5
+    def __init__(self, norm: Norm) -> None:
+        self._norm = norm
+        length = max(float(np.linalg.norm(norm.sample)), 1e-3)
+        self._spread = length / max(len(norm.sample), 1) ** 0.5
         # Scaled so that the variances along all directions add up to 1.
-        self._sample = sample / length
+        sample = norm.sample / length
         # Only the few strongest directions are damped to any degree, and a few power steps find them.
         basis = np.random.default_rng(0).standard_normal((sample.shape[1], STRONG), np.float32)
         for _ in range(3):
-            basis = np.linalg.qr(self._sample.T @ (self._sample @ basis)).Q
-        reduced = self._sample @ basis
+            basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
+        reduced = sample @ basis
         variances, rotation = np.linalg.eigh(reduced.T @ reduced)
         self._axes = basis @ rotation
+        self._variances = variances
         self._shrink = 1 - (1 + DAMPING * variances) ** -0.5
-        chosen = at_most(BACKGROUND, np.arange(len(ids)))
-        self._background_ids, self._background = ids[chosen], self._damped(sample[chosen])
+        chosen = at_most(BACKGROUND, np.arange(len(norm.ids)))
+        self._background_ids, self._background = norm.ids[chosen], self._damped(norm.sample[chosen])
 
     def learn(self, text: Floats | None, liked: Floats, unliked: Floats, marked: Ids) -> Query:
-        """`liked` and `unliked` are features (m, D), and `marked` are the ids that must not serve as background."""
-        prior = np.zeros_like(self._mean)
-        if text is not None:
-            deviation = max(float(np.linalg.norm(self._sample @ text)), 1e-6)
-            prior = (text * (TEXT_WEIGHT / deviation)).astype(np.float32)
-        marks = np.vstack([liked, unliked]) - self._mean
-        weights, bias = np.zeros_like(prior), 0.0
-        if len(marks):
-            points = np.vstack([self._damped(marks), self._background[~np.isin(self._background_ids, marked)]])
-            signs = np.where(np.arange(len(points)) < len(liked), 1.0, -1.0)
-            # An image is taken not to be the subject until the text or the marks say so.
-            start = points @ self._undamped(prior) - 1
-            shares = _fit(points @ points.T + 1, signs, start, len(marks)).astype(np.float32)
-            weights, bias = self._damped(shares @ points), float(shares.sum())
-        direction = weights + prior / np.float32(self._spread)
-        return Query(direction, bias - 1 - float(self._mean @ direction))
+        """`text` is a direction to start from, whose scores are in standard deviations.
+
+        `liked` and `unliked` are features (m, D), and `marked` are the ids that must not serve as background.
+        """
+        prior = np.zeros_like(self._norm.mean) if text is None else TEXT_WEIGHT * text
+        marks = np.vstack([liked, unliked]) - self._norm.mean
+        points = np.vstack([self._damped(marks), self._background[~np.isin(self._background_ids, marked)]])
+        signs = np.where(np.arange(len(points)) < len(liked), 1.0, -1.0)
+        # An image is taken not to be the subject until the text or the marks say so.
+        start = points @ self._undamped(prior * np.float32(self._spread)) - 1
+        shares = _fit(points @ points.T + 1, signs, start, len(marks)).astype(np.float32)
+        direction = self._damped(shares @ points) + prior
+        return Query(direction, float(shares.sum()) - 1 - float(self._norm.mean @ direction))
+
+    def telling(self, liked: Floats) -> Floats:
+        """What sets the likes (m, D) apart from the collection, by Fisher's discriminant, in standard deviations."""
+        centre = liked.mean(axis=0) - self._norm.mean
+        shrink = 1 - 1 / (1 + WHITENING * self._variances)
+        return self._norm.standard(centre - (centre @ self._axes * shrink) @ self._axes.T)
 
     def _damped(self, centred: Floats) -> Floats:
         return np.asarray((centred - (centred @ self._axes * self._shrink) @ self._axes.T) / self._spread, np.float32)

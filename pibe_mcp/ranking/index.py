@@ -8,17 +8,24 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.ranking.cut import thinnest, valley
+from pibe_mcp.ranking.correction import corrected
+from pibe_mcp.ranking.cut import LOW, thinnest, valley
 from pibe_mcp.ranking.features import Features, Floats, at_most
 from pibe_mcp.ranking.feedback import Learner, Query
+from pibe_mcp.ranking.norm import Norm
+from pibe_mcp.ranking.orders import varied
 from pibe_mcp.ranking.screen import Screen
 
 MARKS = 192
 """The most likes, and the most unlikes, that are learnt from."""
 MARGIN = 4096
-"""Twice the depth asked for, and this many images more, are scored exactly."""
+"""The depth asked for, and this many images more, are scored exactly."""
 ENOUGH = 5
-"""With this many likes and no unlikes, scores are steady enough to be cut by their value."""
+"""With this many marks of one kind, what is learnt is steady enough to say where the subject ends."""
+TOP = 1000
+"""How many of the first ranks are corrected around the marks, or varied."""
+WITHOUT, LIKES = 0.6, 0.4
+"""The weights of what is not wanted, and of what the likes have in common, where the text has 1."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +33,9 @@ class Ranking:
     ids: Ids
     """Best first, and ties to the lowest id. Liked candidates lead, and unliked ones come last."""
     scores: Floats
-    """Falling. They compare only within one ranking."""
+    """Falling: the score at each rank, before marks corrected the order. They compare only within one ranking."""
     cut: int | None
-    """How many leading candidates seem to be the subject, which can be more than `ids` holds; None if unclear."""
+    """How many leading candidates seem to be the subject, which can be 0 or more than `ids` holds; None if unclear."""
 
 
 class Index:
@@ -39,14 +46,19 @@ class Index:
         self._screen = Screen(self._features)
 
     @cached_property
+    def _norm(self) -> Norm:
+        return Norm(self._features)
+
+    @cached_property
     def _learner(self) -> Learner:
-        return Learner(self._features)
+        return Learner(self._norm)
 
     def rank(
         self,
         candidates: Ids,
         *,
         text: Floats | None = None,
+        without: Floats | None = None,
         like: ArrayLike = (),
         unlike: ArrayLike = (),
         examples: Floats | None = None,
@@ -56,33 +68,91 @@ class Index:
 
         `examples` (m, D) count as liked. An id that is marked both ways is unliked.
         """
-        features = self._features
         unlike = np.unique(np.asarray(unlike, np.int64))
         like = np.setdiff1d(np.asarray(like, np.int64), unlike)
-        liked, unliked = (features.of(features.vectors[at_most(MARKS, ids)]) for ids in (like, unlike))
+        liked, unliked = (self._rows(at_most(MARKS, ids)) for ids in (like, unlike))
         if examples is not None:
-            liked = np.vstack([liked, features.of(at_most(MARKS, examples))])
-        if len(liked) == 1 and not len(unliked) and text is None:
+            liked = np.vstack([liked, self._features.of(at_most(MARKS, examples))])
+        words, marks = self._words(text, without), len(liked) + len(unliked)
+        enough = max(len(liked), len(unliked)) >= ENOUGH
+        # The words know more than a few marks do. Those change the order below, and leave the cut alone.
+        learnt = enough if text is not None else len(liked) > 1 or len(unliked) > 0
+        if learnt:
+            query = self._learner.learn(None if text is None else words, liked, unliked, np.concatenate([like, unlike]))
+        elif text is None and len(liked):
             # There is nothing to learn from one example, and its own copies should come first.
             query = Query(liked[0], 0)
         else:
-            query = self._learner.learn(text, liked, unliked, np.concatenate([like, unlike]))
+            query = Query(words, 0)
+        if text is None and without is not None:
+            query = self._steered(query, words, liked)
 
         first, last = _places(candidates, like), _places(candidates, unlike)
-        scores, shortlist = self._score(candidates, query, 2 * depth + MARGIN + len(last))
-        if len(liked) and (len(unliked) or len(liked) >= ENOUGH):
+        scores, shortlist = self._score(candidates, query, depth + MARGIN + len(last))
+        threshold, steady = None, enough and len(liked) > 0
+        if steady:
             # The liked images show where the subject lies, even when they are not candidates.
-            threshold: float | None = thinnest(np.concatenate([scores, liked @ query.direction + query.offset]))
-        else:
-            threshold = valley(-np.sort(-scores[shortlist]), len(scores))
+            threshold = thinnest(np.concatenate([scores, liked @ query.direction + query.offset]))
+        elif text is not None or len(liked):
+            # What was learnt fits the likes themselves far better than the rest of the subject. That drop is no cut.
+            unmarked = np.setdiff1d(shortlist, first, assume_unique=True) if learnt else shortlist
+            threshold = valley(-np.sort(-scores[unmarked]), len(scores))
         # The user's word outranks the model's.
         lift = 2 * np.abs(scores).max(initial=0) + 1
         scores[first] += lift
         scores[last] -= lift
         shortlist = np.union1d(shortlist, first)
-        order = shortlist[np.argsort(-scores[shortlist], kind="stable")[:depth]]
-        cut = None if threshold is None else int(np.count_nonzero(scores > threshold)) or None
-        return Ranking(candidates[order], scores[order], cut)
+        order = shortlist[np.argsort(-scores[shortlist], kind="stable")]
+        cut = None if threshold is None else int(np.count_nonzero(scores > threshold))
+        if cut == 0 and scores.max(initial=LOW) > LOW:
+            # The best candidate lies between the subject and the rest, so more of the subject may be there.
+            cut = None
+        ids = candidates[order]
+        if text is not None and marks:
+            stretch = ids[len(first) : len(ids) - np.isin(last, shortlist).sum()][:TOP]
+            hits = cut - len(first) if cut and steady else 0
+            stretch[:] = self._corrected(stretch, hits, words, liked, unliked)
+        return Ranking(ids[:depth], scores[order[:depth]], cut)
+
+    def cosines(self, ids: Ids, text: Floats) -> Floats:
+        return self._features.scores(ids, text)
+
+    def vary(self, ranking: Ids, cut: int | None) -> tuple[Ids, int | None]:
+        """The ranking with the best that don't resemble each other first, and how many lead it that were hits."""
+        top = ranking[:TOP]
+        order = varied(self._norm.centred(self._rows(top)), cut or 0)
+        if cut and cut < len(top):
+            cut = int(np.argmax(order >= cut))
+        return np.concatenate([top[order], ranking[TOP:]]), cut
+
+    def _rows(self, ids: Ids) -> Floats:
+        return self._features.of(self._features.vectors[ids])
+
+    def _words(self, text: Floats | None, without: Floats | None) -> Floats:
+        """One direction for both, whose scores are in standard deviations. It is all zeros if there is neither."""
+        words = np.zeros_like(self._norm.mean) if text is None else self._norm.standard(text)
+        if without is not None:
+            if text is not None:
+                # What the two share must stay, or "bears" without "polar bears" would lose all bears.
+                without = without - text * (text @ without / (text @ text))
+            words = words - WITHOUT * self._norm.standard(without)
+        return words
+
+    def _steered(self, query: Query, words: Floats, liked: Floats) -> Query:
+        """Learning would undo `without` wherever an example shows it, so it is added afterwards."""
+        step = words * np.float32(self._norm.deviation(query.direction))
+        # The likes keep their mean score, and with it their side of the cut.
+        return Query(query.direction + step, query.offset - float(np.sum(liked @ step)) / max(len(liked), 1))
+
+    def _corrected(self, ids: Ids, hits: int, words: Floats, liked: Floats, unliked: Floats) -> Ids:
+        """`ids` in the order of the words, corrected around the marks. The first `hits` stay ahead of the others."""
+        norm, rows, marks = self._norm, self._rows(ids), np.vstack([liked, unliked])
+        if len(liked) >= ENOUGH:
+            words = norm.standard(words + LIKES * self._learner.telling(liked))
+        odds = corrected(
+            norm.scores(rows, words), norm.centred(rows), norm.scores(marks, words), norm.centred(marks), len(liked)
+        )
+        return ids[np.lexsort((-odds, np.arange(len(ids)) >= hits))]
 
     def _score(self, candidates: Ids, query: Query, count: int) -> tuple[Floats, Ids]:
         """Every candidate's score, and the places of about the best `count`, whose scores are exact."""

@@ -1,4 +1,4 @@
-"""Two orders of a cluster's images that need no query."""
+"""Orders that go by how images resemble each other, and need no query."""
 
 import numpy as np
 
@@ -7,6 +7,16 @@ from pibe_mcp.ranking.features import CHUNK, Floats, at_most
 
 REFERENCES = 1024
 NEIGHBOURS = 12
+VARIETY = 4.0
+"""An image that is half as far from those before it must rank 2 ** VARIETY times as high, to be taken as soon."""
+APART = 0.4
+"""Images that are nearer than this (1 less their cosine) resemble each other, however narrow the subject."""
+SHEET = 48
+"""Without a cut, this many ranks stand for the subject."""
+COPY = 0.1
+"""Nearer than this, an image is all but a copy."""
+TIER = 100.0
+"""More than rank and distance can make up for."""
 
 
 def outliers(vectors: Floats) -> Ids:
@@ -55,6 +65,27 @@ def spread(vectors: Floats, count: int) -> Ids:
     if count > len(rows):
         order = np.concatenate([order, np.delete(np.arange(len(vectors)), rows)])
     return order[:count]
+
+
+def varied(points: Floats, hits: int) -> Ids:
+    """All rows of `points` (n, d), unit rows in rank order: each time the best that resembles none before it.
+
+    The first `hits` rows are the subject. The others come after them, but before their near copies.
+    """
+    worth = -np.log(np.arange(1, len(points) + 1, dtype=np.float32))
+    worth[hits:] -= TIER
+    distances, subject = 1 - points @ points.T, hits or SHEET
+    # To lie further off than is usual within the subject earns nothing, or its misfits would lead.
+    enough = max(APART, float(np.median(distances[:subject, :subject])))
+    # What each row is worth once each other row is taken. Its worth is the least of these so far.
+    worth_after = worth + VARIETY * np.log(distances.clip(1e-6, enough) / enough)
+    worth_after[distances < COPY] -= 2 * TIER
+    order = np.empty(len(points), np.int64)
+    for place in range(len(points)):
+        order[place] = taken = worth.argmax()
+        np.minimum(worth, worth_after[taken], out=worth)
+        worth[taken] = -np.inf
+    return order
 
 
 def _distances(rows: Floats, columns: Floats) -> Floats:

@@ -22,8 +22,12 @@ class Coverage:
 class Searched(OnCanvas, Result):
     kind: Literal["search"] = "search"
     order: Literal["best", "spread", "outliers"]
+    # 0 if nothing fits, and None if it is unclear where the subject ends.
     cut: int | None
+    # How many images were searched, and how many of them the sheet's ranking holds.
     ranked: int
+    ranks: int
+    varied: bool
     # How many of the first ranks count as hits, the clusters that they fill, and those that the cut runs through.
     hits: int
     clusters: list[ClusterOfHits]

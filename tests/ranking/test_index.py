@@ -6,6 +6,7 @@ import pytest
 from benchmarks import synthetic
 from pibe_mcp.descriptors.projection import quantize
 from pibe_mcp.ranking import Index, index, screen
+from pibe_mcp.ranking.cut import is_absent
 
 
 @pytest.fixture(scope="module")
@@ -131,3 +132,84 @@ def test_degenerate_collections_still_rank_every_candidate(vectors):
         assert sorted(ranking.ids) == list(range(len(vectors)))
         assert np.isfinite(ranking.scores).all()
         assert not len(ranker.rank(np.arange(0), **query, depth=99).ids)
+
+
+def scenes():
+    """Each image shows one of 20 subjects before one of 10 backgrounds, which fill more of it."""
+    rng = np.random.default_rng(0)
+    subjects, backgrounds = np.arange(1000) % 20, np.arange(1000) // 20 % 10
+    looks = rng.standard_normal((30, 256)).astype(np.float32)
+    vectors = looks[subjects] + 1.5 * looks[20 + backgrounds] + 0.7 * rng.standard_normal((1000, 256))
+    return quantize(vectors), subjects, backgrounds, looks
+
+
+def test_one_right_mark_neither_brings_in_its_background_nor_moves_the_cut():
+    vectors, subjects, _, looks = scenes()
+    ranker = Index(vectors)
+    for subject in range(5):
+        plain = ranker.rank(everything(vectors), text=looks[subject], depth=48)
+        for mark in plain.ids[[0, 47]]:
+            marked = ranker.rank(everything(vectors), text=looks[subject], like=[mark], depth=48)
+            assert (subjects[marked.ids] == subject).all()
+            assert marked.cut == plain.cut == 50
+
+
+def test_a_mark_moves_the_images_that_resemble_it():
+    vectors, subjects, backgrounds, looks = scenes()
+    ranker, alike = Index(vectors), np.flatnonzero((subjects == 0) & (backgrounds == 3))
+    for side, sign in (("like", -1), ("unlike", 1)):
+        plain, marked = (
+            ranker.rank(np.delete(everything(vectors), alike[0]), text=looks[0], **given, depth=1000).ids
+            for given in ({}, {side: alike[:1]})
+        )
+        assert sign * (np.flatnonzero(np.isin(marked, alike)).sum() - np.flatnonzero(np.isin(plain, alike)).sum()) > 0
+
+
+def test_a_second_example_or_one_unlike_does_not_collapse_the_cut():
+    vectors, labels, _ = clear_groups([70] + [20] * 60)
+    wanted, other = np.flatnonzero(labels == 0), np.flatnonzero(labels == 1)
+    for query in ({"like": wanted[:2]}, {"like": wanted[:1], "unlike": other[:1]}):
+        assert 70 <= Index(vectors).rank(everything(vectors), **query, depth=48).cut < 80
+
+
+def test_the_cut_is_0_once_the_whole_subject_is_left_out():
+    vectors, labels, _ = clear_groups([70] + [20] * 60)
+    assert Index(vectors).rank(np.flatnonzero(labels != 0), like=np.flatnonzero(labels == 0), depth=48).cut == 0
+
+
+def test_without_keeps_the_subject_even_if_its_words_name_it_too():
+    vectors, subjects, backgrounds, looks = scenes()
+    ranker = Index(vectors)
+    for without in (looks[23], looks[23] + 2 * looks[0]):
+        ids = ranker.rank(everything(vectors), text=looks[0], without=without, depth=45).ids
+        assert (subjects[ids] == 0).all() and (backgrounds[ids] != 3).all()
+
+
+def test_varied_takes_one_of_each_kind_and_stays_within_the_subject():
+    vectors, subjects, backgrounds, looks = scenes()
+    ranker = Index(vectors)
+    ranking = ranker.rank(everything(vectors), text=looks[0], depth=1000)
+    ids, cut = ranker.vary(ranking.ids, ranking.cut)
+    assert ids[0] == ranking.ids[0] and sorted(ids) == list(range(1000))
+    assert sorted(backgrounds[ids[:10]]) == list(range(10))
+    assert cut >= 10 and (subjects[ids[:cut]] == 0).all()
+
+
+def test_varied_passes_over_a_burst_even_if_the_cut_holds_nothing_else():
+    vectors, _, _ = clear_groups([30] * 10)
+    vectors[:6] = vectors[0]
+    ids, cut = Index(vectors).vary(everything(vectors), 6)
+    assert (ids[0], cut) == (0, 1) and set(ids[-5:]) == {1, 2, 3, 4, 5}
+
+
+@pytest.mark.parametrize("total", [1, 30, 5_000, 1_000_000])
+def test_absence_is_judged_alike_among_few_images_and_many(total):
+    odds = np.sort(np.random.default_rng(0).normal(-14, 2, total))[::-1][:1000]
+    assert is_absent(odds, total)
+    odds[0] = -1
+    assert not is_absent(odds, total)
+
+
+def test_a_fair_match_counts_among_few_images_and_is_chance_among_many():
+    odds = np.array([-5, *[-15] * 29], np.float32)
+    assert not is_absent(odds, 30) and is_absent(odds, 5_000)

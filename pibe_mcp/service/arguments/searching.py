@@ -10,6 +10,8 @@ from pibe_mcp.service.arguments.where import Filter
 
 class Search(Arguments):
     text: Ref | None = None
+    without: Ref | None = Field(None, description="Unwanted, in words")
+    varied: bool = Field(False, description="The best that don't look alike")
     like: Refs = Field(
         [], description="Examples: refs, or paths of scanned files. An album finds what else belongs in it"
     )

@@ -27,6 +27,8 @@ CLUSTERS_NAMED = 6
 class Found:
     title: str
     ranking: Ids
+    searched: int
+    # 0 if nothing fits, and None if it is unclear where the subject ends.
     cut: int | None = None
     deeper: bool = False
     by_colour: bool = False
@@ -71,10 +73,15 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
     tiles = [Tile(f"i{ranking[rank - 1]}", int(ranking[rank - 1]), note=f"#{rank}", rank=rank) for rank in ranks]
     sample = "a sample of " if args.skim else ""
     which = f"{sample}ranks {ranks[0]:,}–{ranks[-1]:,}" if ranks else "nothing"
-    hits = cut or (len(ranks) if args.skim or not ranks else ranks[-1])
+    if ranks and cut == 0:
+        which = f"nothing fits · the nearest, {which}"
+    hits = len(ranks) if args.skim or not ranks else ranks[-1]
+    if cut is not None:
+        hits = min(hits, cut) if args.varied else cut
     sheet = arrange(f"{found.title} · {which}", [Section(tiles)], canvas=call.caller.canvas)
     shown = show(call, view, replace(sheet, query=found.title, hits=hits, cut=cut, deeper=found.deeper), images=ranking)
-    filled = concentrations(tree, ranking[:hits]) if args.order == "best" else {}
+    gathers = args.order == "best" and not args.varied
+    filled = concentrations(tree, ranking[:hits]) if gathers else {}
     legends.add_to_searched(call, tree, shown.tiles, filled)
 
     def fullest(counts: dict[int, int]) -> list[ClusterOfHits]:
@@ -87,10 +94,12 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
         **vars(shown),
         order=args.order if args.order in ("spread", "outliers") else "best",
         cut=cut,
-        ranked=len(ranking),
+        ranked=found.searched,
+        ranks=len(ranking),
+        varied=args.varied,
         hits=hits,
         clusters=fullest(filled),
-        partly_filled=fullest(_partly_filled(tree, ranking[:cut], filled)) if cut else [],
+        partly_filled=fullest(_partly_filled(tree, ranking[:cut], filled)) if cut and gathers else [],
         by_colour=found.by_colour,
         coverage=found.coverage,
     )

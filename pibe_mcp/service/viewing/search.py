@@ -1,16 +1,13 @@
 """`search`: a ranking by text, examples and marks, or a cluster's spread or outliers."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.arrays import Ids, as_ids, evenly
 from pibe_mcp.collection.collection import Collection
-from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.trail import Trail
 from pibe_mcp.ranking import outliers, spread
@@ -22,8 +19,9 @@ from pibe_mcp.service.showing import recall
 from pibe_mcp.service.viewing import legends, rankings, tiling
 from pibe_mcp.service.viewing.examples import describe_files, split_examples
 from pibe_mcp.service.viewing.rankings import Found
+from pibe_mcp.service.viewing.words import reader_of
 from pibe_mcp.service.where import matching
-from pibe_mcp.text import counted, listed, quoted
+from pibe_mcp.text import counted, folded, listed, quoted
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.geometry import per_node
 from pibe_mcp.tree.patch import ROOT
@@ -31,6 +29,8 @@ from pibe_mcp.tree.tree import Tree
 
 DEPTH = 5_000
 SPREAD_DEPTH = 500
+# With only `without` to go by, a varied choice comes from the first quarter of the ranking.
+AWAY = 4
 # An album may hold mistakes, and three pandas among fifty dogs would teach "panda". Its least typical are not examples.
 DOUBTED = 0.15
 
@@ -62,24 +62,39 @@ def _earlier(trail: Trail, tree: Tree, args: Search, ref: str) -> Found:
             "To search anew, drop it.",
             "bad_argument",
         )
+    ranking = ranking[tree.present(ranking)]
     # A sheet from the first release has no `query`.
-    return Found(sheet.query or f"The ranking of {ref}", ranking[tree.present(ranking)], sheet.cut, sheet.deeper)
+    return Found(sheet.query or f"The ranking of {ref}", ranking, len(ranking), sheet.cut, sheet.deeper)
 
 
-async def _find(call: Call, tree: Tree, args: Search) -> Found:
-    if args.order == "best" and not (args.text or args.like):
+def _has_query(args: Search) -> bool:
+    return bool(args.text or args.like or args.without)
+
+
+def _check(args: Search) -> None:
+    if args.order == "best" and not (_has_query(args) or args.varied):
         raise PibeError(
             "`text` is empty, and so is `like`.",
             "Say what to look for, such as “red boats”, or give examples. "
             "To filter without ranking, use `browse` with `where` and subtree=true.",
             "bad_argument",
         )
-    if args.order != "best" and (args.text or args.like or args.unlike):
+    if args.order != "best" and (_has_query(args) or args.unlike or (args.varied and args.order != "spread")):
         raise PibeError(
             f"order={args.order} takes `within`, `where` and `exclude`.",
-            "Drop `text`, `like` and `unlike`.",
+            "Drop `order`, or drop `text`, `without`, `like`, `unlike` and `varied`.",
             "bad_argument",
         )
+    if args.text and args.without and folded(args.text) == folded(args.without):
+        raise PibeError(
+            "`text` and `without` say the same.",
+            "Put only the exception in `without`, as in text=“bridges”, without=“night”.",
+            "bad_argument",
+        )
+
+
+async def _find(call: Call, tree: Tree, args: Search) -> Found:
+    _check(args)
     refs = Refs(call, tree)
     within = await refs.cluster(args.within)
     marks, excluded = await _marks(refs, args, within), (await refs.images(args.exclude)).images
@@ -89,10 +104,10 @@ async def _find(call: Call, tree: Tree, args: Search) -> Found:
         candidates = await matching(call, tree, args.where, candidates)
 
     def rank() -> Found:
-        best = args.order == "best"
-        found = (
-            _by_likeness(call.collection, tree, args, candidates, marks) if best else _by_order(tree, args, candidates)
-        )
+        if _has_query(args):
+            found = _by_likeness(call.collection, tree, args, candidates, marks)
+        else:
+            found = _by_order(tree, args, candidates)
         if within != ROOT:
             found.title += f" in {legends.guessed(call.collection.meaning, tree, within).label}"
         if args.where:
@@ -140,73 +155,70 @@ def _title(tree: Tree, args: Search, marks: Marks) -> str:
         quoted(args.text, 60) if args.text else "",
         f"like {examples}" if args.like else "",
         f"unlike {len(marks.unlike):,}" if len(marks.unlike) else "",
+        f"without {quoted(args.without, 40)}" if args.without else "",
+        "varied" if args.varied else "",
     ]
     return f"Search {', '.join(filter(None, parts))}"
 
 
 def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: Ids, marks: Marks) -> Found:
-    found = Found(_title(tree, args, marks), candidates[:0])
     model, like, unlike = collection.spaces.recipe(tree.space_id).model, marks.like, marks.unlike
-    text = None
-    if args.text:
-        model, analyser = _text_model(collection, model)
-        text = collection.meaning.embed(analyser, args.text).astype(np.float32)
-    elif not model:
-        found.by_colour = True
+    reader = text = without = coverage = None
+    if args.text or args.without:
+        reader = reader_of(collection, model)
+        model, text, without = reader.model, reader.direction(args.text), reader.direction(args.without)
     index, lacking = collection.meaning.index(model)
     if waiting := int(tree.present(lacking).sum()):
-        found.coverage = Coverage(embedded=tree[ROOT].count - waiting, images=tree[ROOT].count)
+        coverage = Coverage(embedded=tree[ROOT].count - waiting, images=tree[ROOT].count)
         candidates, like, unlike = (np.setdiff1d(ids, lacking) for ids in (candidates, like, unlike))
-        if text is None and not (len(like) or marks.files):
+        if args.like and text is None and not (len(like) or marks.files):
             raise PibeError(
                 "Those examples have no vectors yet.", "Pick others; `status` says why, and what is next.", "no_model"
             )
     examples = describe_files(collection, model, marks.files) if marks.files else None
-    if len(candidates):
-        depth = max(DEPTH, 2 * (args.start + args.limit))
-        rank = partial(index.rank, candidates, text=text, like=like, unlike=unlike, examples=examples)
-        ranking = rank(depth=depth)
-        if ranking.cut and 2 * ranking.cut > depth < len(candidates):
-            ranking = rank(depth=2 * ranking.cut)
-        found.ranking, found.cut, found.deeper = ranking.ids, ranking.cut, len(ranking.ids) < len(candidates)
-        if found.cut and len(like) < 2:
-            found.cut = rankings.without_strays(tree, ranking.ids, found.cut)
-        if found.cut == 1 and found.ranking[0] in like:
-            found.cut = None
-    return found
-
-
-def _text_model(collection: Collection, of_tree: int) -> tuple[int, SemanticModel]:
-    """The tree's model or, before the tree has switched, the one that is being embedded."""
-    meaning = collection.meaning
-    if analyser := meaning.semantic(of_tree):
-        return of_tree, analyser
-    coming = meaning.coming_model()
-    if (
-        coming
-        and (analyser := meaning.semantic(coming))
-        and len(meaning.index(coming)[1]) < collection.visible.counts()[0]
-    ):
-        return coming, analyser
-    settings = collection.settings
-    why, step = "no image is embedded yet", collection.guard.shown_report().problem or "`status` shows the progress."
-    if settings.descriptor != "semantic":
-        why = f"this collection uses {settings.descriptor} vectors"
-        step = f"The user can run `{command(collection.folder, 'rebuild', '--descriptor', 'semantic')}`."
-    message = f"Search by text needs the semantic model, and {why}."
-    raise PibeError(message, f"{step} Search with `like` and `unlike` works now.", "no_model")
+    found = Found(_title(tree, args, marks), candidates, len(candidates), 0, by_colour=not model, coverage=coverage)
+    if not len(candidates):
+        return found
+    depth = max(DEPTH, 2 * (args.start + args.limit))
+    rank = partial(index.rank, candidates, text=text, without=without, like=like, unlike=unlike, examples=examples)
+    ranking = rank(depth=depth)
+    if ranking.cut and 2 * ranking.cut > depth < len(candidates):
+        ranking = rank(depth=2 * ranking.cut)
+    ids, cut = ranking.ids, ranking.cut
+    # Whoever likes an image has seen the subject, whatever the model makes of the words.
+    if reader and args.text and not args.like and reader.finds_nothing(args.text, index, ids, len(candidates)):
+        cut = 0
+    if cut and len(like) < 2:
+        cut = rankings.without_strays(tree, ids, cut)
+    if args.varied and (args.text or args.like):
+        ids, cut = index.vary(ids, cut)
+    elif args.varied:
+        # The very opposites of `without` are oddities, so the choice is spread over all that lie well away from it.
+        away = max(len(ids) // AWAY, args.start - 1 + args.limit)
+        ids = _spread(tree, args, np.sort(ids[:away]))
+    if cut == 1 and ids[0] in like:
+        cut = None
+    return replace(found, ranking=ids, cut=cut, deeper=len(ids) < len(candidates))
 
 
 def _by_order(tree: Tree, args: Search, candidates: Ids) -> Found:
-    points, order = tree.space.vectors(candidates).astype(np.float32), candidates
-    if len(candidates) and args.order == "spread":
-        order = candidates[spread(points, min(args.start - 1 + args.limit, SPREAD_DEPTH))]
+    """With nothing to be the best at, a varied choice is a spread."""
+    order = candidates
+    if len(candidates) and args.order == "outliers":
+        order = _outliers_by_album(tree, candidates)[:DEPTH]
     elif len(candidates):
-        order = _outliers_by_album(tree, candidates, points)[:DEPTH]
-    return Found(args.order.capitalize(), order, deeper=len(order) < len(candidates))
+        order = _spread(tree, args, candidates)
+    title = "Varied" if args.varied else args.order.capitalize()
+    return Found(title, order, len(candidates), deeper=len(order) < len(candidates))
 
 
-def _outliers_by_album(tree: Tree, candidates: Ids, points: NDArray[np.float32]) -> Ids:
+def _spread(tree: Tree, args: Search, images: Ids) -> Ids:
+    points = tree.space.vectors(images).astype(np.float32)
+    return images[spread(points, min(args.start - 1 + args.limit, SPREAD_DEPTH))]
+
+
+def _outliers_by_album(tree: Tree, candidates: Ids) -> Ids:
+    points = tree.space.vectors(candidates).astype(np.float32)
     albums, places = tree.albums_of(candidates), np.zeros(len(candidates), np.int64)
     by_album = np.argsort(albums, kind="stable")
     for rows in np.split(by_album, np.flatnonzero(np.diff(albums[by_album])) + 1):
