@@ -35,6 +35,10 @@ class Labelled:
         }
 
 
+def words_of(label):
+    return label.replace("_", " ").replace("-", " ")
+
+
 async def tree(setting):
     table = Table(
         "The default tree", "set", "best F1", "leaves of one image", "clusters with a suggested name", "names that fit"
@@ -130,11 +134,7 @@ async def gathering(setting):
                 for start, feedback in users:
                     runs = []
                     for label, (refs, example) in starts.items():
-                        query = (
-                            {"like": [example]}
-                            if start == "one example"
-                            else {"text": label.replace("_", " ").replace("-", " ")}
-                        )
+                        query = {"like": [example]} if start == "one example" else {"text": words_of(label)}
                         runs.append(await gather(call, refs, query, feedback=feedback))
                     # A class that ends short of the mark counts as never gathered.
                     calls = [run[0] if min(run[3:]) >= 0.98 else math.inf for run in runs]
@@ -162,7 +162,7 @@ async def large_subjects(setting):
             wanted = {ref for ref, path in data.paths.items() if folder in path.parts}
             calls, tiles, _, recall, precision = await gather_large(call, wanted, folder.lower())
             table.row(folder.lower(), len(wanted), calls, tiles, f"{recall:.3f}", f"{precision:.3f}")
-        texts = [label.replace("-", " ") for label in data.classes()]
+        texts = list(map(words_of, data.classes()))
         new, again = zip(*[[await call.timed("search", text=text) for _ in range(2)] for text in texts], strict=True)
         views = [{"cluster": cluster["id"]} for cluster in data.state["clusters"]]
         first, warm = zip(*[[await call.timed("browse", **view) for _ in range(2)] for view in views], strict=True)
