@@ -18,6 +18,7 @@ SECTIONS = {
     "tree": "quality",
     "gathering": "quality",
     "large_subjects": "quality",
+    "searching": "searching",
     "sorting": "sorting",
     "misfiled": "sorting",
     "durability": "durability",
@@ -26,7 +27,7 @@ SECTIONS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with caltech/, grocery/ and camera/")
+    parser.add_argument("data", type=Path, help="a folder with caltech/, grocery/, stock/ and camera/")
     parser.add_argument(
         "work", type=Path, help="a folder for about 10 GB of inputs and collections, reused between runs"
     )

@@ -49,10 +49,10 @@ function pagerFor(first: Browsed | Searched, room: Canvas): Pager {
   const { args } = state.route;
   const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
   if (first.kind === "search") {
-    const { sheet, ranked } = first;
+    const { sheet, ranks } = first;
     const limit = first.limit ?? first.tiles.length;
     const start = (index: number) => Number(args.start ?? 1) + index * limit;
-    const count = Math.max(1, Math.ceil((ranked - start(0) + 1) / limit));
+    const count = Math.max(1, Math.ceil((ranks - start(0) + 1) / limit));
     return { first, count, ask: (index) => ask("search", { sheet, limit, start: start(index) }, laidOut) };
   }
   // A limit in the address is the paper's m: that many images and no more.

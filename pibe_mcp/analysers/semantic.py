@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from pibe_mcp.analysers.analyser import Model
 from pibe_mcp.arrays import Floats
 
@@ -14,10 +16,16 @@ class SemanticModel(Model):
     rank = 0
     # The log-odds that a text describes a picture are `scale` × their cosine + `bias`.
     scale, bias = 20.0, -10.0
+    # How a subject would stand in the captions that it learnt from.
+    caption = "{}"
 
     @abstractmethod
     def text_encoder(self) -> Callable[[str], Floats]:
         """Loaded once for each open collection."""
+
+    def average_text(self) -> Floats:
+        """The mean vector of many texts on all kinds of subject."""
+        return np.zeros(self.width)
 
     def kinds_of(self, text: str) -> Sequence[Floats]:
         """If the text is a broad word, such as "animals": a vector for each narrower word that the model has."""

@@ -25,6 +25,7 @@ class Siglip(SemanticModel):
     width = 768
     # As the model learnt them.
     scale, bias = 117.3, -12.93
+    caption = "a photo of {}"
 
     def analyse(self, subject: Subject) -> Vectors:
         return np.asarray(quantize(_image_tower().embed([subject.image]))[0])
@@ -43,6 +44,11 @@ class Siglip(SemanticModel):
                 "The model is not on this machine.", "Call `scan` to fetch it, or search with `like`.", "no_model"
             )
         return TextTower(folder).embed
+
+    def average_text(self) -> Floats:
+        from pibe_mcp.descriptors.siglip.vocabulary import vocabulary
+
+        return np.asarray(vocabulary().vectors.mean(axis=0))
 
     def kinds_of(self, text: str) -> Sequence[Floats]:
         from pibe_mcp.descriptors.siglip.vocabulary import vocabulary

@@ -143,8 +143,7 @@ def event(result: EventOpened) -> Iterator[str]:
     )
     yield from (deeds.album_with_flows(change) for change in result.albums)
     yield from (deeds.text(change, in_full=True) for change in result.texts)
-    for words, groups in groupby(result.groups, deeds.group):
-        yield f"{words}: {' '.join(image for group in groups for image in group.images)}"
+    yield from deeds.groups(result.groups)
     hints = joined(
         result.page < result.pages and f"page={result.page + 1} goes on",
         f"history diff=[e{int(opened.event[1:]) - 1}, {opened.event}] shows it",
@@ -189,9 +188,7 @@ def diff(result: Compared) -> Iterator[str]:
     if result.albums:
         albums = [deeds.album_with_flows(change) if result.within else deeds.album(change) for change in result.albums]
         yield f"Albums: {_some(albums, IN_A_DIFF)}"
-    for words, tags in (("Tags added", result.tags_added), ("Tags removed", result.tags_removed)):
-        if tags:
-            yield f"{words}: {listed([f'{quoted(tag)} on {count:,}' for tag, count in tags.items()], 20)}"
+    yield from deeds.tags(result.tags_added, result.tags_removed)
     if result.texts:
         yield f"Texts and rules: {_some([deeds.text(change) for change in result.texts], IN_A_DIFF)}"
     yield from comparison(result.sections)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pibe_mcp.presenter import deeds
 from pibe_mcp.presenter.sheets import comparison, heading
 from pibe_mcp.presenter.sorting import sort_report
 from pibe_mcp.results.changing import Committed, Marked, Previewed, Turned
@@ -10,24 +11,36 @@ from pibe_mcp.text import counted, joined, revert_call
 
 def preview(result: Previewed) -> Iterator[str]:
     yield from effects(result)
+    ref = result.preview
+    more = result.page < result.pages and f"page={result.page + 1} lists more"
     yield (
-        f"Nothing has changed yet. Next: commit preview={result.preview}, "
-        f"or see the result first with browse preview={result.preview}."
+        f"Nothing has changed yet. Next: commit preview={ref}; browse preview={ref} shows the result; "
+        f"preview preview={ref} with {joined('actions or drop amends it', more, by=', and with ')}."
     )
 
 
 def effects(result: Previewed) -> Iterator[str]:
     """What is still true of a preview once it is committed."""
     yield heading(result)
-    yield (
-        f"It moves {counted(result.moved, 'image')} and touches {counted(result.clusters_touched, 'cluster')} "
-        f"at all levels ({result.clusters_added:,} new, {result.clusters_removed:,} removed); "
-        f"local re-clustering regroups {counted(result.regrouped, 'other image')} nearby."
-    )
-    yield from result.notes
+    if result.page == 1:
+        yield from _extent(result)
+        yield from result.notes
+    yield from map(deeds.album_with_flows, result.albums)
+    yield from map(deeds.text, result.texts)
+    yield from deeds.groups(result.groups)
     if result.sort:
         yield from sort_report(result.sort, result.tiles, result.sheet)
-    yield from comparison(result.sections)
+    told = {change.album.ref for change in result.albums}
+    # A row of nothing but albums would repeat their lines.
+    yield from comparison([part for part in result.sections if not told.issuperset(t.ref for t in part.tiles)])
+
+
+def _extent(result: Previewed) -> Iterator[str]:
+    if result.clusters_touched:
+        regrouped = result.regrouped > 0 and f"local re-clustering regroups {counted(result.regrouped, 'other image')}"
+        touched = f"It moves {counted(result.moved, 'image')} and touches {counted(result.clusters_touched, 'cluster')}"
+        yield f"{joined(touched, regrouped, by='; ')}."
+    yield from deeds.tags(result.tags_added, result.tags_removed)
 
 
 def commit(result: Committed) -> Iterator[str]:

@@ -1,4 +1,7 @@
-"""The words for what was done to an album, an image or a text, which every form of `history` uses."""
+"""The words for what was done to an album, an image or a text, which `preview` and every form of `history` use."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 from pibe_mcp.results.auditing import AlbumChange, Effect, Flow, ImageGroup, TextChange
 from pibe_mcp.results.common import Cluster
@@ -129,7 +132,18 @@ def effect(effect: Effect) -> str:
     )
 
 
-def group(group: ImageGroup) -> str:
+def tags(added: Mapping[str, int], removed: Mapping[str, int]) -> Iterator[str]:
+    for words, counts in (("Tags added", added), ("Tags removed", removed)):
+        if counts:
+            yield f"{words}: {listed([f'{quoted(tag)} on {count:,}' for tag, count in counts.items()], 20)}"
+
+
+def groups(rows: Iterable[ImageGroup]) -> Iterator[str]:
+    for words, alike in groupby(rows, _group):
+        yield f"{words}: {' '.join(image for row in alike for image in row.images)}"
+
+
+def _group(group: ImageGroup) -> str:
     if group.what == "moved":
         return f"Moved {_move(group.former_album, group.album)}"
     return GROUPS[group.what].format(tag=quoted(group.tag or ""))

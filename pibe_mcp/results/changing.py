@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from pibe_mcp.results.auditing import AlbumChange, ImageGroup, TextChange
 from pibe_mcp.results.common import Result
 from pibe_mcp.results.sheets import ComparedSection, Shown
 from pibe_mcp.results.sorting import SortReport
@@ -30,6 +31,16 @@ class Previewed(Shown, Result):
     left: list[str]
     sections: list[ComparedSection]
     sort: SortReport | None = None
+    # How many actions it has, for `drop`.
+    actions: int
+    # All that it changes. Albums, texts and groups of images are paged, and the first page has no groups.
+    albums: list[AlbumChange]
+    texts: list[TextChange]
+    tags_added: dict[str, int]
+    tags_removed: dict[str, int]
+    groups: list[ImageGroup]
+    page: int
+    pages: int
 
 
 @dataclass(kw_only=True)

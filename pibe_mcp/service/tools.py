@@ -59,7 +59,7 @@ set_cover: cluster, image
 tag, untag: tag, [selection]
 order: tag, images. The tag gets just these, in this order
 describe: image or cluster, text. A caption, or a description; c0's is the user's standing note
-revert: event or session (keeps later work), or to (return to that event)
+revert: event or session (keeps later work), or to (return to that event). With cluster or images, only that part
 [selection] is images, except, where, top. An image is in one album; use tags for more."""
 
 TOOLS = {
@@ -81,7 +81,7 @@ TOOLS = {
             "search",
             "sorting.search",
             "arguments.searching.Search",
-            "Rank images by text, examples or both, as a sheet with a suggested cut. "
+            "Rank images by text, examples or both, as a sheet with a suggested cut (0: nothing fits). "
             "Repeat with like and unlike to train it. "
             "To keep results, give preview the sheet and top.",
         ),

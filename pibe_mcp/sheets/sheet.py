@@ -41,8 +41,10 @@ class Sheet:
     # The tree that it shows: after this event, with this preview applied.
     head: int = 0
     preview: int | None = None
-    # The rest is for a search: its title without the ranks, and how many of the first ranks count as hits.
+    # The rest is for a search: its title without the ranks, how many images it searched,
+    # and how many of the first ranks count as hits.
     query: str = ""
+    searched: int = 0
     hits: int | None = None
     cut: int | None = None
     # Whether the ranking goes on past what the trail keeps.

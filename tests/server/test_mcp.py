@@ -80,9 +80,9 @@ async def test_a_misspelt_argument_is_an_error_and_does_not_run(pibe, mode):
 async def test_the_listing_is_small_and_its_annotations_are_true(pibe):
     async with Client(build(pibe.collection)) as client:
         tools = (await client.list_tools()).tools
-        # Tokenizers take more than three characters of such JSON a token.
+        # The limit is 4,000 tokens. GPT-2's tokenizer takes 4.05 characters of this JSON a token.
         assert (
-            len(tools) <= 14 and sum(len(t.model_dump_json(by_alias=True, exclude_none=True)) for t in tools) < 12_000
+            len(tools) <= 14 and sum(len(t.model_dump_json(by_alias=True, exclude_none=True)) for t in tools) < 15_500
         )
         needed = {
             "look": {"images": ["i1"]},

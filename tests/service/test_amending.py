@@ -63,3 +63,29 @@ async def test_a_sort_is_corrected_before_it_is_committed(pibe):
     assert red[9] not in [tile["ref"] for tile in second["tiles"]]
     await pibe.call("commit", preview=second["preview"])
     await pibe.verify(recompute=True)
+
+
+async def test_a_preview_says_all_that_it_changes_and_a_large_one_is_paged(pibe):
+    await pibe.change(create("Old", ["i1", "i2"]))
+    albums = [create(f"Album {number}", [f"i{number}"]) for number in range(1, 61) if number != 2]
+    others = [{"do": "tag", "tag": "sea", "images": ["c0"]}, {"do": "describe", "image": "i99", "text": "A wreck"}]
+    first = await pibe.call("preview", actions=[*albums, *others])
+    pages = [
+        await pibe.call("preview", preview=first.facts["preview"], page=n) for n in range(1, first.facts["pages"] + 1)
+    ]
+    text = "\n".join(page.text for page in pages)
+    assert len(pages) > 2 and pages[0].text.splitlines()[1:] == first.text.splitlines()[1:]
+    assert "Tags added: “sea” on 180" in first.text and "i99: caption “A wreck”" in text and "−1 to “Album 1”" in text
+    assert sum(len(page.facts["albums"]) for page in pages) == 60
+    groups = [group for page in pages for group in page.facts["groups"]]
+    assert [sum(len(g["images"]) for g in groups if g["what"] == what) for what in ("moved", "tagged")] == [59, 180]
+    with pytest.raises(PibeError, match="There is no page"):
+        await pibe.call("preview", preview=first.facts["preview"], page=len(pages) + 1)
+
+
+async def test_a_change_of_tags_or_order_shows_its_images_and_no_clusters(pibe):
+    tagged = await previewed(pibe, {"do": "tag", "tag": "sea", "images": ["i3", "i9"]})
+    assert sorted(tile["ref"] for tile in tagged["tiles"]) == ["i3", "i9"]
+    await pibe.call("commit", preview=tagged["preview"])
+    ordered = await previewed(pibe, {"do": "order", "tag": "sea", "images": ["i9", "i3"]})
+    assert [(tile["ref"], tile["rank"]) for tile in ordered["tiles"]] == [("i9", 1), ("i3", 2)]

@@ -171,7 +171,7 @@ async def test_one_event_opens_in_full_a_page_at_a_time(user, monkeypatch):
     assert "“Boats”: +1 from “Farm”\n" in text and "i2: caption “Two”\n" in text
     narrowed = (await user.call("history", event="e3", cluster="Boats")).facts
     assert [group["images"] for group in narrowed["groups"]] == [["i1"], ["i1"]] and len(narrowed["albums"]) == 1
-    monkeypatch.setattr("pibe_mcp.service.auditing.one_event.ROWS", 3)
+    monkeypatch.setattr("pibe_mcp.service.viewing.rows.ROWS", 3)
     pages = [(await user.call("history", event="e3", page=page)).facts for page in range(1, 5)]
     assert pages[0]["pages"] == 4
     for rows in ("albums", "texts", "groups"):

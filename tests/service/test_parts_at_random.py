@@ -8,7 +8,7 @@ import pytest
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.auditing.differences import changes_in, text_changes
+from pibe_mcp.service.viewing.differences import changes_in, text_changes
 from pibe_mcp.tree.albums import album_path
 from tests.service.going_back import (
     Meant,

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pibe_mcp.log.events import BY_USERS
 from pibe_mcp.log.steps import Return
 from pibe_mcp.results.auditing import AlbumChange, TextChange
-from pibe_mcp.service.auditing.differences import changes_in, text_changes
 from pibe_mcp.service.call import Call
+from pibe_mcp.service.viewing.differences import changes_in, text_changes
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 

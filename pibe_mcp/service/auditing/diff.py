@@ -9,9 +9,9 @@ from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.mentions import relocated
 from pibe_mcp.results.auditing import Compared
-from pibe_mcp.service.auditing import differences
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.showing import show
+from pibe_mcp.service.viewing import differences
 from pibe_mcp.service.viewing.comparison import Comparison
 from pibe_mcp.service.viewing.legends import id_of, named
 from pibe_mcp.tree.albums import refiled

@@ -5,8 +5,8 @@ from itertools import accumulate, pairwise
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Proposal
-from pibe_mcp.log.steps import Create, Return, Revert, Step, UserStep
-from pibe_mcp.service.changing.planning import Planner
+from pibe_mcp.log.steps import Create, Step, UserStep
+from pibe_mcp.service.changing.planning import Plannable, Planner
 from pibe_mcp.text import quoted
 from pibe_mcp.tree.albums import album_at_path, counterpart
 from pibe_mcp.tree.tree import Tree
@@ -37,8 +37,8 @@ async def carry_over(planner: Planner, earlier: Proposal, shown: Tree, drop: Col
         )
 
 
-def _renumbered(step: Step, first_new: int, tree: Tree) -> UserStep | Revert | Return:
-    assert isinstance(step, UserStep | Revert | Return)
+def _renumbered(step: Step, first_new: int, tree: Tree) -> Plannable:
+    assert isinstance(step, Plannable)
     if not isinstance(step, UserStep):
         return step
     if isinstance(step, Create):

@@ -17,7 +17,11 @@ from pibe_mcp.service.viewing.legends import id_of, named
 from pibe_mcp.sheets.layout import Section, arrange
 from pibe_mcp.sheets.sheet import Sheet, Tile
 from pibe_mcp.sheets.tiles import MEMBERS
-from pibe_mcp.text import counted
+from pibe_mcp.text import counted, quoted
+from pibe_mcp.tree import texts
+from pibe_mcp.tree.albums import tag_spellings
+from pibe_mcp.tree.annotations import clusters_among, images_among
+from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -64,12 +68,41 @@ class Comparison:
             Section([self._after(cluster) for cluster in later[:CLUSTERS]], f"After{more}", scale=1.5),
             self._moved(IMAGES - 2 * EDGE if cuts else IMAGES),
         ]
+        sheet, compared = self._with_edges(title, sections, cuts)
+        compared[1].others = [named(after, cluster) for cluster in later[CLUSTERS:]]
+        return sheet, [section for section in compared if section.tiles]
+
+    def of_annotations(self, title: str, change: Change, cuts: Sequence[Cut]) -> tuple[Sheet, list[ComparedSection]]:
+        """For a change that leaves every cluster as it is, and so has no before and after: just what it is about."""
+        after, most = self.after, IMAGES - 2 * EDGE if cuts else IMAGES
+        keys = {key: kind for kind, key in change.annotated()}
+        tags = tag_spellings(after)
+        orders = {
+            tags[key[1:]]: texts.given_order(after, tags[key[1:]]) for key in keys if key[1:] in tags and key[0] == "#"
+        }
+        sections, listed = [], set[int]()
+        for tag, order in list(orders.items())[:CUTS]:
+            if order is not None:
+                images = order[:most].tolist()
+                tiles = [Tile(f"i{i}", i, note=f"#{n}", rank=n, section="in order") for n, i in enumerate(images, 1)]
+                sections.append(Section(tiles, f"{quoted(tag)} in order"))
+                listed.update(order.tolist())
+        if not listed.issuperset(self.moved.tolist()):
+            sections.append(self._moved(most))
+        if images := [image for image in images_among(keys) if after.holds(image) and image not in listed][:most]:
+            sections.append(Section([Tile(f"i{image}", image, section="noted") for image in images], "Noted"))
+        albums = [album for album in clusters_among(keys) if after.find(album)][:CLUSTERS]
+        sections.append(Section([self._after(album) for album in albums], "Albums", scale=1.5))
+        sheet, compared = self._with_edges(title, sections, cuts)
+        return sheet, [section for section in compared if section.tiles]
+
+    def _with_edges(
+        self, title: str, sections: list[Section], cuts: Sequence[Cut]
+    ) -> tuple[Sheet, list[ComparedSection]]:
         edges = [section for cut in cuts[:CUTS] for section in self._edges(cut, alone=len(cuts) == 1)]
         sheet = arrange(title, edges if len(cuts) > 1 else [*sections, *edges], widest=200)
         boxes = {(tile.section, tile.ref, tile.rank): tile.box for tile in sheet.tiles}
-        compared = [self._compared(section, boxes) for section in (*sections, *edges)]
-        compared[1].others = [named(after, cluster) for cluster in later[CLUSTERS:]]
-        return sheet, [section for section in compared if section.tiles]
+        return sheet, [self._compared(section, boxes) for section in (*sections, *edges)]
 
     def _moved(self, most: int) -> Section:
         moved = self.moved[self.after.present(self.moved)]
@@ -104,8 +137,9 @@ class Comparison:
         images = {id_of(tile.ref): tile for tile in tiles if not tile.is_cluster}
         subjects = self.meaning.subjects(self.after, list(images))
         for image, tile in images.items():
-            tile.subject, tile.stays = subjects.get(image), image not in self.moved
-            if not tile.stays and len(self.focus) > 1:
+            tile.subject = subjects.get(image)
+            tile.stays = image not in self.moved and tile.section not in ("in order", "noted")
+            if image in self.moved and len(self.focus) > 1:
                 tile.home = named(self.after, self.after.album_of(self.after.leaf_of(image)))
         return ComparedSection(title=section.title, tiles=tiles, others=[])
 

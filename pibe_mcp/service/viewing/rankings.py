@@ -79,7 +79,8 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
     if cut is not None:
         hits = min(hits, cut) if args.varied else cut
     sheet = arrange(f"{found.title} · {which}", [Section(tiles)], canvas=call.caller.canvas)
-    shown = show(call, view, replace(sheet, query=found.title, hits=hits, cut=cut, deeper=found.deeper), images=ranking)
+    sheet = replace(sheet, query=found.title, searched=found.searched, hits=hits, cut=cut, deeper=found.deeper)
+    shown = show(call, view, sheet, images=ranking)
     gathers = args.order == "best" and not args.varied
     filled = concentrations(tree, ranking[:hits]) if gathers else {}
     legends.add_to_searched(call, tree, shown.tiles, filled)

@@ -64,7 +64,9 @@ def _earlier(trail: Trail, tree: Tree, args: Search, ref: str) -> Found:
         )
     ranking = ranking[tree.present(ranking)]
     # A sheet from the first release has no `query`.
-    return Found(sheet.query or f"The ranking of {ref}", ranking, len(ranking), sheet.cut, sheet.deeper)
+    return Found(
+        sheet.query or f"The ranking of {ref}", ranking, sheet.searched or len(ranking), sheet.cut, sheet.deeper
+    )
 
 
 def _has_query(args: Search) -> bool:

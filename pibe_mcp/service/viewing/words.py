@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pibe_mcp.analysers.semantic import SemanticModel
-from pibe_mcp.analysers.siglip import Siglip
 from pibe_mcp.arrays import Floats32, Ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import command
 from pibe_mcp.collection.meaning import Meaning
-from pibe_mcp.descriptors.siglip.vocabulary import vocabulary
 from pibe_mcp.errors import PibeError
 from pibe_mcp.ranking import Index
 from pibe_mcp.ranking.cut import is_absent
@@ -32,15 +30,12 @@ class Reader:
     def direction(self, text: str | None) -> Floats32 | None:
         if not text:
             return None
-        vector = self._embed(text)
-        if isinstance(self.analyser, Siglip):
-            vector -= COMMON * vocabulary().vectors.mean(axis=0)
-        return vector
+        return np.asarray(self._embed(text) - COMMON * self.analyser.average_text(), np.float32)
 
     def finds_nothing(self, text: str, index: Index, ranking: Ids, searched: int) -> bool:
-        """SigLIP's odds are low for many a bare word, such as "cars", so the text gets a second chance as a caption."""
+        """The odds are low for many a bare word, such as "cars", so the text gets a second chance as a caption."""
         analyser = self.analyser
-        wordings = [text, f"a photo of {text}"] if isinstance(analyser, Siglip) and len(text) < CAPTION else [text]
+        wordings = dict.fromkeys([text, analyser.caption.format(text) if len(text) < CAPTION else text])
         cosines = (index.cosines(ranking[:WITNESSES], self._embed(wording)) for wording in wordings)
         return all(is_absent(analyser.scale * each + analyser.bias, searched) for each in cosines)
 
