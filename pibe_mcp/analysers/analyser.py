@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
@@ -11,17 +11,26 @@ from pibe_mcp.arrays import Vectors
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.progress import Progress
 
+if TYPE_CHECKING:
+    from pibe_mcp.pictures.sidecars.reading import Surroundings
+
 Columns = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
-class Subject:
+class FileSubject:
+    """One file without its pixels. `metadata` is what it says itself."""
+
+    metadata: Metadata
+    surroundings: "Surroundings"
+
+
+@dataclass(frozen=True)
+class Subject(FileSubject):
     """One decoded file. `image` has at least 224 pixels a side where the picture does, and `small` is the thumbnail."""
 
     image: Image.Image
     small: Image.Image
-    metadata: Metadata
-    sidecar: str | None
 
 
 class Analyser(ABC):
@@ -34,7 +43,8 @@ class Analyser(ABC):
 
     name: str
     version: str = "1"
-    # Whether it reads a file's own details and not its pixels. An image's result then draws on all of its files.
+    # Whether it reads a file's own details and not its pixels. An image's result then draws on all of its files,
+    # and `analyse` may be given a `FileSubject`.
     per_file = False
 
     @abstractmethod
@@ -49,15 +59,20 @@ class Analyser(ABC):
 
 
 class TableAnalyser(Analyser):
-    """Its results are rows of a table that has the analyser's name. `image` is added in front of `columns`."""
+    """Its results are rows of a table that has the analyser's name. `image` is added in front of `columns`.
+
+    A new version may add columns at the end. They are NULL in the rows of the old one.
+    """
 
     columns: str
+    # The columns that images are looked up by.
+    indexed: tuple[str, ...] = ()
 
     @abstractmethod
     def analyse(self, subject: Subject) -> Columns: ...
 
     def merged(self, known: Columns, added: Columns, *, leads: bool) -> Columns:
-        """With `per_file`: an image's row with one more file's, which `leads` if it has a sidecar or new content."""
+        """With `per_file`: an image's row with one more file's, which `leads` if it is now the image's picture."""
         return known
 
 

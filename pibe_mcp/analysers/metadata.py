@@ -1,25 +1,44 @@
-"""When, with what and where a picture was taken, and its keywords and stars: from the file and from its sidecar."""
+"""When, with what and where a picture was taken, and what people wrote of it: from the file, its name and sidecars."""
 
-from pibe_mcp.analysers.analyser import Columns, Subject, TableAnalyser
+from dataclasses import replace
+
+from pibe_mcp.analysers.analyser import Columns, FileSubject, TableAnalyser
 from pibe_mcp.analysers.registry import register
-from pibe_mcp.catalog.records import metadata_of, metadata_row
+from pibe_mcp.catalog.records import COLUMNS, description_of, description_row
+from pibe_mcp.pictures.dates import Source
 from pibe_mcp.pictures.metadata import overlay
+from pibe_mcp.pictures.sidecars.beside import Description
 
 
 class Details(TableAnalyser):
     name = "metadata"
-    columns = "taken TEXT, utc_offset TEXT, camera TEXT, latitude REAL, longitude REAL, keywords TEXT, rating INTEGER"
+    version = "2"
+    columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
+    indexed = ("shot", "faults")
     per_file = True
 
-    def analyse(self, subject: Subject) -> Columns:
-        from pibe_mcp.pictures.xmp import with_sidecar
-
-        return metadata_row(with_sidecar(subject.metadata, subject.sidecar) if subject.sidecar else subject.metadata)
+    def analyse(self, subject: FileSubject) -> Columns:
+        return description_row(subject.surroundings.describe(subject.metadata))
 
     def merged(self, known: Columns, added: Columns, *, leads: bool) -> Columns:
-        """Each file fills in what the others lack."""
-        below, above = (known, added) if leads else (added, known)
-        return metadata_row(overlay(metadata_of(below), metadata_of(above)))
+        """Each file fills in what the others lack. Where they differ, one with a sidecar is believed."""
+        other, picture = map(description_of, (known, added) if leads else (added, known))
+        below, above = (each.metadata for each in sorted((other, picture), key=_standing))
+        metadata = replace(
+            overlay(below, above),
+            shot=picture.metadata.shot or other.metadata.shot,
+            left_out=below.left_out and above.left_out,
+        )
+        # A copy that is named for a later day was saved or sent on that day.
+        if below.dated_by == above.dated_by == Source.NAME and str(below.taken)[:10] < str(above.taken)[:10]:
+            metadata = replace(metadata, taken=below.taken, offset=below.offset)
+        companions, faults = sorted({*picture.companions, *other.companions}), sorted({*picture.faults, *other.faults})
+        return description_row(Description(metadata, tuple(companions), tuple(faults)))
+
+
+def _standing(description: Description) -> tuple[bool, bool]:
+    kinds = {companion.kind for companion in description.companions}
+    return "xmp" in kinds, "json" in kinds
 
 
 register(Details())

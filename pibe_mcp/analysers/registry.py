@@ -41,12 +41,16 @@ def install(catalog: Catalog, analyser: Analyser) -> int:
     """The analyser's id in a catalog. If it is new there, or has a new version, its images become due."""
     if entry := catalog.analyses.named(analyser.name):
         if entry.version != analyser.version:
-            catalog.analyses.set_version(entry.id, analyser.version)
+            with catalog.transaction():
+                catalog.analyses.set_version(entry.id, analyser.version)
+                if isinstance(analyser, TableAnalyser):
+                    catalog.analyses.fit_table(analyser.name, analyser.columns, analyser.indexed)
         return entry.id
     # The catalog picks the id, but colour is model 0 everywhere.
     entry = Registration(COLOR if analyser.name == "color" else -1, analyser.name, analyser.version)
     if isinstance(analyser, TableAnalyser):
-        entry = entry._replace(results=analyser.name, per_file=analyser.per_file)
-        return catalog.analyses.register(entry, analyser.columns)
+        with catalog.transaction():
+            catalog.analyses.fit_table(analyser.name, analyser.columns, analyser.indexed)
+            return catalog.analyses.register(entry._replace(results=analyser.name, per_file=analyser.per_file))
     assert isinstance(analyser, Model)
     return catalog.analyses.register(entry._replace(width=analyser.width))

@@ -55,19 +55,29 @@ class Analyses:
     def named(self, name: str) -> Registration | None:
         return next((entry for entry in self.entries() if entry.name == name), None)
 
-    def register(self, entry: Registration, columns: str = "") -> int:
+    def register(self, entry: Registration) -> int:
         """Add an analyser, with every image pending. An id below 0 stands for the next free one."""
         with self._db.transaction():
             identity = entry.id if entry.id >= 0 else None
             identity = self._db.execute(
                 "INSERT INTO analysers VALUES (?, ?, ?, ?, ?, ?)", identity, *entry[1:]
             ).lastrowid
-            if entry.results:
-                self._db.execute(f"CREATE TABLE {entry.results} (image INTEGER PRIMARY KEY, {columns})")
             self._db.execute(
                 "INSERT INTO analyses (analyser, image, due) SELECT ?, id, 0 FROM images WHERE excluded = 0", identity
             )
         return identity or 0
+
+    def fit_table(self, table: str, columns: str, indexed: Iterable[str]) -> None:
+        """Make an analyser's table, or add to it what a new version needs."""
+        self._db.execute(f"CREATE TABLE IF NOT EXISTS {table} (image INTEGER PRIMARY KEY, {columns})")
+        present = self._db.columns_of(table)
+        for column in columns.split(","):
+            if column.split()[0] not in present:
+                self._db.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+        for name in indexed:
+            self._db.execute(
+                f"CREATE INDEX IF NOT EXISTS {table}_by_{name} ON {table} ({name}) WHERE {name} IS NOT NULL"
+            )
 
     def set_version(self, analyser: int, version: str) -> None:
         """Results of another version stay, and serve until they are replaced."""
@@ -82,6 +92,10 @@ class Analyses:
             "ON CONFLICT DO UPDATE SET due = 0, tries = 0, reason = NULL",
             [(analyser, int(image)) for analyser in analysers for image in images],
         )
+
+    def files_changed(self, images: Images) -> None:
+        """Whatever draws on these images' files, their names or their sidecars becomes due."""
+        self.make_due(images, self._db.column("SELECT id FROM analysers WHERE per_file"))
 
     def due(self, analyser: int) -> list[tuple[int, bool]]:
         """The images to run it on, each with whether it has a result."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from pibe_mcp import storage
 from pibe_mcp.catalog.analyses import Analyses
 from pibe_mcp.catalog.database import Database
+from pibe_mcp.catalog.details import Details
 from pibe_mcp.catalog.documents import Document, ScanReport, ScanState, Settings
 from pibe_mcp.catalog.files import Files
 from pibe_mcp.catalog.images import ImageTable
@@ -19,6 +20,7 @@ class Catalog:
         self._db, self._vectors = Database(path, writable=writable), vectors
         self._vector_files: dict[str, VectorFile] = {}
         self.files, self.images, self.analyses = Files(self._db), ImageTable(self._db), Analyses(self._db)
+        self.details = Details(self._db)
         self.settings = Document(self._db, Settings)
         self.scan_state = Document(self._db, ScanState)
         self.report = Document(self._db, ScanReport)

@@ -10,6 +10,7 @@ import numpy as np
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.database import Database
+from pibe_mcp.catalog.details import faults
 from pibe_mcp.catalog.files import PAGE
 
 
@@ -49,5 +50,6 @@ def count_files(catalog: Catalog, event: int, earlier: Census | None = None) -> 
             places.append(as_ids(image << 32 | crc32(path) for path, image in rows))
             last = rows[-1][0]
         missing = db.ids("SELECT id FROM images WHERE excluded = 0 AND missing = 1")
-        unreadable = frozenset(map(crc32, db.column("SELECT path FROM files WHERE kind = 'unreadable'")))
+        pictures = db.column("SELECT path FROM files WHERE kind = 'unreadable'")
+        unreadable = frozenset(map(crc32, [*pictures, *map(os.fsencode, faults(db))]))
     return Census(event, np.sort(np.concatenate(places)), missing, unreadable, state)

@@ -49,6 +49,9 @@ class Database:
     def value(self, sql: str, *values: object) -> Any:
         return next(iter(self.column(sql, *values)), None)
 
+    def columns_of(self, table: str) -> list[str]:
+        return self.column("SELECT name FROM pragma_table_info(?, 'main')", table)
+
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
         with self._lock:
             return self._db.execute(sql, values)

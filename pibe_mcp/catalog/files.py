@@ -10,6 +10,8 @@ from pibe_mcp.catalog.database import Database, next_try
 from pibe_mcp.storage import AMONG, as_json
 
 PAGE = 20_000
+# The kind of a picture that its export marks as deleted or hidden.
+LEFT_OUT = "left out"
 
 
 class File(NamedTuple):
@@ -53,10 +55,8 @@ class Files:
         self._db = db
 
     def stamps(self) -> Iterator[tuple[list[str], list[Any]]]:
-        """All files, a page at a time: their paths, and rows that end in size, time, sidecar and whether it is gone."""
-        query = (
-            "SELECT path, size, mtime, sidecar, missing AND kind IS NULL FROM files WHERE path > ? ORDER BY 1 LIMIT ?"
-        )
+        """All files, a page at a time: their paths, and rows that end in size, time and whether it is gone."""
+        query = "SELECT path, size, mtime, missing AND kind IS NULL FROM files WHERE path > ? ORDER BY 1 LIMIT ?"
         rows: list[Any] = [(b"",)]
         while rows := self._db.rows(query, rows[-1][0], PAGE):
             # One decoding for the whole page: this loop is the cost of a rescan.
@@ -69,11 +69,11 @@ class Files:
         """By image, and a JPEG before its RAW."""
         return select_files(self._db, f"image {AMONG} ORDER BY image, raw, path", as_json(images))
 
-    def present_in(self, folder: str) -> list[File]:
-        """The files that were last seen directly in a folder."""
+    def in_folder(self, folder: str) -> list[File]:
+        """The files directly in a folder, missing ones too."""
         start = os.fsencode(os.path.join(folder, ""))
         end = start[:-1] + bytes([start[-1] + 1])
-        condition = "path > ? AND path < ? AND NOT instr(substr(path, ?), ?) AND NOT missing"
+        condition = "path > ? AND path < ? AND NOT instr(substr(path, ?), ?)"
         return select_files(self._db, condition, start, end, len(start) + 1, start[-1:])
 
     def due(self) -> list[str]:
@@ -82,8 +82,16 @@ class Files:
     def picture_sizes(self) -> set[int]:
         return set(self._db.column("SELECT DISTINCT size FROM files WHERE image IS NOT NULL"))
 
-    def with_sidecars(self) -> set[str]:
-        return set(map(os.fsdecode, self._db.column("SELECT path FROM files WHERE sidecar")))
+    def with_sidecars(self) -> list[File]:
+        return select_files(self._db, "sidecar")
+
+    def shared_images(self, paths: Iterable[str]) -> set[int]:
+        """Of the images at these paths, those that have another file that is there."""
+        query = (
+            "SELECT other.image FROM files JOIN files AS other USING (image) "
+            "WHERE files.path = ?1 AND other.path != ?1 AND NOT other.missing LIMIT 1"
+        )
+        return {image for path in paths for image in self._db.column(query, os.fsencode(path))}
 
     def has_other(self, image: int, path: str) -> bool:
         query = "SELECT 1 FROM files WHERE image = ? AND NOT missing AND path != ? LIMIT 1"
@@ -92,13 +100,6 @@ class Files:
     def with_other_content(self, image: int, content: str, *, raw: bool) -> list[str]:
         query = "SELECT path FROM files WHERE image = ? AND NOT missing AND raw = ? AND hash != ?"
         return list(map(os.fsdecode, self._db.column(query, image, raw, content)))
-
-    def namesakes(self, path: str) -> list[File]:
-        """Pictures that are there, and whose names differ from this one in the extension alone."""
-        stem = os.path.splitext(path)[0]
-        condition = "path > ? AND path < ? AND image IS NOT NULL AND NOT missing"
-        found = select_files(self._db, condition, os.fsencode(stem) + b".", os.fsencode(stem) + b"/")
-        return [file for file in found if os.path.splitext(file.path)[0] == stem]
 
     def displaced(self) -> dict[int, str]:
         return {image: os.fsdecode(path) for image, path in self._db.rows("SELECT image, path FROM displaced")}

@@ -1,12 +1,36 @@
 """An image as a use case sees it, and metadata as a row."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pibe_mcp.pictures.dates import Source
 from pibe_mcp.pictures.metadata import Metadata
+from pibe_mcp.pictures.sidecars.beside import Companion, Description, Fault
 
-METADATA = "taken, utc_offset, camera, latitude, longitude, keywords, rating"
+# Of the table `metadata`. Lists are JSON, and NULL when empty. The first release's results end with the rating.
+COLUMNS = {
+    "taken": "TEXT",
+    "utc_offset": "TEXT",
+    "camera": "TEXT",
+    "latitude": "REAL",
+    "longitude": "REAL",
+    "keywords": "TEXT",
+    "rating": "INTEGER",
+    "caption": "TEXT",
+    "people": "TEXT",
+    "favourite": "INTEGER",
+    "hierarchy": "TEXT",
+    "dated_by": "TEXT",
+    "shot": "TEXT",
+    "albums": "TEXT",
+    "left_out": "TEXT",
+    "companions": "TEXT",
+    "faults": "TEXT",
+}
+# Those that `Metadata` holds.
+METADATA = ", ".join(list(COLUMNS)[:-2])
 
 
 @dataclass
@@ -24,14 +48,47 @@ class Record:
     size: int = 0
 
 
-def metadata_row(metadata: Metadata) -> tuple[object, ...]:
-    """In the order of METADATA."""
-    keywords = json.dumps(metadata.keywords, ensure_ascii=False) if metadata.keywords else None
-    place = metadata.latitude, metadata.longitude
-    return metadata.taken, metadata.offset, metadata.camera, *place, keywords, metadata.rating
+def description_row(description: Description) -> tuple[object, ...]:
+    """In the order of COLUMNS."""
+    known = description.metadata
+    return (
+        *(known.taken, known.offset, known.camera, known.latitude, known.longitude, _json(known.keywords)),
+        *(known.rating, known.caption, _json(known.people), known.favourite, _json(known.hierarchy)),
+        *(known.dated_by and known.dated_by.value, known.shot, _json(known.albums), known.left_out),
+        *(_json(description.companions), _json(description.faults)),
+    )
 
 
-def metadata_of(row: tuple[Any, ...]) -> Metadata:
-    taken, offset, camera, latitude, longitude, keywords, rating = row
-    keywords = tuple(json.loads(keywords)) if keywords else ()
-    return Metadata(taken, offset, camera, latitude, longitude, keywords, rating)
+def description_of(row: Sequence[Any]) -> Description:
+    return Description(metadata_of(row[:-2]), companions_of(row[-2]), faults_of(row[-1]))
+
+
+def metadata_of(row: Sequence[Any]) -> Metadata:
+    """From the columns of METADATA."""
+    taken, offset, camera, latitude, longitude, keywords, rating, *rest = row
+    caption, people, favourite, hierarchy, dated_by, shot, albums, left_out = rest
+    return Metadata(
+        *(taken, offset, camera, latitude, longitude, _list(keywords), rating, caption, _list(people), bool(favourite)),
+        hierarchy=tuple(map(tuple, _list(hierarchy))),
+        dated_by=dated_by and Source(dated_by),
+        shot=shot,
+        albums=_list(albums),
+        left_out=left_out,
+    )
+
+
+def companions_of(stored: str | None) -> tuple[Companion, ...]:
+    return tuple(Companion(*each) for each in _list(stored))
+
+
+def faults_of(stored: str | None) -> tuple[Fault, ...]:
+    return tuple(Fault(*each) for each in _list(stored))
+
+
+def _json(values: Sequence[object]) -> str | None:
+    """In ASCII, since a path need not be text."""
+    return json.dumps(values) if values else None
+
+
+def _list(stored: str | None) -> tuple[Any, ...]:
+    return tuple(json.loads(stored)) if stored else ()

@@ -4,7 +4,7 @@ FORMAT = 2
 
 _MISSING = "UPDATE images SET missing = NOT EXISTS (SELECT 1 FROM files WHERE image = images.id AND NOT files.missing)"
 SCHEMA = f"""
--- The dataclasses of documents.py, each as JSON under its name.
+-- The dataclasses of documents.py, each as JSON under its name, and the folders of details.py under 'Matched'.
 CREATE TABLE documents (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 
 CREATE TABLE images (
@@ -23,9 +23,9 @@ CREATE TABLE versions (hash TEXT PRIMARY KEY, image INTEGER NOT NULL, raw INTEGE
 
 CREATE TABLE files (
     path BLOB PRIMARY KEY, size INTEGER NOT NULL, mtime INTEGER NOT NULL,
-    sidecar INTEGER NOT NULL,  -- the time of its XMP file, or 0 without one
+    sidecar INTEGER NOT NULL,  -- a number that changes with its sidecars, or 0 without any
     image INTEGER, hash TEXT, raw INTEGER NOT NULL, missing INTEGER NOT NULL,
-    kind TEXT, reason TEXT,  -- unless it is a readable picture: 'unreadable', 'video' or 'other', and why
+    kind TEXT, reason TEXT,  -- unless it is a readable picture: 'unreadable', 'left out', 'video' or 'other', and why
     due INTEGER, tries INTEGER NOT NULL DEFAULT 0  -- from when it is read again although it has not changed
 ) WITHOUT ROWID;
 CREATE INDEX files_by_image ON files (image);

@@ -6,18 +6,20 @@ here can reach what is excluded or hidden, however it is written.
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pibe_mcp.arrays import Ids, Images, as_ids
-from pibe_mcp.catalog import analyses
+from pibe_mcp.arrays import Ids, Images
+from pibe_mcp.catalog import analyses, details
 from pibe_mcp.catalog.database import Database
-from pibe_mcp.catalog.files import File, select_files
-from pibe_mcp.catalog.records import METADATA, Record, metadata_of
+from pibe_mcp.catalog.files import LEFT_OUT, File, select_files
+from pibe_mcp.catalog.records import COLUMNS, METADATA, Record, metadata_of
+from pibe_mcp.catalog.visible_metadata import VisibleMetadata
 from pibe_mcp.storage import AMONG, as_json
 
 
@@ -31,7 +33,7 @@ class Hidden:
     partly: frozenset[int] = frozenset()
 
 
-class Visible:
+class Visible(VisibleMetadata):
     def __init__(self, path: Path) -> None:
         self._db = Database(path, writable=False)
         self._views: tuple[Hidden, list[analyses.Registration]] | None = None
@@ -61,9 +63,12 @@ class Visible:
             self._db.execute("DELETE FROM hidden_images")
             self._db.execute_each("INSERT INTO hidden_paths VALUES (?)", [(os.fsencode(p),) for p in hidden.paths])
             self._db.execute_each("INSERT INTO hidden_images VALUES (?, ?)", images)
+            # Until a scan has run the analyser's new version, its table lacks the columns that this adds.
+            lacking = [f"NULL AS {name}" for name in COLUMNS.keys() - self._db.columns_of("metadata")]
             for table, condition in conditions.items():
+                columns = ", ".join(["*", *lacking]) if table == "metadata" else "*"
                 self._db.execute(f"DROP VIEW IF EXISTS temp.{table}")
-                self._db.execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM main.{table} WHERE {condition}")
+                self._db.execute(f"CREATE TEMP VIEW {table} AS SELECT {columns} FROM main.{table} WHERE {condition}")
         self._views = hidden, entries
 
     def state(self) -> object:
@@ -149,13 +154,19 @@ class Visible:
             yield from self._db.rows("SELECT image, path FROM files WHERE +image AND missing = ?", missing)
 
     def skipped(self, limit: int = -1) -> list[tuple[str, str]]:
-        """Files that look like pictures and could not be read. One that is gone may have gone out of sight."""
+        """Pictures and sidecars that could not be read. One that is gone may have gone out of sight."""
         rows = self._db.rows("SELECT path, reason FROM files WHERE kind = 'unreadable' ORDER BY path LIMIT ?", limit)
-        return [(os.fsdecode(path), reason) for path, reason in rows if os.path.lexists(path)]
+        found = sorted([*((os.fsdecode(path), reason) for path, reason in rows), *details.faults(self._db).items()])
+        return [(path, reason) for path, reason in (found if limit < 0 else found[:limit]) if os.path.lexists(path)]
 
     def other_files(self) -> dict[str, int]:
-        """How many are "unreadable", "video" and "other"."""
-        return dict(self._db.rows("SELECT kind, count(*) FROM files WHERE kind IS NOT NULL GROUP BY kind"))
+        """How many are "unreadable", sidecars included; "video"; and "other"."""
+        kinds = Counter(dict(self._db.rows("SELECT kind, count(*) FROM files WHERE kind IS NOT NULL GROUP BY kind")))
+        return kinds + Counter(unreadable=len(details.faults(self._db)))
+
+    def left_out(self) -> dict[str, int]:
+        """How many pictures an export has out of sight, by reason."""
+        return dict(self._db.rows("SELECT reason, count(*) FROM files WHERE kind = ? GROUP BY reason", LEFT_OUT))
 
     def copies(self, ids: Images) -> list[tuple[int, str, int]]:
         """Each image and content that has several files, with their number."""
@@ -182,39 +193,11 @@ class Visible:
         return {row[0]: row[1:] for row in self._db.rows(f"SELECT * FROM {table} WHERE image {AMONG}", as_json(ids))}
 
     def prints(self, ids: Images) -> list[tuple[int, bytes, float, float | None, str]]:
-        """For each image that is there: its fingerprint, aspect ratio, capture time in seconds, and camera."""
+        """For each image that is there: its fingerprint, aspect ratio, its camera's time in seconds, and camera."""
+        seconds = "(julianday(iif(dated_by IS NULL, taken, shot)) - 2440587.5) * 86400"
         return self._db.rows(
-            "SELECT id, print, 1.0 * width / height, (julianday(taken) - 2440587.5) * 86400, coalesce(camera, '') "
+            f"SELECT id, print, 1.0 * width / height, {seconds}, coalesce(camera, '') "
             "FROM images JOIN prints ON prints.image = id LEFT JOIN metadata ON metadata.image = id "
             f"WHERE id {AMONG} AND NOT +missing ORDER BY id",  # The + keeps SQLite on the list of ids.
             as_json(ids),
         )
-
-    def capture_times(self, ids: Images) -> list[tuple[str, int]]:
-        """Times with their images, the earliest first."""
-        query = f"SELECT taken, image FROM metadata WHERE image {AMONG} AND taken IS NOT NULL ORDER BY 1, 2"
-        return self._db.rows(query, as_json(ids))
-
-    def taken_between(self, first: str, last: str) -> Ids:
-        return self._db.ids("SELECT image FROM metadata WHERE taken BETWEEN ? AND ?", first, last)
-
-    def rated(self, least: int) -> Ids:
-        return self._db.ids("SELECT image FROM metadata WHERE rating >= ?", least)
-
-    def with_camera(self, test: Callable[[str], bool]) -> Ids:
-        return self._with_value("camera", test)
-
-    def with_keyword(self, test: Callable[[str], bool]) -> Ids:
-        return self._with_value("keywords", lambda keywords: any(map(test, json.loads(keywords))))
-
-    def _with_value(self, column: str, test: Callable[[str], bool]) -> Ids:
-        values = self._db.column(f"SELECT DISTINCT {column} FROM metadata WHERE {column} IS NOT NULL")
-        return self._db.ids(
-            f"SELECT image FROM metadata WHERE {column} {AMONG}", json.dumps(list(filter(test, values)))
-        )
-
-    def locations(self) -> tuple[Ids, np.ndarray[Any, np.dtype[np.float64]]]:
-        """The images that have one, and their latitudes and longitudes, [n, 2]."""
-        rows = self._db.rows("SELECT image, latitude, longitude FROM metadata WHERE latitude IS NOT NULL")
-        table = np.array(rows, np.float64).reshape(-1, 3)
-        return as_ids(table[:, 0]), table[:, 1:]

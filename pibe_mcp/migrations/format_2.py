@@ -31,8 +31,9 @@ TABLES = (
     f"INSERT INTO metadata SELECT id, {_METADATA} FROM old_images WHERE NOT excluded",
     "ALTER TABLE files ADD COLUMN due INTEGER",
     "ALTER TABLE files ADD COLUMN tries INTEGER NOT NULL DEFAULT 0",
-    # Format 1 never read a file again after a timeout, a crash or a shortage of memory.
-    "UPDATE files SET due = 0 WHERE kind = 'unreadable' OR mtime = -1 OR sidecar = -1",
+    # Format 1 never read a file again after a timeout, a crash or a shortage of memory, and did not tell pictures in
+    # formats that it could not read from other files.
+    "UPDATE files SET due = 0 WHERE kind IN ('unreadable', 'other') OR mtime = -1 OR sidecar = -1",
     "CREATE INDEX files_due ON files (due) WHERE due IS NOT NULL",
     f"CREATE TRIGGER file_added AFTER INSERT ON files BEGIN {_MISSING} WHERE id = NEW.image AND missing; END",
     f"CREATE TRIGGER file_changed AFTER UPDATE ON files BEGIN {_MISSING} WHERE id IN (OLD.image, NEW.image); END",

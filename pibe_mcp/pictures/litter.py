@@ -3,8 +3,11 @@
 import os
 import sys
 
+from pibe_mcp.pictures.names import CLIP_ENDINGS, SIDECAR_ENDINGS, TABLE_ENDING
+
 OWN = "one of PIBE's own folders"
 LITTER = "system litter"
+UNCLAIMED = "a JSON, XMP or AAE file that belongs to no picture"
 PLACEHOLDER = "a cloud placeholder; download it to include it"
 
 OWN_MARKERS = frozenset({".pibe-collection", ".pibe-export"})
@@ -31,7 +34,8 @@ CLOUD_FIELD, CLOUD_BITS = {
 }.get(sys.platform, ("", 0))
 
 # Only a name that starts or ends like this needs a closer look; the walk tests that for each file.
-SPECIAL_ENDINGS = (".xmp", *(name for name in _FILES if not name.startswith(".")))
+ATTACHED_ENDINGS = (*SIDECAR_ENDINGS, *CLIP_ENDINGS, TABLE_ENDING)
+SPECIAL_ENDINGS = (*ATTACHED_ENDINGS, *(name for name in _FILES if not name.startswith(".")))
 
 
 def file_reason(lower_name: str) -> str | None:

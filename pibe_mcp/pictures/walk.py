@@ -8,14 +8,20 @@ import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from operator import attrgetter
 from pathlib import PurePath
 from stat import S_ISREG
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pibe_mcp.pictures import ignore, litter
 from pibe_mcp.pictures.ignore import Rule
+from pibe_mcp.pictures.names import SIDECAR_ENDINGS, TABLE_ENDING
 from pibe_mcp.pictures.rules import Doubt, Rules, is_away, stamp, stamp_of
+from pibe_mcp.pictures.sidecars.beside import Listing
+
+if TYPE_CHECKING:
+    from pibe_mcp.pictures.sidecars.matching import Sidecars
 
 DirEntry = os.DirEntry[str]
 
@@ -34,7 +40,7 @@ class Walk:
     def __init__(self, roots: Sequence[str], rules: Rules, own: Sequence[str], skip: Iterable[str]) -> None:
         self.roots, self.rules = sorted(set(roots)), rules
         self.files: dict[str, tuple[int, int]] = {}  # path -> (size, mtime_ns), sorted by path
-        self.sidecars: dict[str, tuple[str, int]] = {}  # picture -> (its XMP file, mtime_ns)
+        self.listings: dict[str, Listing] = {}  # of the folders that were entered
         self.passed: list[tuple[str, str]] = []  # (path, reason), sorted
         self.kept_out: list[KeptOut] = []  # a folder is listed once, since it is not entered
         self.absent: list[str] = []
@@ -44,6 +50,13 @@ class Walk:
         self._entered: dict[tuple[int, int] | str, str] = {}
         self._links: list[str] = []
         self._reached: dict[str, bool] = dict.fromkeys(self.roots, True)
+
+    @cached_property
+    def sidecars(self) -> "Sidecars":
+        # Imported here, so that a server starts without its many patterns.
+        from pibe_mcp.pictures.sidecars.matching import Sidecars
+
+        return Sidecars(self.listings, self.roots)
 
     @property
     def excluded(self) -> int:
@@ -112,14 +125,16 @@ class Walk:
             return []
         if ignore_files:
             entries = [entry for entry in entries if entry.path not in ignore_files]
-        return list(self._subfolders(self._take_files(entries, self.rules.against_files + rules)))
+        return list(self._subfolders(self._take_files(folder, entries, self.rules.against_files + rules)))
 
-    def _take_files(self, entries: list[DirEntry], rules: list[Rule]) -> list[DirEntry]:
+    def _take_files(self, folder: str, entries: list[DirEntry], rules: list[Rule]) -> list[DirEntry]:
         """Records the regular files and returns the other entries. This loop is the cost of a rescan."""
         suspects = ignore.suspects(rules, list(map(_NAME, entries))) if rules else ()
-        files, endings, cloud = self.files, litter.SPECIAL_ENDINGS, litter.CLOUD_BITS
+        endings, cloud = litter.SPECIAL_ENDINGS, litter.CLOUD_BITS
         others: list[DirEntry] = []
-        xmps: dict[str, tuple[str, int]] = {}
+        files: dict[str, tuple[int, int]] = {}
+        attached: dict[str, int] = {}
+        tables: list[str] = []
         for entry in entries:
             try:
                 status = entry.stat(follow_symlinks=False)
@@ -135,17 +150,20 @@ class Walk:
                 self.passed.append((entry.path, litter.PLACEHOLDER))
             elif name[0] != "." and not name.endswith(endings):
                 files[entry.path] = (status.st_size, status.st_mtime_ns)
+            elif name[0] != "." and name.endswith(SIDECAR_ENDINGS):
+                # A program may put the modification time back after it has written, but not the time of the change.
+                attached[entry.name] = status.st_size + status.st_mtime_ns + status.st_ctime_ns
             elif reason := litter.file_reason(name):
                 self._pass(entry.path, reason)
-            elif name.endswith(".xmp"):
-                xmps[name.removesuffix(".xmp")] = (entry.path, status.st_mtime_ns)
             else:
-                files[entry.path] = (status.st_size, status.st_mtime_ns)
-        if xmps:
-            for entry in entries:
-                name = entry.name.lower()
-                if (xmp := xmps.get(name) or xmps.get(name.rpartition(".")[0])) and entry.path in files:
-                    self.sidecars[entry.path] = xmp
+                if name.endswith(litter.ATTACHED_ENDINGS):
+                    attached[entry.name] = status.st_size + status.st_mtime_ns + status.st_ctime_ns
+                if name.endswith(TABLE_ENDING):
+                    tables.append(entry.path)
+                if not name.endswith(SIDECAR_ENDINGS):
+                    files[entry.path] = (status.st_size, status.st_mtime_ns)
+        self.files |= files
+        self.listings[folder] = Listing(list(files), attached, tables)
         return others
 
     def _subfolders(self, entries: list[DirEntry]) -> Iterator[str]:
@@ -176,7 +194,7 @@ class Walk:
         target = os.path.realpath(link)
         if verdict := self.rules.against(target, os.path.isdir(target)):
             self.kept_out.append(KeptOut(link, False, verdict))
-        elif target in self.files or target in entered:
+        elif target in self.files or target in entered or self.sidecars.in_sight(target):
             self._pass(link, "a link to something that is scanned under its own name")
         elif not os.path.exists(target):
             self._pass(link, "a link that leads nowhere")

@@ -2,10 +2,24 @@
 
 from collections.abc import Iterator
 
+from pibe_mcp.pictures.dates import Source
 from pibe_mcp.presenter.sheets import heading
 from pibe_mcp.results.common import way
 from pibe_mcp.results.looking import ImageDetails, Looked
 from pibe_mcp.text import joined, listed, quoted
+
+_SOURCES: dict[str, str] = {
+    Source.SIDECAR: "its XMP sidecar",
+    Source.EXIF: "EXIF",
+    Source.XMP: "XMP",
+    Source.IPTC: "IPTC",
+    Source.DIGITISED: "when it was digitised",
+    Source.TAKEOUT: "Google Takeout",
+    Source.ICLOUD: "iCloud's Photo Details",
+    Source.NAME: "the file name",
+    Source.SIDECAR_CREATED: "its sidecar's creation date, so it may be older",
+    Source.MODIFIED: "its ModifyDate, so it may be older",
+}
 
 
 def look(result: Looked) -> Iterator[str]:
@@ -19,12 +33,28 @@ def _details(image: ImageDetails) -> str:
     return joined(
         f"{image.ref} {image.width}×{image.height} {image.format}",
         image.guess,
-        f"taken {image.taken}{image.offset or ''}" if image.taken else "date unknown",
+        _date(image),
         image.camera and f"camera {quoted(image.camera)}",
         image.rating is not None and f"rating {image.rating}",
-        image.keywords and f"keywords {listed(list(map(quoted, image.keywords)), 20)}",
-        image.tags and f"tags {listed(list(map(quoted, image.tags)), 20)}",
+        image.favourite and "favourite",
+        image.caption and f"caption {quoted(image.caption)}",
+        _names("people", image.people),
+        _names("keywords", image.keywords),
+        _names("tags", image.tags),
+        _names("its export has it in", image.source_albums),
+        image.left_out,
         f"at {location[0]:.5f}, {location[1]:.5f}" if location else image.has_location and "has a location",
         f"in {way(image.path)}",
         ("missing, last at " if image.missing else "") + listed(list(map(quoted, image.paths)), 4),
     )
+
+
+def _date(image: ImageDetails) -> str:
+    if not image.taken:
+        return "date unknown"
+    source = image.dated_by and f"(from {_SOURCES[image.dated_by]})"
+    return joined(f"taken {image.taken}{image.offset or ''}", source, by=" ")
+
+
+def _names(label: str, names: list[str]) -> str | None:
+    return f"{label} {listed(list(map(quoted, names)), 20)}" if names else None

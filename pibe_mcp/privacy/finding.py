@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -22,16 +22,17 @@ AWAY_REMEDY = "Plug its drive in or, if it has moved, drop it with `pibe scan --
 
 @dataclass
 class Paths:
-    """Catalogued files, and the images whose last file another picture overwrote."""
+    """Catalogued files, the images whose last file another picture overwrote, and those that a sidecar described."""
 
     files: set[str] = field(default_factory=set)
     displaced: set[int] = field(default_factory=set)
+    described: set[int] = field(default_factory=set)
 
     def __bool__(self) -> bool:
-        return bool(self.files or self.displaced)
+        return bool(self.files or self.displaced or self.described)
 
     def __or__(self, other: "Paths") -> "Paths":
-        return Paths(self.files | other.files, self.displaced | other.displaced)
+        return Paths(self.files | other.files, self.displaced | other.displaced, self.described | other.described)
 
 
 @dataclass
@@ -72,6 +73,13 @@ def find_private(catalog: Catalog, register: Register, found: Walk, unseen: Iter
     for image, path in catalog.files.displaced().items():
         if (group := group_of(path)) is not None:
             group.displaced.add(image)
+    for image, owner, sidecar in _lost_sidecars(catalog, found):
+        group = group_of(sidecar) if sidecar else None
+        if group is not None and group is not private.doubted:
+            group.described.add(image)
+        elif found.kept_out and owner in found.files:
+            # It may have been moved out of sight. Its picture is there to be read again, so nothing is lost by this.
+            private.doubted.described.add(image)
     private.given_up.files.update(path for path in vanished if _digest(path) in absorbed)
     if files := [file for file in map(catalog.files.at, vanished) if file]:
         _note_absorbed(register, _look_out_of_sight(catalog, found, landmarks, files, private))
@@ -81,6 +89,19 @@ def find_private(catalog: Catalog, register: Register, found: Walk, unseen: Iter
     missing = (file.path for file in files if file.missing and os.path.dirname(file.path) in folders)
     private.given_up.files.update(set(missing) - private.excluded.files)
     return private
+
+
+def _lost_sidecars(catalog: Catalog, found: Walk) -> Iterator[tuple[int, str, str | None]]:
+    """An image, its file, and a sidecar that was read for it and is no longer in sight."""
+    matched, sidecars = catalog.details.matched(), found.sidecars
+    if matched is None:
+        # The first release noted only that there was one.
+        files = (file for file in catalog.files.with_sidecars() if not sidecars.of(file.path))
+        yield from ((file.image, file.path, None) for file in files if file.image)
+    if matched is None or any(sidecars.states.get(folder) != old.state for folder, old in matched.items()):
+        for image, companion in catalog.details.companions():
+            if not sidecars.in_sight(companion.path):
+                yield image, companion.owner, companion.path
 
 
 def _look_out_of_sight(
@@ -148,4 +169,5 @@ def hidden_by(catalog: Catalog, paths: Paths, gone: Collection[str] = ()) -> Hid
     owners = {file.image for file in map(catalog.files.at, paths.files) if file and file.image}
     others = (file for file in catalog.files.of(owners | paths.displaced) if file.path not in paths.files)
     staying = {file.image for file in others if not file.missing and file.path not in gone}
-    return Hidden(frozenset(paths.files), frozenset((owners | paths.displaced) - staying), frozenset(owners & staying))
+    images = (owners | paths.displaced) - staying
+    return Hidden(frozenset(paths.files), frozenset(images), frozenset((owners | paths.described) - images))

@@ -84,7 +84,8 @@ class Guard:
         """The last scan's report, without the paths that have become private since, or may have by moving."""
         report = self._catalog.report.load()
         examples = [pair for pair in report.passed_examples if self.shows(pair[0]) and os.path.lexists(pair[0])]
-        return replace(report, passed_examples=examples, absent=list(filter(self.shows, report.absent)))
+        passed, absent = report.passed | self._visible.left_out(), list(filter(self.shows, report.absent))
+        return replace(report, passed=passed, passed_examples=examples, absent=absent)
 
     def walk(self) -> Walk:
         return exclusions.look_over(self.register, self.settings.roots, self.own_folders(self.settings))[0]
@@ -102,11 +103,6 @@ class Guard:
             unseen = {path for paths, _ in self._catalog.files.stamps() for path in paths if path not in found.files}
             private = find_private(self._catalog, self.register, found, unseen)
             self.hidden = hidden_by(self._catalog, private.excluded | private.given_up | private.doubted, unseen)
-            if found.kept_out:
-                # A sidecar that is no longer in sight may have said something private.
-                bereft = self._catalog.files.with_sidecars().intersection(found.files) - found.sidecars.keys()
-                images = {file.image for file in map(self._catalog.files.at, bereft) if file and file.image}
-                self.hidden = replace(self.hidden, partly=self.hidden.partly | images - self.hidden.images)
             self.doubts, self._rules = sorted(private.doubts, key=lambda doubt: doubt.folder), found.rules
         else:
             self.hidden, self.doubts = Hidden(), []
@@ -135,11 +131,17 @@ class Guard:
             return True
         # New files can't make a known picture private, but one that is gone may have gone out of sight.
         if rules.given or contents.landmarks or contents.ignore_files or self._has_ignore_files():
-            for file in (file for folder in changed for file in self._catalog.files.present_in(folder)):
-                if file.path not in part.files or (file.sidecar and file.path not in part.sidecars):
-                    return True
+            files = [file for folder in changed for file in self._catalog.files.in_folder(folder) if not file.missing]
+            if any(file.path not in part.files for file in files) or self._other_sidecars(part, changed):
+                return True
         self._stamps |= part.stamps
         return False
+
+    def _other_sidecars(self, part: Walk, folders: list[str]) -> bool:
+        """Whether one of these folders had sidecars at the last scan, and has not the same ones now."""
+        if (matched := self._catalog.details.matched()) is None:
+            return True
+        return any(part.sidecars.names_in(folder) != matched[folder].state.names for folder in matched.keys() & folders)
 
     def _has_ignore_files(self) -> bool:
         return any(self._stamps[path] for path in _ignore_files(list(self._stamps)))

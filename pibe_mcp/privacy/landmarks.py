@@ -11,6 +11,7 @@ from pathlib import PurePath
 from pibe_mcp.arrays import evenly
 from pibe_mcp.pictures import ignore
 from pibe_mcp.pictures.ignore import Rule
+from pibe_mcp.pictures.names import SIDECAR_ENDINGS
 from pibe_mcp.pictures.walk import KeptOut, Walk, files_in
 from pibe_mcp.privacy.register import Landmark, Sample, overlaps
 
@@ -19,12 +20,14 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 
 def files_at(path: str, most: int | None) -> list[Sample]:
+    """Without sidecars, which a walk does not list among the files that these are compared with."""
     depth = path.count(os.sep)
+    files = (each for each in files_in(path) if not each[0].lower().endswith(SIDECAR_ENDINGS))
     return [
         Sample(
             file.count(os.sep) - depth, status.st_size, status.st_mtime_ns, zlib.crc32(os.fsencode(file[len(path) :]))
         )
-        for file, status in islice(files_in(path), most)
+        for file, status in islice(files, most)
     ]
 
 

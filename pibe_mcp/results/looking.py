@@ -17,9 +17,17 @@ class ImageDetails:
     format: str
     taken: str | None
     offset: str | None
+    # Where the date came from: a value of `pictures.dates.Source`.
+    dated_by: str | None
     camera: str | None
     rating: int | None
     keywords: list[str]
+    caption: str | None
+    people: list[str]
+    favourite: bool
+    # What a Takeout or iCloud export says: its albums, and whether it has the picture as deleted or hidden.
+    source_albums: list[str]
+    left_out: str | None
     tags: list[str]
     missing: bool
     cluster: str

@@ -11,15 +11,15 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.pictures.pool import Failed, Pool
 from pibe_mcp.pictures.walk import Walk
 from pibe_mcp.scanning.batching import Batch, Running, batches
-from pibe_mcp.scanning.reading import Assignment, Reading, Refused, read, read_thumbnail
-from pibe_mcp.scanning.survey import sidecar_of
+from pibe_mcp.scanning.identity import at_one_time
+from pibe_mcp.scanning.reading import Analysed, Assignment, Reading, Refused, read_again, read_thumbnail
 
 AWAY = "its file is away"
 
 
 class Attempt(NamedTuple):
     file: File
-    outcome: Reading | Refused
+    outcome: Analysed | Refused
 
 
 class Analysis:
@@ -33,6 +33,8 @@ class Analysis:
                 if image not in collection.guard.hidden.images:
                     self.due[image][analyser] = has_result
         self.replaced_previews = False
+        # Whether a RAW was made due, to see if it is the picture of the JPEG that it is joined to.
+        self.doubted_pairs = False
 
     def run(self) -> Iterator[int]:
         """Yields how many images are done after each batch."""
@@ -48,13 +50,13 @@ class Analysis:
     def _attempts(self) -> Iterator[tuple[int, list[Attempt]]]:
         """The pool reads ahead, so the requests are gone through twice: as they are sent, and as they are answered."""
         sent, answered = tee((image, list(self._requests(image))) for image in sorted(self.due))
-        outcomes = self._pool.map(read, (request for _, requests in sent for request in requests))
+        outcomes = self._pool.map(read_again, (request for _, requests in sent for request in requests))
         for image, requests in answered:
             files = [request.known for request in requests if request.known]
             yield (
                 image,
                 [
-                    Attempt(file, outcome if isinstance(outcome, Reading) else Refused.of(outcome))
+                    Attempt(file, outcome if isinstance(outcome, Analysed) else Refused.of(outcome))
                     for file, outcome in zip(files, islice(outcomes, len(files)), strict=True)
                 ],
             )
@@ -64,8 +66,7 @@ class Analysis:
         analysers = tuple(self._running[analyser] for analyser in self.due[image])
         for file in self._catalog.files.of([image]):
             if analysers and file.path in self._found.files and not file.missing:
-                stand_in = all(analyser.per_file for analyser in analysers)
-                yield Assignment(file.path, sidecar_of(self._found, file.path), analysers, stand_in, file)
+                yield Assignment(file.path, self._found.sidecars.of(file.path), analysers, known=file)
                 analysers = tuple(analyser for analyser in analysers if analyser.per_file)
 
     def _store(self, batch: Batch, image: int, attempts: list[Attempt]) -> bool:
@@ -78,17 +79,29 @@ class Analysis:
             elif not first.passing:
                 self._catalog.files.save(file._replace(missing=True, kind="unreadable", reason=first.reason))
             return first.costly
-        content = self._catalog.images.contents([image])[image]
-        if content.stand_in and not first.content.stand_in and first.content.hash == content.hash:
-            self._catalog.images.set_content(image, first.content)
-            batch.thumbnails[content.hash], self.replaced_previews = first.thumbnail, True
+        if isinstance(first, Reading):
+            content = self._catalog.images.contents([image])[image]
+            if content.stand_in and first.content.hash == content.hash:
+                self._catalog.images.set_content(image, first.content)
+                batch.thumbnails[content.hash], self.replaced_previews = first.thumbnail, True
+        others = [(other, outcome) for other, outcome in attempts[1:] if isinstance(outcome, Analysed)]
+        if first.shot and not file.raw:
+            self._check_pairs(image, first.shot, others)
         for analyser in self.due[image]:
             name = self._running[analyser].name
-            batch.store(analyser, image, first.results[name], from_stand_in=first.content.stand_in)
-            for other, outcome in attempts[1:]:
-                if isinstance(outcome, Reading) and name in outcome.results:
-                    batch.merge(analyser, image, outcome.results[name], leads=other.path in self._found.sidecars)
+            batch.store(analyser, image, first.results[name], from_stand_in=False)
+            for _, outcome in others:
+                if name in outcome.results:
+                    batch.merge(analyser, image, outcome.results[name], leads=False)
         return True
+
+    def _check_pairs(self, image: int, shot: str, others: list[tuple[File, Analysed]]) -> None:
+        """The first release, which noted no file's own time, let a sidecar's date join a RAW to any namesake."""
+        raws = [file for file, outcome in others if file.raw and outcome.shot and not at_one_time(shot, outcome.shot)]
+        if raws and not self._catalog.details.shot(image):
+            for file in raws:
+                self._catalog.files.save(file._replace(due=0))
+            self.doubted_pairs = True
 
     def _from_thumbnails(self, images: list[int]) -> Iterator[int]:
         """Such a result stands in until the file is back. Without a thumbnail either, the next scan tries again."""

@@ -3,7 +3,8 @@
 import logging
 
 from pibe_mcp import migrations
-from pibe_mcp.arrays import as_ids
+from pibe_mcp.arrays import Images, as_ids
+from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.vectors import BEING_WRITTEN
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.privacy.finding import Paths, hidden_by
@@ -28,9 +29,7 @@ def erase(collection: Collection, paths: Paths) -> None:
         catalog.images.erase(images)
         for entry in entries:
             catalog.analyses.erase(entry, images)
-            if entry.per_file:
-                catalog.analyses.erase(entry, hidden.partly)
-                catalog.analyses.make_due(hidden.partly, [entry.id])
+        erase_descriptions(catalog, hidden.partly)
         # Should this be killed before they are zeroed, the next scan finds the rows so marked.
         for file in vector_files:
             file.announce(images)
@@ -38,3 +37,12 @@ def erase(collection: Collection, paths: Paths) -> None:
     for file in vector_files:
         file.clear(file.marked(BEING_WRITTEN))
     logger.info("Erased %d paths and %d images", len(paths.files), len(images))
+
+
+def erase_descriptions(catalog: Catalog, images: Images) -> None:
+    """What these images' files and sidecars said. Those that are in sight are read again."""
+    with catalog.transaction():
+        for entry in catalog.analyses.entries():
+            if entry.per_file:
+                catalog.analyses.erase(entry, images)
+        catalog.analyses.files_changed(images)

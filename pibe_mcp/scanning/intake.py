@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from pibe_mcp.catalog.files import File
 from pibe_mcp.collection.collection import Collection
-from pibe_mcp.pictures.pool import Pool
+from pibe_mcp.pictures.pool import Failed, Pool
 from pibe_mcp.pictures.walk import Walk
 from pibe_mcp.scanning.batching import Batch, Running, batches
-from pibe_mcp.scanning.identity import Identity
-from pibe_mcp.scanning.reading import Assignment, Reading, Refused, content_hash, read
-from pibe_mcp.scanning.survey import sidecar_of, sidecar_stamp
+from pibe_mcp.scanning.identity import Identity, Namesakes
+from pibe_mcp.scanning.reading import Assignment, Reading, Refused, read, recognise
 
 logger = logging.getLogger(__name__)
 
@@ -27,17 +26,22 @@ class Intake:
         if not self.paths:
             return
         files, images = self._catalog.files, self._catalog.images
-        sizes, with_sidecar = files.picture_sizes(), files.with_sidecars() | self._found.sidecars.keys()
-        likely = [path for path in self.paths if self._found.files[path][0] in sizes and path not in with_sidecar]
+        sizes, due = files.picture_sizes(), set(files.due())
+        likely = [path for path in self.paths if self._found.files[path][0] in sizes and path not in due]
+        jobs = ((path, self._found.sidecars.of(path)) for path in likely)
         linked = set()
-        for batch in batches(zip(likely, self._pool.map(content_hash, likely), strict=True)):
+        for batch in batches(zip(likely, self._pool.map(recognise, jobs), strict=True)):
             with self._catalog.transaction():
-                for path, content in batch:
+                for path, outcome in batch:
+                    content, left_out = (None, False) if isinstance(outcome, Failed) else outcome
                     if isinstance(content, str) and (known := images.with_content(content)):
                         image, raw = known
                         current = images.contents([image])[image]
-                        if current.is_known and (raw or current.hash == content):
+                        # What its export has out of sight is taken only as the last file of an image.
+                        unwanted = left_out and files.has_other(image, path)
+                        if current.is_known and (raw or current.hash == content) and not unwanted:
                             self._save(self._file(path)._replace(image=image, hash=content, raw=raw))
+                            self._catalog.analyses.files_changed([image])
                             linked.add(path)
             yield len(linked)
         self.paths = [path for path in self.paths if path not in linked]
@@ -45,11 +49,11 @@ class Intake:
     def read(self, running: Running, *, stand_ins: bool) -> Iterator[int]:
         """Yields how many files are done after each batch."""
         self._entries, analysers = self._catalog.analyses.entries(), tuple(running.values())
-        requests = (Assignment(path, sidecar_of(self._found, path), analysers, stand_ins) for path in self.paths)
-        done = 0
+        requests = (Assignment(path, self._found.sidecars.of(path), analysers, stand_ins) for path in self.paths)
+        done, namesakes = 0, Namesakes(self._found)
         for results in batches(zip(self.paths, self._pool.map(read, requests), strict=True)):
             with Batch(self._collection, running).saving() as batch:
-                identity = Identity(self._collection, self._unread, batch.thumbnails)
+                identity = Identity(self._collection, namesakes, self._unread, batch.thumbnails)
                 for path, result in results:
                     if isinstance(result, Reading):
                         self._take(batch, running, path, result, identity.of(path, result))
@@ -58,9 +62,13 @@ class Intake:
             yield (done := done + len(results))
 
     def _file(self, path: str) -> File:
-        return File(path, *self._found.files[path], sidecar_stamp(self._found, path))
+        return File(path, *self._found.files[path], self._found.sidecars.stamp(path))
 
     def _save(self, file: File) -> None:
+        old = self._catalog.files.at(file.path)
+        if old and old.image and (file.missing or file.image != old.image):
+            # What this file said goes with it.
+            self._catalog.analyses.files_changed(self._catalog.files.shared_images([file.path]))
         self._catalog.files.save(file)
         self._unread.discard(file.path)
 
@@ -94,6 +102,6 @@ class Intake:
                 # What this file said before is mixed in with what the others say, so all are read again.
                 batch.redo(identity, image)
             elif analyser.per_file:
-                batch.merge(identity, image, result, leads=new_content or path in self._found.sidecars)
+                batch.merge(identity, image, result, leads=new_content)
         catalog.images.add_version(image, content)
         self._save(self._file(path)._replace(image=image, hash=content.hash, raw=content.raw))

@@ -5,13 +5,15 @@ import os
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pibe_mcp.analysers.analyser import Analyser, Subject
-from pibe_mcp.catalog.files import File
+from pibe_mcp.analysers.analyser import Analyser, FileSubject, Subject
+from pibe_mcp.catalog.files import LEFT_OUT, File
 from pibe_mcp.catalog.images import Content
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.pictures.pool import Failed
+from pibe_mcp.pictures.sidecars.beside import Beside
+from pibe_mcp.pictures.sidecars.reading import Surroundings
 
 Results = dict[str, Any]
 """By analyser's name: its result, or `Failed`."""
@@ -19,7 +21,7 @@ Results = dict[str, Any]
 
 class Assignment(NamedTuple):
     path: str
-    sidecar: str | None
+    beside: Beside | None
     analysers: tuple[Analyser, ...]
     # Whether an embedded preview may stand in for the picture.
     stand_in: bool = False
@@ -28,15 +30,21 @@ class Assignment(NamedTuple):
 
 
 @dataclass
-class Reading:
+class Analysed:
+    results: Results
+    # The capture time inside the file.
+    shot: str | None
+
+
+@dataclass
+class Reading(Analysed):
     content: Content
     thumbnail: bytes
-    results: Results
 
 
 @dataclass
 class Refused:
-    """`kind` is "unreadable", "video" or "other". A `passing` cause may lift while the file stays the same."""
+    """`kind` is as in the table of files. A `passing` cause may lift while the file stays the same."""
 
     kind: str
     reason: str
@@ -61,6 +69,11 @@ def content_hash(path: str) -> str | Refused:
         return _unreachable(error)
 
 
+def recognise(job: tuple[str, Beside | None]) -> tuple[str | Refused, bool]:
+    """A file's hash, and whether its export has it out of sight."""
+    return content_hash(job[0]), bool(Surroundings(*job).left_out)
+
+
 def _known_hash(file: File) -> str | Refused:
     try:
         status = os.lstat(file.path)
@@ -74,21 +87,47 @@ def _known_hash(file: File) -> str | Refused:
 def read(request: Assignment) -> Reading | Refused:
     from pibe_mcp.pictures.decode import NotAPicture, Unreadable, decode
 
+    surroundings = Surroundings(request.path, request.beside)
+    # One that is in the collection already stays, since it may be in an album.
+    if not request.known and surroundings.left_out:
+        return Refused(LEFT_OUT, surroundings.left_out)
     try:
         decoded = decode(request.path, thumbnails.SIDE, stand_in=request.stand_in)
     except NotAPicture as error:
         return Refused(error.kind, str(error))
     except Unreadable as error:
-        memory, disk = isinstance(error.__cause__, MemoryError), bool(getattr(error.__cause__, "strerror", None))
-        return Refused("unreadable", str(error), passing=memory or disk, costly=memory)
+        memory = isinstance(error.__cause__, MemoryError)
+        return Refused("unreadable", str(error), passing=memory or _is_the_disks(error), costly=memory)
     if isinstance(found := _known_hash(request.known) if request.known else content_hash(request.path), Refused):
         return found
     small = thumbnails.shrink(decoded.image, thumbnails.SIDE)
     return Reading(
+        _analyse(request.analysers, Subject(decoded.metadata, surroundings, decoded.image, small)),
+        decoded.metadata.shot,
         Content(found, decoded.width, decoded.height, decoded.format, decoded.stand_in),
         thumbnails.encode_thumbnail(small),
-        _analyse(request.analysers, Subject(decoded.image, small, decoded.metadata, request.sidecar)),
     )
+
+
+def read_again(request: Assignment) -> Analysed | Refused:
+    """A known file. Its pixels are decoded only if an analyser needs them."""
+    from pibe_mcp.pictures.decode import Unreadable, read_metadata
+
+    if not request.known or not all(analyser.per_file for analyser in request.analysers):
+        return read(request)
+    if isinstance(changed := _known_hash(request.known), Refused):
+        return changed
+    try:
+        metadata = read_metadata(request.path)
+    except Unreadable as error:
+        # It was a picture when it was decoded, and has not changed. So it stays one, and is tried again.
+        return Refused("unreadable", str(error), passing=True, costly=not _is_the_disks(error))
+    subject = FileSubject(metadata, Surroundings(request.path, request.beside))
+    return Analysed(_analyse(request.analysers, subject), metadata.shot)
+
+
+def _is_the_disks(error: Exception) -> bool:
+    return bool(getattr(error.__cause__, "strerror", None))
 
 
 def read_thumbnail(job: tuple[bytes, tuple[Analyser, ...]]) -> Results:
@@ -98,10 +137,11 @@ def read_thumbnail(job: tuple[bytes, tuple[Analyser, ...]]) -> Results:
         image = thumbnails.opened(jpeg).convert("RGB")
     except OSError:
         return {}
-    return _analyse(analysers, Subject(image, image, Metadata(), None))
+    return _analyse(analysers, Subject(Metadata(), Surroundings(""), image, image))
 
 
-def _analyse(analysers: tuple[Analyser, ...], subject: Subject) -> Results:
+def _analyse(analysers: tuple[Analyser, ...], subject: Any) -> Results:
+    """A `FileSubject` will do if all are `per_file`."""
     results: Results = {}
     for analyser in analysers:
         try:

@@ -17,6 +17,7 @@ from pibe_mcp.collection import folder as layout
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Author
+from pibe_mcp.pictures.litter import UNCLAIMED
 from pibe_mcp.pictures.pool import Pool
 from pibe_mcp.pictures.walk import Walk
 from pibe_mcp.privacy import exclusions
@@ -26,7 +27,7 @@ from pibe_mcp.scanning import mending, survey
 from pibe_mcp.scanning.analysing import Analysis
 from pibe_mcp.scanning.choices import Choices, check_folders, choose
 from pibe_mcp.scanning.deciding import Build, Situation, next_build
-from pibe_mcp.scanning.erasing import erase
+from pibe_mcp.scanning.erasing import erase, erase_descriptions
 from pibe_mcp.scanning.intake import Intake
 from pibe_mcp.scanning.journal import journal
 from pibe_mcp.scanning.publishing import publish
@@ -116,9 +117,14 @@ class Round:
         if private.excluded:
             await asyncio.to_thread(erase, collection, private.excluded)
             await self._publish()
+        if described := private.doubted.described:
+            await asyncio.to_thread(
+                erase_descriptions, catalog, described.difference(catalog.images.excluded().tolist())
+            )
         # While anything is hidden and not erased, each process must go on finding that out for itself.
         self._note_applied(found, "" if private.given_up or private.doubts else rules)
         await asyncio.to_thread(survey.note_presence, catalog, changes)
+        await asyncio.to_thread(self._note_sidecars, found, changes)
         # Changed files come first: an edited photo keeps its id, even if the editor left the original beside it.
         async for _ in self._take_in(Intake(collection, self.pool, found, changes.changed), stand_ins=False):
             pass
@@ -142,7 +148,6 @@ class Round:
         changes = survey.survey(catalog, found)
         private = find_private(catalog, guard.register, found, [*changes.gone, *changes.still_gone])
         catalog.report.update(
-            passed=dict(Counter(reason for _, reason in found.passed)),
             passed_examples=[list(pair) for pair in found.passed[:PASSED_EXAMPLES]],
             excluded=found.excluded,
             unmatched=[list(pair) for pair in exclusions.unmatched(found, guard.register, settings.excludes)],
@@ -153,6 +158,11 @@ class Round:
         counts = len(found.files), len(changes.new), len(changes.changed), len(changes.gone), len(private.doubts)
         logger.info("Found %d files: %d new, %d changed, %d gone; %d folders in doubt", *counts)
         return found, rules, changes, private
+
+    def _note_sidecars(self, found: Walk, changes: survey.Survey) -> None:
+        catalog = self.collection.catalog
+        unclaimed = Counter({UNCLAIMED: survey.note_sidecars(catalog, found, changes)})
+        catalog.report.update(passed=dict(Counter(reason for _, reason in found.passed) + unclaimed))
 
     def _note_applied(self, found: Walk, rules: str) -> None:
         with self.collection.catalog.transaction():
@@ -213,6 +223,8 @@ class Round:
         async for _ in self._steps(stage, len(analysis.due), analysis.run()):
             if collection.scanner.requested():
                 raise Interrupted
+        if analysis.doubted_pairs:
+            collection.scanner.request()
         self.report("building the tree", 0, 0)
         if state.points_lost:
             await mending.remake_points(collection)

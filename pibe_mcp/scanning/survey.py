@@ -5,6 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from pibe_mcp.catalog.catalog import Catalog
+from pibe_mcp.catalog.details import Matched
+from pibe_mcp.catalog.files import LEFT_OUT
 from pibe_mcp.pictures.walk import Walk
 
 
@@ -18,23 +20,14 @@ class Survey:
     still_gone: list[str]
 
 
-def sidecar_of(found: Walk, path: str) -> str | None:
-    return found.sidecars[path][0] if path in found.sidecars else None
-
-
-def sidecar_stamp(found: Walk, path: str) -> int:
-    """0 stands for no sidecar, so one from the very start of 1970 gets 1."""
-    return (found.sidecars[path][1] or 1) if path in found.sidecars else 0
-
-
 def survey(catalog: Catalog, found: Walk) -> Survey:
     result = Survey([], [path for path in catalog.files.due() if path in found.files], [], [], [])
-    unknown, sidecars = dict(found.files), found.sidecars
+    unknown = dict(found.files)
     for paths, rows in catalog.files.stamps():
-        for path, (_, size, mtime, sidecar, missing) in zip(paths, rows, strict=True):
+        for path, (_, size, mtime, missing) in zip(paths, rows, strict=True):
             if (stamp := unknown.pop(path, None)) is None:
                 (result.still_gone if missing else result.gone).append(path)
-            elif stamp != (size, mtime) or ((sidecar or path in sidecars) and sidecar != sidecar_stamp(found, path)):
+            elif stamp != (size, mtime):
                 result.changed.append(path)
             elif missing:
                 result.returned.append(path)
@@ -52,6 +45,29 @@ def note_presence(catalog: Catalog, changes: Survey) -> None:
             changes.changed += [
                 path for path in changes.returned if path not in due and not catalog.files.mark_back(path)
             ]
+            catalog.analyses.files_changed(catalog.files.shared_images(changes.returned))
+
+
+def note_sidecars(catalog: Catalog, found: Walk, changes: Survey) -> int:
+    """Have files whose sidecars changed described again. Returns how many sidecars belong to no file."""
+    known, states = catalog.details.matched(), found.sidecars.states
+    matched = {folder: old for folder, old in (known or {}).items() if old.state == states.get(folder)}
+    stale = found.listings.keys() if known is None else (states.keys() | known.keys()) - matched.keys()
+    if stale:
+        matched |= {
+            folder: Matched(states[folder], found.sidecars.unclaimed(folder)) for folder in stale & states.keys()
+        }
+        files = (file for folder in stale for file in catalog.files.in_folder(folder) if file.path in found.files)
+        altered = [
+            file._replace(sidecar=now) for file in files if (now := found.sidecars.stamp(file.path)) != file.sidecar
+        ]
+        with catalog.transaction():
+            for file in altered:
+                catalog.files.save(file._replace(due=0) if file.kind == LEFT_OUT else file)
+            catalog.analyses.files_changed([file.image for file in altered if file.image])
+            catalog.details.note_matched(matched)
+        changes.changed += [file.path for file in altered if file.kind == LEFT_OUT]
+    return sum(folder.unclaimed for folder in matched.values())
 
 
 def drop_old_paths(catalog: Catalog, found: Walk, changes: Survey) -> None:
@@ -61,6 +77,7 @@ def drop_old_paths(catalog: Catalog, found: Walk, changes: Survey) -> None:
             renamed = _renamed_folders(
                 catalog, [path for path in changes.gone if not path.startswith(found.rules.away)]
             )
+            catalog.analyses.files_changed(catalog.files.shared_images(old))
             catalog.files.drop_if_found_elsewhere(old)
             # A missing photo goes along with its folder, so that excluding the folder by its new name covers it.
             for path in old:

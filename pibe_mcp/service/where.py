@@ -1,11 +1,14 @@
-"""`where`: which images match by date, folder, file name, camera, tag, rating or place."""
+"""`where`: which images match by date, folder, file name, camera, tag, person, caption, rating or place."""
 
 import asyncio
 import fnmatch
 import os
 import re
-from collections.abc import Iterator
+import string
+import unicodedata
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +19,15 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.service.arguments.where import Where
 from pibe_mcp.service.call import Call
 from pibe_mcp.text import folded, quoted
+from pibe_mcp.tree.annotations import images_among
+from pibe_mcp.tree.texts import CAPTION
 from pibe_mcp.tree.tree import Tree
 
 EARTH_KM = 6_371
 _MOMENT = re.compile(r"(\d{4})(?:[-/.:](\d\d?)(?:[-/.:](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?)?)?)?", re.ASCII)
+_ACCENT = re.compile("[\u0300-\u036f]")
+# Thai, Lao, Korean, Japanese and Chinese, where a word does not stand between spaces.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u3040-\u9fff]")
 
 
 def moment(text: str) -> str:
@@ -37,31 +45,57 @@ def moment(text: str) -> str:
         ) from None
 
 
-async def matching(call: Call, tree: Tree, where: Where, images: Ids) -> Ids:
-    """Those of the images that meet every condition, in their order. An unknown value meets none."""
-    call.named_files |= bool(where.folder or where.file or where.camera or where.tag or where.near)
-    earlier = (await call.view(where.added_after)).tree if where.added_after else None
+class Matches(NamedTuple):
+    images: Ids
+    # With `since` or `until`: how many images met every other condition, and have no date.
+    undated: int | None = None
 
-    def filtered(images: Ids) -> Ids:
+
+async def matching(call: Call, tree: Tree, where: Where, images: Ids) -> Ids:
+    return (await matches(call, tree, where, images)).images
+
+
+async def matches(call: Call, tree: Tree, where: Where, images: Ids) -> Matches:
+    """Those of the images that meet every condition, in their order. An unknown value meets none."""
+    call.named_files |= any(
+        (where.folder, where.file, where.camera, where.tag, where.near, where.person, where.caption)
+    )
+    earlier = (await call.view(where.added_after)).tree if where.added_after else None
+    visible, period = call.collection.visible, _period(where)
+
+    def filtered(images: Ids) -> Matches:
         if earlier:
             images = images[~earlier.present(images)]
         if where.in_album is not None:
             filed = np.concatenate([images[:0], *map(tree.members, tree.names)])
             images = images[np.isin(images, filed) == where.in_album]
-        for found in _conditions(call.collection.visible, tree, where):
+        if where.undated is not None:
+            images = images[np.isin(images, visible.undated()) == where.undated]
+        for found in _conditions(visible, tree, where):
             images = images[np.isin(images, found)]
-        return images
+        if not period:
+            return Matches(images)
+        undated = np.count_nonzero(np.isin(images, visible.undated()))
+        return Matches(images[np.isin(images, visible.taken_between(*period))], int(undated))
 
     return await asyncio.to_thread(filtered, images)
 
 
+def _period(where: Where) -> tuple[str, str] | None:
+    if not (where.since or where.until):
+        return None
+    if where.undated:
+        raise PibeError(
+            "An image without a date is in no period.", "Give `undated`, or `since` and `until`.", "bad_argument"
+        )
+    # "~" sorts after every character of a time, so a month or a day is included to its end.
+    first, last = moment(where.since) if where.since else "", (moment(where.until) if where.until else "") + "~"
+    if first > last:
+        raise PibeError(f"`since` ({first}) is after `until` ({last[:-1]}).", "Swap them.", "bad_argument")
+    return first, last
+
+
 def _conditions(visible: Visible, tree: Tree, where: Where) -> Iterator[Ids]:
-    if where.since or where.until:
-        # "~" sorts after every character of a time, so a month or a day is included to its end.
-        first, last = moment(where.since) if where.since else "", (moment(where.until) if where.until else "") + "~"
-        if first > last:
-            raise PibeError(f"`since` ({first}) is after `until` ({last[:-1]}).", "Swap them.", "bad_argument")
-        yield visible.taken_between(first, last)
     if where.rating is not None:
         yield visible.rated(where.rating)
     if where.missing is not None:
@@ -69,12 +103,57 @@ def _conditions(visible: Visible, tree: Tree, where: Where) -> Iterator[Ids]:
     if camera := folded(where.camera or "").split():
         yield visible.with_camera(lambda value: all(word in folded(value) for word in camera))
     if tag := folded(where.tag or "").strip():
-        keyworded = visible.with_keyword(lambda keyword: tag in (folded(keyword), *folded(keyword).split("|")))
-        yield np.concatenate([keyworded, *(tree.tagged(name) for name in tree.tags if folded(name) == tag)])
+        yield _by_tag(visible, tree, tag)
+    if where.person:
+        yield visible.with_person(_having_words(where.person, ending=""))
+    if where.caption:
+        yield _by_caption(visible, tree, where.caption)
     if where.folder or where.file:
         yield _by_path(visible, where.folder or "", folded(where.file or ""))
     if where.near:
         yield _near(visible, *where.near)
+
+
+def _by_tag(visible: Visible, tree: Tree, tag: str) -> Ids:
+    """A tag of the user's, a person's whole name, a keyword, or any levels in a row of one with parents."""
+    levels = "/" + "/".join(level.strip() for level in re.split("[|/>]", tag)) + "/"
+    return np.concatenate(
+        [
+            visible.with_keyword(lambda keyword: tag in (folded(keyword), *folded(keyword).split("|"))),
+            visible.with_keyword_path(lambda path: levels in "/" + "/".join(map(folded, path)) + "/"),
+            visible.with_person(lambda name: folded(name) == tag),
+            *(tree.tagged(name) for name in tree.tags if folded(name) == tag),
+        ]
+    )
+
+
+def _by_caption(visible: Visible, tree: Tree, words: str) -> Ids:
+    """Where the user has given a caption, the file's no longer counts."""
+    test, given = _having_words(words, ending="(?:e?s)?"), tree.annotations.of_kind(CAPTION)
+    in_files = np.setdiff1d(visible.with_caption(test), as_ids(images_among(given)))
+    return np.concatenate([in_files, as_ids(images_among(key for key, text in given.items() if test(text)))])
+
+
+def _having_words(wanted: str, *, ending: str) -> Callable[[str], bool]:
+    """A test for a text that has all of the words, in any order and case, with or without accents."""
+    patterns = []
+    for word in _plain(wanted).split():
+        word = word.strip(string.punctuation + "“”") or word
+        is_spaced = not _UNSPACED.search(word)
+        edge = r"[^\W_]"
+        pattern = rf"(?<!{edge}){re.escape(word)}{ending}(?!{edge})" if is_spaced else re.escape(word)
+        patterns.append(re.compile(pattern))
+
+    def test(text: str) -> bool:
+        plain = _plain(text)
+        return all(pattern.search(plain) for pattern in patterns)
+
+    return test
+
+
+def _plain(text: str) -> str:
+    text = folded(text).replace("’", "'")
+    return text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text))
 
 
 def _by_path(visible: Visible, folder: str, name: str) -> Ids:

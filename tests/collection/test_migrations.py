@@ -20,8 +20,11 @@ from pibe_mcp.catalog.schema import FORMAT
 from pibe_mcp.collection.folder import COLLECTIONS, data_folders
 from pibe_mcp.descriptors.siglip import files
 from pibe_mcp.errors import PibeError
+from pibe_mcp.pictures import decode
 from pibe_mcp.service.api import Pibe
 from tests import samples
+from tests.pictures.samples import bag, takeout, write, xmp
+from tests.scanning.libraries import jpeg, raw
 from tests.state import refs, state
 from tests.stress.inline import scan_inline
 
@@ -100,7 +103,7 @@ async def test_a_released_collection_opens_whole_and_nothing_is_embedded_again(w
     assert (folder / "catalog.format-1.sqlite").stat().st_size == len(stored[folder / "catalog.sqlite"])
 
 
-async def test_a_migrated_catalog_has_the_tables_of_a_new_one(written, template):
+async def test_a_migrated_catalog_has_the_tables_of_a_new_one_after_a_scan(written, template):
     def tables(folder):
         with closing(sqlite3.connect(folder / "catalog.sqlite")) as db:
             names = db.execute("SELECT type, name FROM sqlite_master").fetchall()
@@ -109,8 +112,63 @@ async def test_a_migrated_catalog_has_the_tables_of_a_new_one(written, template)
                 for kind, name in names
             }
 
-    async with Pibe.open(folder := written("colour")[0]):
+    async with Pibe.open(folder := written("colour")[0]) as pibe:
+        await scan_inline(pibe)
         assert tables(folder) == tables(template / "collection")
+
+
+async def test_a_released_collection_gets_better_metadata_from_headers_and_keeps_its_albums(
+    written, tmp_path, monkeypatch
+):
+    sidecar = xmp(
+        bag("dc:subject", "skiing"), 'ps:SidecarForExtension="DNG" exif:DateTimeOriginal="2015-02-03T10:00:00"'
+    )
+    files = {
+        "a/trashed.jpg": jpeg(51),
+        "a/trashed.jpg.json": takeout("trashed.jpg", trashed=True, description="Gone"),
+        # Unrelated, and joined by the sidecar's date.
+        "b/IMG_1.JPG": jpeg(52, "2023-08-09T18:00:00"),
+        "b/IMG_1.dng": raw(53, "2015-02-03T10:00:00"),
+        "b/IMG_1.xmp": sidecar,
+        # A true pair, whose JPEG was given another date.
+        "c/IMG_2.JPG": jpeg(54, "2016-01-01T08:00:00"),
+        "c/IMG_2.dng": raw(54, "2015-02-03T10:00:00"),
+        "c/IMG_2.xmp": sidecar,
+        # A true pair that was left apart.
+        "d/DSC_3.jpg": jpeg(55, "2020-01-05T10:00:00"),
+        "d/RAW/DSC_3.dng": raw(55, "2020-01-05T10:00:00"),
+        "e/IMG-20220121-WA0004.jpg": jpeg(56),
+        "e/layers.psd": b"8BPS\0\1",
+    }
+    photos = write(tmp_path / "photos", {f"0/{name}": content for name, content in files.items()}) / "0"
+    folder, _ = written("colour")
+    decoded, real = [], decode._decode
+    monkeypatch.setattr(decode, "_decode", lambda file, *rest: decoded.append(file.name) or real(file, *rest))
+    async with Pibe.open(folder) as pibe:
+        before = await state(pibe)
+        assert before.at(photos / "b/IMG_1.dng") == before.at(photos / "b/IMG_1.JPG") == "i2"
+        await scan_inline(pibe)
+        await scan_inline(pibe)
+        now = await state(pibe)
+        assert decoded == [str(photos / "b/IMG_1.dng"), str(photos / "c/IMG_2.dng")]
+        assert now.albums() == before.albums() == {"Album": {"i1", "i2", "i9"}}
+        assert now.images.keys() - before.images.keys() == {now.at(photos / "b/IMG_1.dng")}
+        assert (now.images["i2"]["taken"], now.images["i2"]["keywords"]) == ("2023-08-09T18:00:00", [])
+        assert now.images[now.at(photos / "b/IMG_1.dng")]["keywords"] == ["skiing"]
+        assert now.at(photos / "c/IMG_2.dng") == now.at(photos / "c/IMG_2.JPG")
+        assert now.images[now.at(photos / "e/IMG-20220121-WA0004.jpg")]["taken"] == "2022-01-21"
+        assert [each["path"] for each in now.data["skipped"]] == [str(photos / "e/layers.psd")]
+        text = (await pibe.call("look", images=["i1"])).text
+        assert "“Gone”" in text and "marks as deleted" in text
+        await pibe.verify(recompute=True)
+
+
+async def test_what_an_excluded_sidecar_told_the_release_is_hidden_before_any_scan(written, tmp_path):
+    write(tmp_path / "photos", {"red/00000.xmp": samples.SIDECAR})
+    async with Pibe.open(written("colour")[0]) as pibe:
+        assert "Ruins" in str((await state(pibe)).data)
+        (tmp_path / "photos" / ".pibeignore").write_text("*.xmp\n")
+        assert "Ruins" not in str((await state(pibe)).data)
 
 
 async def test_a_released_collections_exclusions_hold_in_a_new_collection(written, tmp_path):

@@ -1,6 +1,8 @@
 """Builds picture files for the decoding tests, including the kinds that no library here writes."""
 
+import json
 import struct
+from datetime import datetime
 from io import BytesIO
 
 import numpy as np
@@ -113,9 +115,56 @@ def dng(picture, preview, tags=None, sensor_tags=None):
 def xmp(body="", attributes=""):
     return f"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xap="http://ns.adobe.com/xap/1.0/"
+ xmlns:ps="http://ns.adobe.com/photoshop/1.0/" xmlns:dk="http://www.digikam.org/ns/1.0/"
+ xmlns:crs="http://ns.adobe.com/camera-raw-settings/1.0/" xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"
+ xmlns:rs="http://www.metadataworkinggroup.com/schemas/regions/"
  xmlns:exif="http://ns.adobe.com/exif/1.0/" xmlns:lr="http://ns.adobe.com/lightroom/1.0/" {attributes}>{body}
 </rdf:Description></rdf:RDF></x:xmpmeta>""".encode()
 
 
 def bag(name, *values):
     return f"<{name}><rdf:Bag>{''.join(f'<rdf:li>{value}</rdf:li>' for value in values)}</rdf:Bag></{name}>"
+
+
+def iptc(*datasets):
+    return b"".join(struct.pack(">3BH", 0x1C, 2, number, len(value)) + value for number, value in datasets)
+
+
+def with_iptc(jpeg, block):
+    resource = b"Photoshop 3.0\0" + b"8BIM" + struct.pack(">HHI", 0x404, 0, len(block)) + block + bytes(len(block) % 2)
+    return jpeg[:2] + struct.pack(">HH", 0xFFED, len(resource) + 2) + resource + jpeg[2:]
+
+
+def box(kind, content):
+    return struct.pack(">I", len(content) + 8) + kind + content
+
+
+def movie(seconds):
+    header = box(b"mvhd", struct.pack(">12xII", 600, 600 * seconds).ljust(100, b"\0"))
+    return box(b"ftyp", b"qt  " + bytes(4)) + box(b"mdat", bytes(64)) + box(b"moov", header)
+
+
+def takeout(title, utc="2018-03-11T12:00:00", **more):
+    """A picture's JSON, as Google Takeout writes it."""
+    seconds = int(datetime.fromisoformat(f"{utc}Z").timestamp())
+    times = {"creationTime": {"timestamp": "1700000000"}, "photoTakenTime": {"timestamp": str(seconds)}}
+    return json.dumps(
+        {"title": title, "description": "", **times, "geoData": {"latitude": 0.0, "longitude": 0.0}} | more
+    )
+
+
+def details(*rows):
+    """iCloud's table. A row is a name, a date, and any of "favorite", "hidden" and "deleted"."""
+    lines = ["imgName,fileChecksum,favorite,hidden,deleted,originalCreationDate,viewCount"]
+    for name, date, *marks in rows:
+        flags = ",".join("yes" if flag in marks else "no" for flag in ("favorite", "hidden", "deleted"))
+        lines.append(f'{name},AbC=,{flags},"{date}",0')
+    return "\r\n".join(lines)
+
+
+def write(folder, files):
+    """`files` has each one's text or bytes by its path from the folder."""
+    for name, content in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder

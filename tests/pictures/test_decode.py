@@ -304,6 +304,21 @@ def test_videos_and_documents_are_told_apart_by_content(read, data, kind):
     assert pickle.loads(pickle.dumps(caught.value)).kind == kind
 
 
+@pytest.mark.parametrize(
+    ("written", "name", "format"),
+    [
+        ("JPEG2000", "a.jp2", "JPEG 2000"),
+        ("JPEG2000", "a.jpg", "JPEG 2000"),
+        ("TGA", "a.TGA", "TGA"),
+        ("PPM", "a.ppm", "Netpbm"),
+    ],
+)
+def test_a_picture_in_a_format_that_is_not_read_is_named_as_one(read, written, name, format):
+    with pytest.raises(Unreadable, match=f"does not read {format} pictures") as caught:
+        read(encoded(card(), written), name)
+    assert not isinstance(caught.value, NotAPicture)
+
+
 def test_a_file_that_cannot_be_opened_gives_a_reason_without_its_path(tmp_path):
     with pytest.raises(Unreadable, match="cannot be read") as caught:
         decode(str(tmp_path / "private.jpg"), 256)

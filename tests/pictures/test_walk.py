@@ -57,12 +57,12 @@ def test_names_that_are_not_text_are_listed_and_can_be_excluded(root):
 
 
 def test_sidecars_are_matched_in_both_styles_and_any_case(root):
-    make(root, "A.jpg", "A.CR2", "a.XMP", "b.JPG", "b.jpg.xmp", "b.xmp", "c.jpg", "orphan.xmp")
+    make(root, "A.jpg", "A.CR2", "a.XMP", "b.JPG", "b.jpg.xmp", "b.jpg.webp", "c.jpg", "orphan.xmp", "d.json", "e.AAE")
     found = walk([str(root)], [], [])
-    assert relative(root, found.files) == ["A.CR2", "A.jpg", "b.JPG", "c.jpg"]
-    pairs = {os.path.basename(path): os.path.basename(xmp) for path, (xmp, _) in found.sidecars.items()}
-    assert pairs == {"A.CR2": "a.XMP", "A.jpg": "a.XMP", "b.JPG": "b.jpg.xmp"}
-    assert found.sidecars[str(root / "A.jpg")][1] == (root / "a.XMP").stat().st_mtime_ns
+    assert relative(root, found.files) == ["A.CR2", "A.jpg", "b.JPG", "b.jpg.webp", "c.jpg"]
+    beside = [relative(root, each.paths) if each else [] for each in map(found.sidecars.of, found.files)]
+    assert beside == [["a.XMP"], ["a.XMP"], ["b.jpg.xmp"], [], []]
+    assert found.sidecars.unclaimed(str(root)) == 3
 
 
 def test_what_is_passed_over_is_reported_with_its_reason(root):
@@ -193,7 +193,9 @@ def test_excluded_names_are_counted_and_appear_nowhere(root):
     make(root, "a.jpg", "secret.jpg", "._secret.jpg", ".secret.jpg.icloud", "secret.xmp", ".secret/b.jpg")
     found = walk([str(root)], ["secret.jpg", ".secret"], [])
     assert found.excluded == 4
-    assert "secret" not in repr((found.files, found.sidecars, found.passed)).replace(root.name, "")
+    assert "secret" not in repr((found.files, list(map(found.sidecars.of, found.files)), found.passed)).replace(
+        root.name, ""
+    )
 
 
 def test_exclusion_is_known_for_files_that_are_gone(root):

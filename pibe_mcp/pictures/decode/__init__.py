@@ -1,17 +1,19 @@
 """From a file of any supported format to a small upright sRGB picture and its metadata."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from PIL import Image
 
 from pibe_mcp.pictures.decode import bmp, heic, jpeg, jxl, raster, raw
 from pibe_mcp.pictures.decode.formats import identify, is_cut_off
-from pibe_mcp.pictures.decode.frame import WHOLE_LIMIT, Frame, Request, finish, too_large
+from pibe_mcp.pictures.decode.frame import SHORT_SIDE, WHOLE_LIMIT, Frame, Request, finish, too_large
 from pibe_mcp.pictures.decode.result import CUT_OFF, Decoded, NotAPicture, Unreadable
+from pibe_mcp.pictures.metadata import Metadata
 
-__all__ = ["Decoded", "NotAPicture", "Unreadable", "decode"]
+__all__ = ["Decoded", "NotAPicture", "Unreadable", "decode", "read_metadata"]
 
 # Odd EXIF is everyday input, and the size limits are our own.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
@@ -29,6 +31,17 @@ _READERS: dict[str, Callable[[BinaryIO, Request], Frame]] = {
     "JPEG XL": jxl.read,
     "RAW": raw.read,
 }
+# GIF and BMP have no metadata.
+_HEADER_READERS: dict[str, Callable[[BinaryIO], Metadata]] = {
+    "JPEG": jpeg.read_metadata,
+    "PNG": raster.png_metadata,
+    "WebP": raster.webp_metadata,
+    "TIFF": raster.tiff_metadata,
+    "HEIC": heic.read_metadata,
+    "AVIF": raster.avif_metadata,
+    "JPEG XL": jxl.read_metadata,
+    "RAW": raw.read_metadata,
+}
 
 
 def decode(path: str, side: int, *, stand_in: bool = False) -> Decoded:
@@ -37,9 +50,27 @@ def decode(path: str, side: int, *, stand_in: bool = False) -> Decoded:
     With `stand_in`, a large picture may be answered from its embedded preview, however small that is.
     Raises `Unreadable` whatever is wrong with the file.
     """
+    with _opened(path) as file:
+        return _decode(file, identify(file, path), Request(side, stand_in))
+
+
+def read_metadata(path: str) -> Metadata:
+    """The metadata that `decode` gives, without the pixels. Raises `Unreadable`."""
+    with _opened(path) as file:
+        if (format := identify(file, path)) not in _HEADER_READERS:
+            return Metadata()
+        file.seek(0)
+        with suppress(Exception):
+            return _HEADER_READERS[format](file)
+        # A second library may read what the first refuses. If not, this gives the reason.
+        return _decode(file, format, Request(SHORT_SIDE, stand_in=True)).metadata
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[BinaryIO]:
     try:
         with open(path, "rb") as file:
-            return _decode(file, identify(file, path), Request(side, stand_in))
+            yield file
     except OSError as error:
         raise Unreadable(f"the file cannot be read: {(error.strerror or 'input error').lower()}") from error
 

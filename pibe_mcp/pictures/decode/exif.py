@@ -1,27 +1,35 @@
 """Reads EXIF. Whatever is missing or malformed in it is unknown, and never costs the picture."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from io import BytesIO
 
 from PIL.ExifTags import GPS, IFD, Base, Interop
 
+from pibe_mcp.pictures.dates import SECOND, Date, Source, date_of
 from pibe_mcp.pictures.decode.ifd import Directory
+from pibe_mcp.pictures.iptc import read_iptc
 from pibe_mcp.pictures.metadata import (
     Metadata,
     camera_of,
+    caption_among,
     degrees_of,
-    keywords_of,
-    moment_of,
+    names_of,
     overlay,
     place_of,
     rating_of,
+    text_of,
+    without_internal_tags,
 )
 from pibe_mcp.pictures.xmp import read_xmp
 
 _PREFIX = b"Exif\0\0"
 _UNCALIBRATED = 0xFFFF
-# Not DateTime, which is when the file was last edited.
-_CAPTURE_TIMES = ((Base.DateTimeOriginal, Base.OffsetTimeOriginal), (Base.DateTimeDigitized, Base.OffsetTimeDigitized))
+_DATES = (
+    (Base.DateTimeOriginal, Base.OffsetTimeOriginal, Source.EXIF),
+    (Base.DateTimeDigitized, Base.OffsetTimeDigitized, Source.DIGITISED),
+    (Base.DateTime, Base.OffsetTime, Source.MODIFIED),
+)
 
 
 class Exif:
@@ -47,39 +55,49 @@ class Exif:
             return False
         return self._photo.child(IFD.Interop).text(Interop.InteropIndex) == "R03"
 
-    def metadata(self, xmp: bytes | None = None) -> Metadata:
-        """EXIF is trusted for what the camera recorded, and XMP for what people added."""
-        taken, offset = self._moment()
+    def metadata(self, xmp: bytes | None = None, iptc: bytes | None = None) -> Metadata:
+        """EXIF is trusted for what the camera recorded, and XMP, then IPTC, for what people added."""
+        found = self._recorded()
+        blocks = (read_iptc, iptc or self.main.raw(Base.IPTCNAA)), (read_xmp, xmp or self.main.data(Base.XMLPacket))
+        for read, block in blocks:
+            if block:
+                added = read(block)
+                found = replace(
+                    overlay(added, found),
+                    keywords=names_of(added.keywords + found.keywords),
+                    hierarchy=added.hierarchy,
+                    rating=found.rating if added.rating is None else added.rating,
+                    caption=added.caption or found.caption,
+                )
+        if found.taken and len(found.taken) == SECOND and found.dated_by != Source.MODIFIED:
+            found = replace(found, shot=found.taken)
+        return without_internal_tags(found)
+
+    def _recorded(self) -> Metadata:
         latitude, longitude = place_of(
             self._degrees(GPS.GPSLatitude, GPS.GPSLatitudeRef), self._degrees(GPS.GPSLongitude, GPS.GPSLongitudeRef)
         )
         stars = self.main.integers(Base.Rating)
-        recorded = Metadata(
-            taken=taken,
-            offset=offset,
+        description = text_of(self.main.data(Base.ImageDescription).partition(b"\0")[0])
+        return Metadata(
             camera=camera_of(self.main.text(Base.Make), self.main.text(Base.Model)),
             latitude=latitude,
             longitude=longitude,
-            keywords=keywords_of(self.main.data(Base.XPKeywords).decode("utf-16-le", "replace").split(";")),
+            keywords=names_of(self._from_windows(Base.XPKeywords).split(";")),
             rating=rating_of(stars[0]) if stars else None,
-        )
-        packet = xmp or self.main.data(Base.XMLPacket)
-        if not packet:
-            return recorded
-        added = read_xmp(packet)
-        return replace(
-            overlay(added, recorded),
-            keywords=keywords_of(added.keywords + recorded.keywords),
-            rating=recorded.rating if added.rating is None else added.rating,
-        )
+            caption=caption_among(description, *map(self._from_windows, (Base.XPTitle, Base.XPComment))),
+        ).dated(*self._dates())
 
-    def _moment(self) -> tuple[str | None, str | None]:
-        for directory in (self._photo, self.main):  # DNG and NEF may keep it in the main directory.
-            for time, offset in _CAPTURE_TIMES:
-                moment = moment_of(directory.text(time).strip() + directory.text(offset))
-                if moment[0]:
-                    return moment
-        return None, None
+    def _from_windows(self, tag: int) -> str:
+        """DJI's drones keep their firmware's version and shooting mode in these tags."""
+        data = self.main.data(tag)
+        return data.decode("utf-16-le", "replace") if data and self.main.text(Base.Make) != "DJI" else ""
+
+    def _dates(self) -> Iterator[Date | None]:
+        for time, offset, source in _DATES:
+            for directory in (self._photo, self.main):  # DNG and NEF may keep the capture time in the main directory.
+                if text := directory.text(time).strip():
+                    yield date_of(text + (directory.text(offset) or self._photo.text(offset)), source)
 
     def _degrees(self, tag: int, hemisphere: int) -> float | None:
         parts = self._gps.numbers(tag)

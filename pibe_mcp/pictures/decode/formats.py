@@ -7,6 +7,8 @@ from typing import BinaryIO
 
 from pibe_mcp.pictures.decode import ifd
 from pibe_mcp.pictures.decode.result import NotAPicture, Unreadable
+from pibe_mcp.pictures.names import PICTURE_NAME
+from pibe_mcp.pictures.names import RAW_NAME as RAW_NAME
 
 _SIGNATURES = {
     format: re.compile(pattern, re.DOTALL)
@@ -29,11 +31,29 @@ _VIDEO = re.compile(
 )
 _AVIF_BRANDS = {b"avif", b"avis"}
 _HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
-_RAW_EXTENSIONS = r"dng|cr[23w]|nef|nrw|arw|sr[2fw]|orf|rw[2l]|raf|pef|mrw|x3f|3fr|iiq|erf|kdc|dcr|mos"
-RAW_NAME = re.compile(rf"\.(?:{_RAW_EXTENSIONS})$", re.IGNORECASE)
-_PICTURE_NAME = re.compile(
-    rf"\.(?:jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|bmp|hei[cf]s?|hif|avifs?|jxl|{_RAW_EXTENSIONS})$", re.IGNORECASE
-)
+# Formats that PIBE has no decoder for: each one's first bytes, where it has any that tell, and its extensions.
+_UNREAD = {
+    "JPEG 2000": (rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51", "jp2 j2k jpf jpx j2c"),
+    "JPEG XR": (rb"II\xbc\x01", "jxr wdp"),
+    "Photoshop": (rb"8BPS\0[\x01\x02]", "psd psb"),
+    "GIMP": (rb"gimp xcf ", "xcf"),
+    "OpenEXR": (rb"\x76\x2f\x31\x01", "exr"),
+    "Radiance HDR": (rb"#\?(?:RADIANCE|RGBE)\n", ""),
+    "QOI": (rb"qoif", "qoi"),
+    "DDS": (rb"DDS \x7c\0\0\0", "dds"),
+    "DICOM": (rb".{128}DICM", "dcm"),
+    "FITS": (rb"SIMPLE  = {20}T", "fits"),
+    "BPG": (rb"BPG\xfb", "bpg"),
+    "Netpbm": (None, "pbm pgm ppm pnm pam pfm"),
+    "TGA": (None, "tga"),
+    "PCX": (None, "pcx"),
+    "SGI": (None, "sgi"),
+    "Photo CD": (None, "pcd"),
+    "PICT": (None, "pict pct"),
+    "icon": (None, "ico icns"),
+    "SVG": (None, "svg svgz"),
+    "EPS": (None, "eps"),
+}
 _MAX_BOXES = 1000
 
 
@@ -49,8 +69,12 @@ def identify(file: BinaryIO, path: str) -> str:
             return "AVIF"
         if brands & _HEIC_BRANDS:
             return "HEIC"
+    extension = os.path.splitext(path)[1][1:].lower()
+    for format, (start, extensions) in _UNREAD.items():
+        if extension in extensions.split() or (start and re.match(start, head, re.DOTALL)):
+            raise Unreadable(f"PIBE does not read {format} pictures")
     is_video = _VIDEO.match(head)
-    if not _PICTURE_NAME.search(path):
+    if not PICTURE_NAME.search(path):
         raise NotAPicture("video" if is_video else "other")
     if not head:
         raise Unreadable("the file is empty")

@@ -4,7 +4,7 @@ import struct
 from typing import Any, BinaryIO
 
 from PIL.ExifTags import Base
-from PIL.TiffImagePlugin import ImageFileDirectory_v2
+from PIL.TiffImagePlugin import ImageFileDirectory_v1, ImageFileDirectory_v2
 
 _BAD_DATA = (SyntaxError, ValueError, TypeError, OverflowError, struct.error)
 _MAX_DIRECTORIES = 8
@@ -57,6 +57,10 @@ class Directory:
             return value.encode("latin-1")  # Undoes Pillow's decoding.
         return value if isinstance(value, bytes) else b""
 
+    def raw(self, tag: int) -> bytes:
+        """The value's bytes, whatever type it is said to have. Photoshop calls its IPTC block a list of integers."""
+        return bytes(ImageFileDirectory_v1.from_v2(self._tags).tagdata[tag]) if tag in self._tags else b""
+
     def text(self, tag: int) -> str:
         return self.data(tag).partition(b"\0")[0].decode(errors="replace")
 
@@ -74,8 +78,10 @@ class Directory:
         return found + [Directory(self._file, offset) for offset in self.integers(Base.SubIFDs)[:_MAX_DIRECTORIES]]
 
     def _values(self, tag: int) -> tuple[Any, ...]:
+        if tag not in self._tags:
+            return ()
         try:
-            value = self._tags.get(tag, ())
+            value = self._tags[tag]
         except _BAD_DATA:
             return ()
         return value if isinstance(value, tuple) else (value,)

@@ -11,9 +11,11 @@ from pibe_mcp.pictures.decode.exif import Exif
 from pibe_mcp.pictures.decode.frame import PACKED_LIMIT, STREAMED_LIMIT, WHOLE_LIMIT, Frame, Request, check_size
 from pibe_mcp.pictures.decode.result import CUT_OFF, Unreadable
 from pibe_mcp.pictures.decode.spaces import ADOBE_RGB
+from pibe_mcp.pictures.metadata import Metadata
 
 _END = b"\xff\xd9"
 _TAIL_BLOCK = 2**16
+_IPTC_RESOURCE = 0x0404
 
 
 class _Jpeg(JpegImageFile):
@@ -39,7 +41,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
     # libjpeg keeps all the coefficients of a progressive picture, at 2 bytes a sample.
     check_size(size, STREAMED_LIMIT if not progressive else WHOLE_LIMIT if image.mode == "CMYK" else PACKED_LIMIT)
     exif = Exif.of_block(image.info.get("exif"))
-    metadata = exif.metadata(image.info.get("xmp"))
+    metadata = _metadata(image, exif)
     profile = image.info.get("icc_profile") or (ADOBE_RGB if exif.is_adobe_rgb else None)
     if request.takes_preview(size) and image.mode != "CMYK" and _has_end(file, scan_start):
         for data in previews.in_jpeg(file, image, exif):
@@ -50,6 +52,15 @@ def read(file: BinaryIO, request: Request) -> Frame:
     if image.ran_out and (progressive or _ends_in_filler(image)):
         raise Unreadable(CUT_OFF)
     return Frame(image, size, metadata, exif.orientation, profile)
+
+
+def read_metadata(file: BinaryIO) -> Metadata:
+    image = _Jpeg(file)
+    return _metadata(image, Exif.of_block(image.info.get("exif")))
+
+
+def _metadata(image: JpegImageFile, exif: Exif) -> Metadata:
+    return exif.metadata(image.info.get("xmp"), image.info.get("photoshop", {}).get(_IPTC_RESOURCE))
 
 
 def _has_end(file: BinaryIO, scan_start: int) -> bool:

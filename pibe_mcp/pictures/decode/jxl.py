@@ -10,7 +10,7 @@ from pibe_mcp.pictures.decode.colour import opaque_srgb
 from pibe_mcp.pictures.decode.exif import Exif
 from pibe_mcp.pictures.decode.formats import boxes
 from pibe_mcp.pictures.decode.frame import Frame, Request, Size, check_size
-from pibe_mcp.pictures.metadata import MAX_XMP_BYTES
+from pibe_mcp.pictures.metadata import MAX_XMP_BYTES, Metadata
 
 _LIMIT = 65  # megapixels; libjxl may hold the picture as floats
 _SIGNATURE = b"\xff\x0a"
@@ -22,7 +22,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
 
     check_size(_declared_size(file), _LIMIT)
     file.seek(0)
-    is_jpeg, info, data, icc, found = pillow_jxl.Decoder()(file.read())
+    is_jpeg, info, data, icc, _ = pillow_jxl.Decoder()(file.read())
     if is_jpeg:  # A recompressed JPEG comes back as the very file that it was made from.
         return jpeg.read(BytesIO(data), request)
     size = info.width, info.height
@@ -31,11 +31,23 @@ def read(file: BinaryIO, request: Request) -> Frame:
         # The library gives the three coloured inks, inverted, and leaves out the black one.
         inks = ImageChops.invert(opaque_srgb(image, None))
         image = Image.merge("CMYK", (*inks.split(), Image.new("L", size)))
-    contents = dict(_unpacked(box.data) if box.box_type == b"brob" else (box.box_type, box.data) for box in found)
+    return Frame(image, size, read_metadata(file), profile=bytes(icc) or None)
+
+
+def read_metadata(file: BinaryIO) -> Metadata:
+    file.seek(0)
+    if file.read(2) == _SIGNATURE:  # A bare codestream has no boxes.
+        return Metadata()
+    contents: dict[bytes, bytes] = {}
+    for kind, start, end in boxes(file):
+        if kind in (b"Exif", b"xml ", b"brob") and 0 < end - start <= MAX_XMP_BYTES:
+            file.seek(start)
+            box = file.read(end - start)
+            contents.update([_unpacked(box) if kind == b"brob" else (kind, box)])
     block = contents.get(b"Exif", b"")
     # The block should start with the length of its label, but some writers leave that out.
     exif = Exif.of_block(block if block.startswith((b"II", b"MM")) else block[4 + int.from_bytes(block[:4]) :])
-    return Frame(image, size, exif.metadata(contents.get(b"xml ")), profile=bytes(icc) or None)
+    return exif.metadata(contents.get(b"xml "))
 
 
 def _unpacked(box: bytes) -> tuple[bytes, bytes]:

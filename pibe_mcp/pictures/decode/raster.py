@@ -10,7 +10,7 @@ from PIL.GifImagePlugin import GifImageFile
 from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
-from pibe_mcp.pictures.decode import streamed
+from pibe_mcp.pictures.decode import png_chunks, streamed
 from pibe_mcp.pictures.decode.colour import Profile
 from pibe_mcp.pictures.decode.exif import Exif
 from pibe_mcp.pictures.decode.formats import boxes, is_cut_off
@@ -18,6 +18,7 @@ from pibe_mcp.pictures.decode.frame import STREAMED_LIMIT, WHOLE_LIMIT, Frame, R
 from pibe_mcp.pictures.decode.ifd import Directory
 from pibe_mcp.pictures.decode.result import CUT_OFF, Unreadable
 from pibe_mcp.pictures.decode.spaces import ColorSpace, coded_space
+from pibe_mcp.pictures.metadata import Metadata
 
 _STREAM_ABOVE = 16_000_000  # pixels
 _LONGEST_META_BOX = 2**20
@@ -40,10 +41,9 @@ def read_png(file: BinaryIO, request: Request) -> Frame:
         if _is_large(size):
             image = by_libvips().image
         else:
-            source.load()  # Metadata may follow the pixels.
-        exif = Exif.of_block(source.info.get("exif") or _hex_profile(source, "exif"))
-        metadata = exif.metadata(source.info.get("xmp") or _hex_profile(source, "xmp"))
-        return Frame(image, size, metadata, exif.orientation, _png_profile(source))
+            source.load()
+        orientation, metadata = png_chunks.read(file)
+        return Frame(image, size, metadata, orientation, _png_profile(source))
 
     return _either(file, by_pillow, by_libvips)
 
@@ -97,6 +97,30 @@ def read_tiff(file: BinaryIO, request: Request) -> Frame:
     return _either(file, by_libvips, by_pillow) if _is_large(size) else _either(file, by_pillow, by_libvips)
 
 
+def png_metadata(file: BinaryIO) -> Metadata:
+    return png_chunks.read(file)[1]
+
+
+def webp_metadata(file: BinaryIO) -> Metadata:
+    from PIL.WebPImagePlugin import WebPImageFile
+
+    return _metadata(WebPImageFile(file))
+
+
+def avif_metadata(file: BinaryIO) -> Metadata:
+    from PIL.AvifImagePlugin import AvifImageFile
+
+    return _metadata(AvifImageFile(file))
+
+
+def tiff_metadata(file: BinaryIO) -> Metadata:
+    return Exif(Directory(file)).metadata()
+
+
+def _metadata(image: Image.Image) -> Metadata:
+    return Exif.of_block(image.info.get("exif")).metadata(image.info.get("xmp"))
+
+
 def _either(file: BinaryIO, first: Callable[[], Frame], second: Callable[[], Frame]) -> Frame:
     """Each library reads layouts that the other refuses, and neither says which before it has tried."""
     try:
@@ -110,9 +134,8 @@ def _either(file: BinaryIO, first: Callable[[], Frame], second: Callable[[], Fra
 def _whole(image: Image.Image, space: ColorSpace | None = None) -> Frame:
     check_size(image.size, WHOLE_LIMIT)
     image.load()
-    exif = Exif.of_block(image.info.get("exif"))
-    profile = image.info.get("icc_profile") or space
-    return Frame(image, image.size, exif.metadata(image.info.get("xmp")), exif.orientation, profile)
+    orientation = Exif.of_block(image.info.get("exif")).orientation
+    return Frame(image, image.size, _metadata(image), orientation, image.info.get("icc_profile") or space)
 
 
 def _is_large(size: Size) -> bool:
@@ -125,11 +148,3 @@ def _png_profile(image: PngImageFile) -> Profile:
     if icc or "srgb" in image.info or not gamma or abs(gamma * 2.2 - 1) < 0.05:
         return icc
     return ColorSpace(1 / gamma)
-
-
-def _hex_profile(image: PngImageFile, name: str) -> bytes:
-    """ImageMagick and GIMP store metadata as text: a blank line, its name, its length, then hexadecimal digits."""
-    try:
-        return bytes.fromhex(image.info.get(f"Raw profile type {name}", "").split("\n", 3)[-1])
-    except ValueError:
-        return b""

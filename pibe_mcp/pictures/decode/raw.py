@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from PIL import Image
-from PIL.JpegImagePlugin import JpegImageFile
 
-from pibe_mcp.pictures.decode import previews
+from pibe_mcp.pictures.decode import jpeg, previews
 from pibe_mcp.pictures.decode.exif import Exif
 from pibe_mcp.pictures.decode.formats import boxes, is_cut_off
 from pibe_mcp.pictures.decode.frame import Frame, Request, Size, check_size
@@ -30,7 +29,7 @@ _HEADER_BYTES = 2**18
 def read(file: BinaryIO, request: Request) -> Frame:
     import rawpy
 
-    metadata = _metadata(file)
+    metadata = read_metadata(file)
     # Some cameras overstate their data's length, so this alone rules out only the preview.
     seems_cut_off = is_cut_off(file, "RAW")
     file.seek(0)
@@ -96,7 +95,7 @@ def _preview(raw: "rawpy.RawPy", size: Size, request: Request) -> Image.Image | 
     return previews.fitted(Image.fromarray(data), size) if data.shape[2:] == (3,) else None
 
 
-def _metadata(file: BinaryIO) -> Metadata:
+def read_metadata(file: BinaryIO) -> Metadata:
     """LibRaw's binding passes on neither the camera nor the place, so each family's EXIF is found here."""
     file.seek(0)
     head = file.read(_HEADER_BYTES)
@@ -105,10 +104,9 @@ def _metadata(file: BinaryIO) -> Metadata:
     if head.startswith(b"FUJIFILM"):
         file.seek(int.from_bytes(head[84:88]))
         try:
-            info = JpegImageFile(BytesIO(file.read(_HEADER_BYTES))).info
+            return jpeg.read_metadata(BytesIO(file.read(_HEADER_BYTES)))
         except (OSError, SyntaxError):
             return Metadata()
-        return Exif.of_block(info.get("exif")).metadata(info.get("xmp"))
     if head.startswith(b"\0MRM"):
         return Exif.of_block(head.partition(b"\0TTW")[2][4:]).metadata()
     return Exif(Directory(file)).metadata()

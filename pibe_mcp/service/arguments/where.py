@@ -14,10 +14,13 @@ Rating = Annotated[int, Field(ge=-1, le=5), AfterValidator(lambda stars: stars o
 class Where(Arguments):
     since: Ref | None = Field(None, description="Taken: 2019, 2019-07 or 2019-07-04")
     until: Ref | None = None
+    undated: bool | None = None
     folder: Ref | None = None
     file: Ref | None = Field(None, description="Part of the name, or a glob")
     camera: Ref | None = None
     tag: Ref | None = Field(None, description="Tag or keyword")
+    person: Ref | None = None
+    caption: Ref | None = Field(None, description="Words")
     rating: Rating | None = Field(None, description="At least")
     near: list[float] | None = Field(None, min_length=3, max_length=3, description="[latitude, longitude, km]")
     missing: bool | None = None

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import PurePath
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from pibe_mcp import limits
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.errors import PibeError
+from pibe_mcp.pictures.dates import DAY
 from pibe_mcp.text import printable
 
 Parts = list[tuple[str, list[int]]]
@@ -19,8 +20,14 @@ OCCASIONS = 48
 
 
 def by_date(visible: Visible, images: list[int], parts: int | None) -> Parts:
-    rows = visible.capture_times(images)
+    # A year or a month alone belongs to no occasion in it. Those come first, and are kept apart from the rest.
+    rows = sorted(visible.capture_times(images), key=lambda row: len(row[0]) >= DAY)
     gaps = np.diff(np.array([taken for taken, _ in rows], "datetime64[s]").astype(np.int64))
+    for at, ((taken, _), (following, _)) in enumerate(pairwise(rows)):
+        if len(taken) >= DAY:
+            break
+        if following != taken:
+            gaps[at] = max(gaps.max() if len(following) >= DAY else gaps[at], 0) + PAUSES[0]
     pause = 1 if parts else next((pause for pause in PAUSES if (gaps >= pause).any()), PAUSES[-1])
     longest = np.argsort(-gaps, kind="stable")[: (parts or OCCASIONS) - 1]
     cuts = sorted((longest[gaps[longest] >= pause] + 1).tolist())

@@ -16,6 +16,7 @@ from pibe_mcp.service.viewing import legends
 from pibe_mcp.sheets.layout import WIDTH, Section, arrange
 from pibe_mcp.sheets.sheet import Tile
 from pibe_mcp.text import counted, printable
+from pibe_mcp.tree.texts import caption_of
 from pibe_mcp.tree.tree import Tree
 
 
@@ -55,9 +56,15 @@ def _details(meaning: Meaning, tree: Tree, record: Record, coordinates: bool) ->
         format=record.format,
         taken=metadata.taken,
         offset=metadata.offset,
+        dated_by=metadata.dated_by and metadata.dated_by.value,
         camera=metadata.camera,
         rating=metadata.rating,
         keywords=list(metadata.keywords),
+        caption=caption_of(tree, record.id, metadata.caption),
+        people=list(metadata.people),
+        favourite=metadata.favourite,
+        source_albums=list(metadata.albums),
+        left_out=metadata.left_out,
         tags=tree.tags_of(record.id),
         missing=record.missing,
         cluster=f"c{leaf}",

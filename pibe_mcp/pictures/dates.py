@@ -1,0 +1,121 @@
+"""When a picture was taken: reading a date, and the one order of trust among the places where dates are found."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from functools import reduce
+from typing import NamedTuple
+
+
+class Source(StrEnum):
+    """Where a date came from, the most trusted first. The values are stored."""
+
+    SIDECAR = "sidecar"
+    EXIF = "exif"
+    XMP = "xmp"
+    IPTC = "iptc"
+    # For a scan, this is the day of the scanning.
+    DIGITISED = "digitised"
+    TAKEOUT = "takeout"
+    ICLOUD = "icloud"
+    NAME = "name"
+    # Some programs put the capture time here, and others the day on which they made the sidecar.
+    SIDECAR_CREATED = "sidecar_created"
+    MODIFIED = "modified"
+
+
+class Date(NamedTuple):
+    """`taken` is as much of "2019-07-04T18:02:11" as is known: a year, a month, a day or all of it."""
+
+    taken: str
+    offset: str | None
+    source: Source
+
+
+# The lengths of `taken`.
+YEAR, MONTH, DAY, SECOND = 4, 7, 10, 19
+UTC_OFFSET = "+00:00"
+
+_TRUST = list(Source)
+_OF_THE_FILE = (Source.DIGITISED, Source.SIDECAR_CREATED, Source.MODIFIED)
+_DATE = re.compile(
+    r"(\d{4})(?:[-:/.](\d\d?)(?:[-:/.](\d\d?)(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)?)?)?)?", re.ASCII
+)
+_OFFSET = re.compile(r"\s*([+-](?:0\d|1[0-4])):?([0-5]\d)", re.ASCII)
+_FIRST_PHOTOGRAPH = 1826
+_WESTMOST, _EASTMOST = timedelta(hours=-12), timedelta(hours=14)
+_ZONE_STEP = timedelta(minutes=15)
+# No digital camera was running then, so any time near these is a clock that was never set, seen from some zone.
+_EPOCHS = [datetime(year, 1, 1) for year in (1900, 1904, 1970, 1980)]
+# Real photos were taken around these, so only the very second counts. The last is the default of some Android cameras.
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2001, 1, 1), datetime(2002, 12, 8, 12))
+
+
+def date_of(text: str, source: Source) -> Date | None:
+    """From an EXIF or XMP date. EXIF leaves what is unknown blank, and some programs write zeros there."""
+    text = text.strip()
+    if not (match := _DATE.match(text)):
+        return None
+    parts, rest = [int(part) for part in match.groups() if part], text[match.end() :]
+    if len(parts) < 3 and rest.strip(" :0"):
+        return None
+    if 0 in parts[1:3]:
+        parts = parts[: parts.index(0, 1)]
+    offset = _OFFSET.match(UTC_OFFSET if rest.startswith("Z") else rest)
+    return date_from(parts, source, f"{offset[1]}:{offset[2]}" if offset else None)
+
+
+def date_from(parts: list[int], source: Source, offset: str | None = None) -> Date | None:
+    """From a year and as many of month, day, hour, minute and second as are known. Not every such date is real."""
+    year, month, day, hour, minute, second = [*parts, *(0, 1, 1, 0, 0, 0)[len(parts) :]]
+    try:
+        moment = datetime(year, month, day, hour, minute, second)
+    except ValueError:
+        return None
+    length = (YEAR, MONTH, DAY)[len(parts) - 1] if len(parts) <= 3 else SECOND
+    if not _FIRST_PHOTOGRAPH <= year <= datetime.now().year + 1:
+        return None
+    if length >= DAY and any(_WESTMOST <= moment - epoch <= _EASTMOST for epoch in _EPOCHS):
+        return None
+    if length == SECOND and moment in _DEFAULTS:
+        return None
+    return Date(moment.isoformat()[:length], offset if length == SECOND else None, source)
+
+
+def date_at(seconds: float, source: Source) -> Date | None:
+    """From Unix time, which has no zone. Raises OverflowError past the year 9999."""
+    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+    return date_from(list(moment.timetuple()[:6]), source, UTC_OFFSET)
+
+
+def most_trusted(*dates: Date | None) -> Date | None:
+    """Of equally trusted ones, the first. The others may still add its time of day or its zone."""
+    known = sorted(filter(None, dates), key=lambda date: _TRUST.index(date.source))
+    return reduce(_refined, known) if known else None
+
+
+def _refined(best: Date, other: Date) -> Date:
+    if other.taken == best.taken:
+        return best._replace(offset=best.offset or other.offset)
+    # That a file was made in the year which someone typed does not say that the picture is from that day.
+    if other.taken.startswith(best.taken) and (len(best.taken) == DAY or other.source not in _OF_THE_FILE):
+        return other
+    # An export gives UTC. A name such as IMG_20190704_180211 has the same moment in local time, and so shows the zone.
+    in_utc = best.source in (Source.TAKEOUT, Source.ICLOUD) and best.offset == UTC_OFFSET
+    if in_utc and other.source == Source.NAME and len(other.taken) == SECOND and not other.offset:
+        zone = zone_between(other.taken, best.taken, timedelta(minutes=2))
+        if zone is not None:
+            hours, minutes = divmod(abs(zone) // timedelta(minutes=1), 60)
+            return Date(other.taken, f"{'-' if zone < timedelta() else '+'}{hours:02}:{minutes:02}", best.source)
+    return best
+
+
+def apart(later: str, earlier: str) -> timedelta:
+    return datetime.fromisoformat(later) - datetime.fromisoformat(earlier)
+
+
+def zone_between(local: str, other: str, tolerance: timedelta) -> timedelta | None:
+    """The offset by which two times differ, if they could be one moment on the clocks of two zones."""
+    difference = apart(local, other)
+    zone = round(difference / _ZONE_STEP) * _ZONE_STEP
+    return zone if abs(zone) <= _EASTMOST and abs(difference - zone) <= tolerance else None

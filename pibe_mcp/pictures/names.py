@@ -1,0 +1,36 @@
+"""What a file's name says that it is, and which names a camera gives to one shot."""
+
+import re
+
+from pibe_mcp.text import tidied
+
+_RAW_EXTENSIONS = r"dng|cr[23w]|nef|nrw|arw|sr[2fw]|orf|rw[2l]|raf|pef|mrw|x3f|3fr|iiq|erf|kdc|dcr|mos"
+RAW_NAME = re.compile(rf"\.(?:{_RAW_EXTENSIONS})$", re.IGNORECASE)
+PICTURE_NAME = re.compile(
+    rf"\.(?:jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|bmp|hei[cf]s?|hif|avifs?|jxl|{_RAW_EXTENSIONS})$", re.IGNORECASE
+)
+# Files that only ever speak of other files. They are never taken for pictures.
+SIDECAR_ENDINGS = (".json", ".xmp", ".aae")
+# Files that may belong to a picture, and may as well stand alone: a Live Photo's video, and an export's table.
+CLIP_ENDINGS = (".mov", ".mp4", ".mp")
+TABLE_ENDING = ".csv"
+
+# PXL_20250126_164931991.RAW-01.MP.COVER.jpg goes with PXL_20250126_164931991.RAW-02.ORIGINAL.dng. An edit adds "~2".
+_PIXEL = re.compile(r"(pxl_\d{8}_\d{9})(?:\.[a-z_]+(?:-\d+(?:-\d+)?)?)+")
+# MVIMG_1.jpg goes with IMG_1.dng; IMG_1_RAW.dng and IMG_1.dng.jpg go with IMG_1.
+_MARKS = re.compile(rf"^mv(?=img_)|[-_. ](?:raw|jpe?g|{_RAW_EXTENSIONS})$")
+
+
+def key_of(name: str) -> str:
+    """For comparing names, since case, Unicode form and the kind of space change on their way through archives."""
+    return name.lower() if name.isascii() else tidied(name).lower()
+
+
+def stem_of(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+def shot_of(name: str) -> str:
+    """What the names of a RAW and its JPEG have in common."""
+    stem = stem_of(key_of(name))
+    return pixel[1] if (pixel := _PIXEL.fullmatch(stem)) else _MARKS.sub("", stem)

@@ -1,0 +1,81 @@
+"""All that is known of one file: what it says itself, and what its name and its sidecars add."""
+
+import os
+import struct
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from pibe_mcp.pictures.metadata import Metadata, overlay
+from pibe_mcp.pictures.name_dates import date_in_name
+from pibe_mcp.pictures.opening import Malformed
+from pibe_mcp.pictures.sidecars.beside import Beside, Companion, Description, Fault
+from pibe_mcp.pictures.sidecars.takeout_names import agree
+
+# A Live Photo's video has about three. A longer one only shares a number with the picture.
+_LONGEST_CLIP_SECONDS = 10
+
+
+class Surroundings:
+    def __init__(self, path: str, beside: Beside | None = None) -> None:
+        self._path, self._beside = path, beside or Beside()
+
+    @property
+    def left_out(self) -> str | None:
+        """Why its export has it out of sight, if it does. The picture is not opened for this."""
+        return self._exported.metadata.left_out
+
+    def describe(self, own: Metadata) -> Description:
+        """An export fills in what the file lacks, and has the later caption. An XMP sidecar outranks both."""
+        from pibe_mcp.pictures.xmp import with_sidecar
+
+        path, beside, exported = self._path, self._beside, self._exported
+        metadata = own.dated(date_in_name(os.path.basename(path)))
+        if exported.metadata != Metadata():
+            metadata = replace(overlay(exported.metadata, metadata), caption=exported.metadata.caption or own.caption)
+        companions, faults = list(exported.companions), list(exported.faults)
+        for sidecar, namesakes in ((beside.stem_xmp, beside.namesakes), (beside.xmp, ())):
+            if sidecar:
+                try:
+                    if (with_it := with_sidecar(metadata, sidecar, namesakes)) is None:
+                        continue
+                    metadata = with_it
+                except Malformed as error:
+                    faults.append(Fault(sidecar, error.reason))
+                companions.append(Companion(path, sidecar, "xmp"))
+        companions += [Companion(path, aae, "aae") for aae in beside.aaes]
+        companions += [Companion(path, clip, "video") for clip in beside.clips if not _is_long(clip)]
+        return Description(metadata, tuple(companions), tuple(faults))
+
+    @cached_property
+    def _exported(self) -> Description:
+        listed, title = self._beside.listed, self._beside.title
+        lists, faults = tuple(Companion(self._path, path, "list") for path in listed.lists), listed.faults
+        for path in self._beside.jsons:
+            from pibe_mcp.pictures.sidecars.takeout_json import read_photo
+
+            with_it = (*lists, Companion(self._path, path, "json"))
+            try:
+                photo = read_photo(path)
+            except Malformed as error:
+                return Description(listed.metadata, with_it, (*faults, Fault(path, error.reason)))
+            if photo and agree(photo.title, title):
+                return Description(overlay(listed.metadata, photo.metadata()), with_it, faults)
+            # Another program's JSON says nothing, and still travels with the picture that it is named for.
+            if not photo and os.path.splitext(path)[0] in (self._path, os.path.splitext(self._path)[0]):
+                return Description(listed.metadata, with_it, faults)
+        return Description(listed.metadata, lists, faults)
+
+
+def _is_long(clip: str) -> bool:
+    """By the movie's header. One that has none to be read is taken for the picture's, as its name says."""
+    from pibe_mcp.pictures.decode.formats import boxes
+
+    with suppress(OSError, struct.error), open(clip, "rb") as file:
+        for kind, start, _ in boxes(file):
+            if kind == b"moov":
+                file.seek(start)
+                header = file.read(1_024).partition(b"mvhd")[2]
+                per_second, duration = struct.unpack_from(">20xIQ" if header[:1] == b"\1" else ">12xII", header)
+                return bool(duration > _LONGEST_CLIP_SECONDS * per_second)
+    return False

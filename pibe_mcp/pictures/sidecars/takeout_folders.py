@@ -1,0 +1,91 @@
+"""What a folder of a Google Takeout is: an album, a year, the archive or the trash, in the user's language."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from pibe_mcp.pictures.metadata import MAX_TEXT, Metadata, plain_text
+from pibe_mcp.pictures.names import key_of, stem_of
+from pibe_mcp.pictures.opening import Malformed
+from pibe_mcp.pictures.sidecars.beside import DELETED, HIDDEN, Fault, Listed
+
+_YEAR = re.compile(r"(?<!\d)(?:18|19|2[05])\d\d(?!\d)")  # Thai counts from 543 BC.
+_PHOTOS = (
+    r"(?:ph|f)ot(?:[oó](?:['’_]?s|k|d|[gğ]raf\w*)?|ky)|фото(?:граф\w*)?"
+    r"|світлини|снимки|zdjęcia|kuvat|bilder|billeder|nuotraukos|slike|φωτογραφίες|ảnh"
+    r"|写真|照片|相片|사진|รูปภาพ|صور|תמונות|फ़ोटो"
+)
+_OF_THE_YEAR = (
+    r"from|von|aus|de|del|dal|di|do|van|uit|från|fra|z|ze|iz|no|din|roku?|r|vuodelta|yılından|yılına|ait|évi"
+    r"|év|dari|từ|năm"
+    r"|за|из|от|з|від|года?|г|року|рік|από|το|του|จาก|ปี|من|عام|מ|משנת|की|年|の|的|년|의"
+)
+_YEAR_FOLDER = re.compile(rf"(?:[\W_]|{_OF_THE_YEAR})*?(?:{_PHOTOS})(?:[\W_]|{_OF_THE_YEAR})*")
+_PRODUCT = re.compile(rf"{_PHOTOS}|フォト|相簿|相册|포토")
+_TAKEOUT = re.compile(r"takeout[\W_\dtz]*")
+# Until 2020 there was a folder for each day: 2019-06-10, 2019-06-10 #2, 2019-06-10-11.
+_DAY_FOLDER = re.compile(r"\d{4}-\d\d-\d\d[-\d #()]*")
+_TRASH = re.compile(
+    r"trash|bin|papierkorb|corbeille|papelera|paperera|cestino|lixeira|lixo|prullenbak|kosz|koš|kôš|kuka"
+    r"|papperskorg(en)?|papirkurv|roskakori|çöp kutusu|coș de gunoi|корзина|кошик|κάδος|sampah|thùng rác"
+    r"|ถังขยะ|ゴミ箱|回收站|垃圾桶|휴지통"
+)
+_LOCKED = re.compile(
+    r"locked folder|gesperrter ordner|dossier verrouillé|carpeta (bloqueada|privada)|cartella (bloccata|protetta)"
+    r"|pasta (trancada|bloqueada)|vergrendelde map|ロックされたフォルダ"
+)
+_NO_ALBUM = re.compile(
+    r"ar(ch|k|qu|ş|h|x)i[vwesu]\w*|арх[иі]в|アーカイブ|归档|封存|보관함|failed videos|untitled(\(\d+\))?"
+)
+_ALBUM_FILE = re.compile(r"m[eé]tad|метад|メタデータ|元数据|中繼資料|메타데이터")
+_MOST_TRIED = 20
+
+
+def in_takeout(folder: str) -> bool:
+    """As in Takeout/Google Photos/Beach. Either name above it will do, since people rename and move them."""
+    above, parent = os.path.split(key_of(os.path.dirname(folder)))
+    return bool(("google" in parent and _PRODUCT.search(parent)) or _TAKEOUT.fullmatch(os.path.basename(above)))
+
+
+def is_year_folder(name: str) -> bool:
+    """Such as "Photos from 2019", and not "Wedding photos 2019"."""
+    rest, years = _YEAR.subn(" ", name := key_of(name)[:MAX_TEXT])
+    return bool(_DAY_FOLDER.fullmatch(name) or (years == 1 and _YEAR_FOLDER.fullmatch(rest)))
+
+
+def left_out(folder: str) -> str | None:
+    """By its name alone, for the pictures there whose JSON is lost."""
+    name = key_of(os.path.basename(folder))
+    return DELETED if _TRASH.fullmatch(name) else HIDDEN if _LOCKED.fullmatch(name) else None
+
+
+def album_file(unclaimed: Sequence[str]) -> Listed | None:
+    """What the album's own JSON says, if that is among the files that are no picture's."""
+    plain = [path for path in unclaimed if "." not in stem_of(os.path.basename(path))]
+    for path in sorted(plain, key=lambda path: not _is_named_for_an_album(path))[:_MOST_TRIED]:
+        # Imported here, since most libraries have no JSON to spend pydantic's time on.
+        from pibe_mcp.pictures.sidecars.takeout_json import read_album_title
+
+        try:
+            if (title := read_album_title(path)) is not None:
+                return Listed(_in_album(title), (path,))
+        except Malformed as error:
+            if _is_named_for_an_album(path):
+                return Listed(album_by_name(os.path.dirname(path)), (path,), (Fault(path, error.reason),))
+    return None
+
+
+def album_by_name(folder: str) -> Metadata:
+    """Without the album's JSON. A name with a year may be a year folder in a language that is not listed."""
+    name = os.path.basename(folder)
+    if _YEAR.search(name) or _NO_ALBUM.fullmatch(key_of(name)) or left_out(folder):
+        return Metadata()
+    return _in_album(plain_text(name)[:MAX_TEXT])
+
+
+def _in_album(title: str) -> Metadata:
+    return Metadata(albums=(title,)) if title and not is_year_folder(title) else Metadata()
+
+
+def _is_named_for_an_album(path: str) -> bool:
+    return bool(_ALBUM_FILE.match(key_of(os.path.basename(path))))
