@@ -84,9 +84,9 @@ class VisibleMetadata:
 
     def _with_value(self, column: str, test: Callable[[str], bool]) -> Ids:
         values = self._db.column(f"SELECT DISTINCT {column} FROM metadata WHERE {column} IS NOT NULL")
-        return self._db.ids(
-            f"SELECT image FROM metadata WHERE {column} {AMONG}", json.dumps(list(filter(test, values)))
-        )
+        if not (wanted := list(filter(test, values))):
+            return as_ids(())
+        return self._db.ids(f"SELECT image FROM metadata WHERE {column} {AMONG}", json.dumps(wanted))
 
     def locations(self) -> tuple[Ids, np.ndarray[Any, np.dtype[np.float64]]]:
         """The images that have one, and their latitudes and longitudes, [n, 2]."""
