@@ -56,6 +56,10 @@ class GoingBack:
             for event in sorted(step.events, reverse=True):
                 heirs.append(await self._revert(past, step, event, overruled))
                 past.effects.invert(self.base + 1, event, step)
+        if isinstance(step, RevertPart):
+            # It was not later work that kept the images which only passed through.
+            parts = await past.partial.parts(step, step.events)
+            self.left -= {image for part in parts.values() for image, _ in part.detours}
         return step.replace(heirs=heirs if any(heirs) else [])
 
     async def _return(self, past: Past, step: Return, lifted: set[int]) -> None:
@@ -84,7 +88,7 @@ class GoingBack:
         then, today = await self.timeline.tree_at(step.events[0]), self.draft.tree
         images = await asyncio.to_thread(today.members)
         newer = await asyncio.to_thread(places_in, today, images[~then.present(images)].tolist())
-        change, moves, part = await past.moves_since(step, today, newer)
+        change, moves, part = await past.partial.moves_since(step, today, newer)
         moves = part.of_moves(moves)
         await asyncio.to_thread(self._retag, change, moves, past.spellings, part)
         await asyncio.to_thread(self._annotate_back, part.of_change(change), set())
@@ -93,9 +97,7 @@ class GoingBack:
     async def _revert(self, past: Past, step: Revert | RevertPart, event: int, overruled: Overruled) -> dict[int, int]:
         """Returns the albums that it removed, with their heirs."""
         change = await self.timeline.change(event)
-        moves = await past.moves(event, change)
-        if (part := await past.part_due(step, event, change, moves)) is not None:
-            moves = part.of_moves(moves)
+        part, moves = await past.partial.due(step, event, change)
         images = as_ids(moves.images())
         moves = moves.only(set(images[self.draft.tree.present(images)].tolist()))
         if step.together and not past.effects.is_taken_back(event):

@@ -1,6 +1,6 @@
 """A part of what an event did: all that concerns one album, or some images. docs/audit.md says what belongs to it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -26,6 +26,9 @@ class Part:
     headings: set[int] = field(default_factory=set)
     # By kind and key.
     annotations: set[tuple[str, str]] = field(default_factory=set)
+    # The images that only passed through the album and left it in this event, each with the album that it began in.
+    # Taking back the part leaves them alone. A later revert of their move sends them there, and not into the album.
+    detours: set[tuple[int, int]] = field(default_factory=set)
 
     @staticmethod
     def whole(change: Change, moves: Moves) -> "Part":
@@ -48,9 +51,15 @@ class Part:
     def __sub__(self, other: "Part") -> "Part":
         return Part(**{name: mine - getattr(other, name) for name, mine in vars(self).items()})
 
-    def without_images(self, images: set[int]) -> "Part":
-        annotations = {(kind, key) for kind, key in self.annotations if images.isdisjoint(images_among([key]))}
-        return replace(self, images=self.images - images, tagged=self.tagged - images, annotations=annotations)
+    def without_passers(self, origins: Mapping[int, int], outward: "Outward") -> "Part":
+        """`origins` has the images that only passed through the album. Their moves in stay in the part.
+
+        Those take nothing back while the image is elsewhere, and are needed if another revert has brought it in again.
+        """
+        staying = outward.images & origins.keys()
+        annotations = {(kind, key) for kind, key in self.annotations if staying.isdisjoint(images_among([key]))}
+        detours = {(image, origins[image]) for image in outward.leaving & staying}
+        return replace(self, images=self.images - staying, annotations=annotations, detours=detours)
 
     def shown_in(self, tree: Tree) -> "Part":
         """Without what concerns images, albums and tags that a tree lacks, such as excluded ones."""
@@ -74,6 +83,14 @@ class Part:
 
 
 @dataclass
+class Outward:
+    """The images of a part that an event moved to somewhere outside the album, and those of them that it took out."""
+
+    images: set[int] = field(default_factory=set)
+    leaving: set[int] = field(default_factory=set)
+
+
+@dataclass
 class Finder:
     """Goes through some events, the oldest first, so that several give what one batch of all their steps would.
 
@@ -83,17 +100,31 @@ class Finder:
     # The root, if the part is that of some images.
     album: int
     images: set[int]
+    # Whether a part takes in the removed albums that its images and albums came from.
+    with_homes: bool = True
+    # Of the event that was looked at last.
+    outward: Outward = field(default_factory=Outward)
     _departed_albums: set[int] = field(default_factory=set)
+    _entered_albums: set[int] = field(default_factory=set)
     # The albums that the part's images and albums were in before.
     _homes: set[int] = field(default_factory=set)
-    # For each image of the part: the album that it was last moved to, and whether it was outside at first and at last.
+    # For each image of the part: the album that it came from if it began outside, and the one that it went to last.
+    _origin: dict[int, int] = field(default_factory=dict)
     _last_album: dict[int, int] = field(default_factory=dict)
-    _began_outside: dict[int, bool] = field(default_factory=dict)
-    _ended_outside: dict[int, bool] = field(default_factory=dict)
+    _now_outside: set[int] = field(default_factory=set)
+
+    @staticmethod
+    def after(point: Tree, album: int, images: set[int]) -> "Finder":
+        """For any one event that a return to `point` passes over. It brings back no album that came and went since."""
+        inside = albums_under(point, album)
+        outside = point.names.keys() - inside
+        return Finder(album, images, with_homes=False, _departed_albums=inside, _entered_albums=outside)
 
     def next_part(self, change: Change, moves: Moves) -> Part:
         whole = Part.whole(change, moves)
         part = self._of_album(change, moves, whole) if self.album != ROOT else self._of_images(whole)
+        if not self.with_homes:
+            return part
         # Only images that both trees hold count, so the result is the same whichever excluded ones `moves` has.
         images = np.intersect1d(change.refiled.images, as_ids(part.images))
         self._homes.update(change.before.albums_of(images).tolist())
@@ -102,10 +133,9 @@ class Finder:
         self._homes.update(was.heading for album in needed if (was := album_at(change.before, album)))
         return part | Part(clusters=needed, annotations=_about(whole, "c", needed))
 
-    def finished(self, parts: dict[int, Part]) -> dict[int, Part]:
-        """The events that have a part. An image that only passed through the album stays where it ended up."""
-        passed = {image for image, outside in self._began_outside.items() if outside and self._ended_outside[image]}
-        return {event: part.without_images(passed) for event, part in parts.items() if part}
+    def passers(self) -> dict[int, int]:
+        """The images that have only passed through the album, each with the one that it began in."""
+        return {image: album for image, album in self._origin.items() if image in self._now_outside}
 
     def _of_images(self, whole: Part) -> Part:
         images = self.images
@@ -119,7 +149,8 @@ class Finder:
         others = {*change.moved, *images_among(key for _, key in filed)} - moves.albums.keys()
         stayers = _in_albums(after, others, inside)
         headings = {album for album in whole.headings if not inside.isdisjoint(album_path(after, album))}
-        self._departed_albums |= whole.headings & inside
+        self._departed_albums |= headings & inside
+        self._entered_albums |= headings - inside
         return Part(
             images=images | (stayers & whole.images),
             clusters={c for c in whole.clusters if _is_altered(change, c) and _belongs(change, c, inside)},
@@ -128,24 +159,39 @@ class Finder:
         )
 
     def _inside(self, change: Change) -> set[int]:
-        """The album and those that were in it, with the albums that the change made in them."""
+        """The album and those that were in it at first, with the albums that have been made in them."""
         before, after = change.before, change.after
         tops = {self.album, *self._departed_albums}
-        inside = tops | {album for album in before.names if not tops.isdisjoint(album_path(before, album))}
+        inside, borders = set(tops), tops | self._entered_albums
+        for album in before.names:
+            if next((above for above in reversed(album_path(before, album)) if above in borders), None) in tops:
+                inside.add(album)
         for album in sorted(after.names.keys() - before.names.keys(), key=lambda album: len(after.path(album))):
             if after.album_of(after[album].shape.parent) in inside:
                 inside.add(album)
         return inside
 
     def _moved(self, moves: Moves, inside: set[int]) -> set[int]:
-        images = set()
+        images, self.outward = set(), Outward()
         for image, (was, became) in moves.albums.items():
             if was in inside or became in inside or self._last_album.get(image) == was:
                 images.add(image)
+                if image not in self._last_album and was not in inside:
+                    self._origin[image] = was
                 self._last_album[image] = became
-                self._began_outside.setdefault(image, was not in inside)
-                self._ended_outside[image] = became not in inside
+                if became in inside:
+                    self._now_outside.discard(image)
+                    continue
+                self._now_outside.add(image)
+                self.outward.images.add(image)
+                if was in inside:
+                    self.outward.leaving.add(image)
         return images
+
+
+def albums_under(tree: Tree, album: int) -> set[int]:
+    """With itself, if the tree has it."""
+    return {inner for inner in tree.names if album in album_path(tree, inner)}
 
 
 def _about(whole: Part, letter: str, subjects: Collection[int]) -> set[tuple[str, str]]:

@@ -8,20 +8,18 @@ to it what it does to any image. All this follows from the log, so nothing is st
 import asyncio
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import BY_SCANS, BY_USERS
 from pibe_mcp.log.overruled import Overruled
-from pibe_mcp.log.parts import Finder, Part
+from pibe_mcp.log.partial import Partial
 from pibe_mcp.log.places import Moves, Place, places_in
 from pibe_mcp.log.steps import (
     Add,
     BackStep,
     Forget,
     MoveCluster,
-    PartStep,
     Rebuild,
     Removal,
     Rename,
@@ -80,7 +78,7 @@ class Past:
         # For each event, the places before and after it of the excluded images that it moved.
         self._excluded_moves: dict[int, dict[int, tuple[Place, Place]]] = defaultdict(dict)
         self._decisions: dict[int, Decisions] = {}
-        self._parts: dict[Hashable, dict[int, Part]] = {}
+        self.partial = Partial(timeline, effects, self.moves, self.places_at)
         # The last event that excluded a followed image, and the last that changed the place of one.
         self._last_exclusion = self._last_change = 0
 
@@ -122,55 +120,6 @@ class Past:
         moves.add(self._excluded_moves.get(event, {}))
         return moves
 
-    async def moves_since(self, step: ReturnPart, now: Tree, places: Mapping[int, Place]) -> tuple[Change, Moves, Part]:
-        """The net change from a return's point to a tree, and the step's part of it.
-
-        `places` are today's places of the images that one of the two trees lacks.
-        """
-        (point,) = step.events
-        intents = await self.timeline.store.intents(self.effects.turned_since(point) - self.effects.rebuilds)
-        moved = as_ids(sorted({image for intent in intents.values() for image in intent.moved}))
-        then, earlier = await self.timeline.tree_at(point), await self.places_at(point, places)
-
-        def net() -> tuple[Change, Moves, Part]:
-            change = Change.between(then, now, moved[then.present(moved) & now.present(moved)].tolist())
-            moves = Moves.of(change)
-            images = as_ids(moves.images())
-            moves = moves.only(set(images[then.present(images) & now.present(images)].tolist()))
-            moves.add({image: (earlier[image], place) for image, place in places.items()})
-            return change, moves, Finder(step.cluster, set(step.images)).next_part(change, moves)
-
-        return await asyncio.to_thread(net)
-
-    async def parts(self, step: PartStep, events: Sequence[int]) -> dict[int, Part]:
-        """What concerns the step's album or images in some events, for each of them that has any."""
-        key = step.cluster, tuple(step.images), tuple(events)
-        if key not in self._parts:
-            finder, parts = Finder(step.cluster, set(step.images)), {}
-            for event in sorted(events):
-                change = await self.timeline.change(event)
-                parts[event] = await asyncio.to_thread(finder.next_part, change, await self.moves(event, change))
-            self._parts[key] = finder.finished(parts)
-        return self._parts[key]
-
-    async def part(self, step: PartStep, event: int) -> Part:
-        return (await self.parts(step, step.events if isinstance(step, RevertPart) else [event])).get(event, Part())
-
-    async def taken(self, event: int, *, for_good: bool = False) -> Part:
-        """The parts of an event that have been taken back. `for_good` leaves out those that may have remains."""
-        taken = Part()
-        for seq, step in self.effects.parts_taken(event):
-            if not (for_good and self.effects.has_remains(event, seq)):
-                taken |= await self.part(step, event) - await self.taken(seq)
-        return taken
-
-    async def part_due(self, step: Revert | RevertPart, event: int, change: Change, moves: Moves) -> Part | None:
-        """What a step has to take back of one of its events. None stands for all of it."""
-        taken = await self.taken(event, for_good=True)
-        if isinstance(step, RevertPart):
-            return await self.part(step, event) - taken
-        return await asyncio.to_thread(Part.whole, change, moves) - taken if taken else None
-
     async def decisions_since(self, event: int) -> dict[int, Decisions]:
         """Those of the later changes that are still in effect."""
         later = sorted(seq for seq in self.effects.in_effect - self.effects.rebuilds if seq > event)
@@ -183,7 +132,7 @@ class Past:
         """An event's moves, without the images whose album or tag was chosen again by a change still in effect."""
         albums, tags = dict(moves.albums), {tag: dict(changed) for tag, changed in moves.tags.items()}
         for seq, decisions in (await self.decisions_since(event)).items():
-            taken = await self.taken(seq)
+            taken = await self.partial.taken(seq)
             for tag in tags.keys() & decisions.tags.keys():
                 for image in (tags[tag].keys() & decisions.tags[tag]) - taken.tagged:
                     del tags[tag][image]
@@ -197,14 +146,14 @@ class Past:
         """The images that were moved on purpose by later changes, as far as those are still in effect."""
         moved: set[int] = set()
         for seq, decisions in (await self.decisions_since(event)).items():
-            moved |= decisions.moved - (await self.taken(seq)).images
+            moved |= decisions.moved - (await self.partial.taken(seq)).images
         return moved
 
     async def annotated_since(self, event: int) -> set[tuple[str, str]]:
         """The annotations that they set."""
         annotated: set[tuple[str, str]] = set()
         for seq, keys in (await self.timeline.store.annotated(await self.decisions_since(event))).items():
-            annotated |= keys - (await self.taken(seq)).annotations
+            annotated |= keys - (await self.partial.taken(seq)).annotations
         return annotated
 
     async def follow(self, seq: int, steps: Sequence[Step]) -> None:
@@ -264,7 +213,7 @@ class Past:
                     self._put(seq, image, place)
 
     async def _return_part(self, seq: int, step: ReturnPart, now: Tree, albums: set[int]) -> None:
-        change, moves, part = await self.moves_since(step, now, self.excluded)
+        change, moves, part = await self.partial.moves_since(step, now, self.excluded)
         albums |= part.clusters & change.before.names.keys()
         self._move_back(seq, part.of_moves(moves.only(self.excluded)), albums)
 
@@ -272,11 +221,9 @@ class Past:
         self, seq: int, step: Revert | RevertPart, event: int, albums: set[int], overruled: Overruled
     ) -> None:
         change = await self.timeline.change(event)
-        moves = await self.moves(event, change)
+        part, moves = await self.partial.due(step, event, change)
         restored = change.before.names.keys() - change.after.names.keys() - overruled.albums.removed
-        if (part := await self.part_due(step, event, change, moves)) is not None:
-            restored, moves = restored & part.clusters, part.of_moves(moves)
-        albums |= restored
+        albums |= restored if part is None else restored & part.clusters
         self.spellings = tag_spellings(change.before) | self.spellings
         moves = moves.only(self.excluded)
         if step.together and not self.effects.is_taken_back(event):

@@ -35,8 +35,8 @@ def history(result: EventsListed) -> Iterator[str]:
         f"{counted(result.total, 'event')}, newest first",
         _page(result.page, result.pages),
     )
-    for author, events in groupby(result.events, _author_and_day):
-        yield f"{author}:"
+    for (day, author), events in groupby(result.events, lambda event: (event.time[:10], _author(event))):
+        yield f"{day} UTC · {author}:"
         for event in events:
             yield joined(f"{event.event} {event.time[11:19]}", _did(event, result.album), *_about(event))
     if result.events:
@@ -55,7 +55,8 @@ def _subject(album: AlbumSubject) -> str:
 def _provenance(provenance: Provenance) -> str:
     why = "Nobody chose that: PIBE placed it automatically, by likeness."
     if choice := provenance.placed_by:
-        who = deeds.filer(choice.filed, choice.who) if choice.filed else choice.who
+        author = author_name(choice.who, choice.via)
+        who = deeds.filer(choice.filed, author) if choice.filed else author
         reason = f", because {quoted(choice.reason, 300)}" if choice.reason else ""
         why = f"The last choice that placed it was {choice.event}, by {who}{reason}."
     albums = [cluster for cluster in provenance.path if cluster.name]
@@ -63,9 +64,8 @@ def _provenance(provenance: Provenance) -> str:
     return f"{provenance.image} is in {where}. {why}"
 
 
-def _author_and_day(event: HistoryEvent) -> str:
-    author = joined(author_name(event.who, event.via), event.session and f"session {event.session}", by=", ")
-    return f"{event.time[:10]} UTC · {author}"
+def _author(event: HistoryEvent) -> str:
+    return joined(author_name(event.who, event.via), event.session and f"session {event.session}", by=", ")
 
 
 def _did(event: HistoryEvent, album: AlbumSubject | None) -> str:
@@ -131,21 +131,20 @@ def _next(result: EventsListed) -> str:
 
 def event(result: EventOpened) -> Iterator[str]:
     opened = result.opened
-    yield joined(opened.event, opened.time[11:19], _author_and_day(opened), opened.summary, *_about(opened))
-    yield (
-        joined(
-            result.tally and result.tally != opened.summary and f"In all: {result.tally}",
-            result.cluster and f"Only what concerns {result.cluster}",
-            not (result.albums or result.texts or result.groups) and "No album, tag or text changed",
-            _page(result.page, result.pages),
-        )
-        or "All that it did:"
-    )
+    when = f"{opened.time[:19].replace('T', ' ')} UTC"
+    yield joined(opened.event, when, _author(opened), opened.summary, *_about(opened))
+    if result.tally and result.tally != opened.summary:
+        yield f"In all: {result.tally}."
+    what = f"What it did in {result.cluster}" if result.cluster else "What it did"
+    if result.albums or result.texts or result.groups:
+        yield f"{joined(what, _page(result.page, result.pages), by=', ')}:"
+    else:
+        yield f"{what} changed no album, tag or text."
     yield from (deeds.album_with_flows(change) for change in result.albums)
     yield from (deeds.text(change, in_full=True) for change in result.texts)
     yield from deeds.groups(result.groups)
     hints = joined(
-        result.page < result.pages and f"page={result.page + 1} goes on",
+        result.page < result.pages and f"page={result.page + 1} goes on, with the images last",
         f"history diff=[e{int(opened.event[1:]) - 1}, {opened.event}] shows it",
         opened.kind in ("change", "undo", "redo")
         and f"{_revert(event=opened.event, cluster=result.cluster or 'ALBUM')} takes back one album's part",

@@ -124,6 +124,7 @@ class HistoryEvent:
 class Placing:
     event: str
     who: str
+    via: str
     reason: str
     # If a sort or a rule decided.
     filed: Effect | None = None

@@ -60,7 +60,7 @@ async def test_a_batch_is_summed_up_and_a_few_actions_are_told(user):
     assert made.facts["summary"] == "10 albums made, 20 images filed"
     mixed = await user.change(merge("A0", "A1"), rename("A2", "Z"), tag("x", ["i1"]), caption("i1", "Secret words"))
     assert mixed.facts["summary"] == (
-        "1 album removed (“A0”), 1 album renamed (“Z”), 2 images moved to another album, 1 image tagged (“x”), "
+        "1 album removed (“A0”), 1 album renamed (“Z”), 2 images moved to another album (“A1”), 1 image tagged (“x”), "
         "1 caption changed"
     )
     few = await user.change(tag("y", ["i1"]), caption("i1", "More"))
@@ -191,7 +191,7 @@ async def test_sessions_are_listed_with_what_each_changed(user):
     await bot.call("undo")
     theirs, mine = (await user.call("history", sessions=True)).facts["sessions"]
     assert (theirs["session"], theirs["who"], theirs["events"]) == (await session_of(bot), "bot", 4)
-    assert theirs["tally"] == "1 album made (“Cars”), 2 images filed, 1 image moved to another album"
+    assert theirs["tally"] == "1 album made (“Cars”), 2 images filed, 1 image moved to another album (“Trains”)"
     assert (theirs["taken_back"], mine["is_callers"], mine["first"], mine["last"]) == (1, True, "e2", "e4")
     assert (await user.call("history", sessions=True, cluster="Boats")).facts["total"] == 1
 

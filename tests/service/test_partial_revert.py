@@ -6,6 +6,7 @@ import pytest
 
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
+from tests import samples
 from tests.service.going_back import (
     caption,
     client,
@@ -77,8 +78,8 @@ async def test_an_albums_part_goes_back_and_the_preview_says_what_stays(user, na
     assert now.albums == {"Farm": {"i1", "i2"}, "Trains": {"i40", "i41"}, "Boats": {"i80", "i3"}, "Cars": {"i120"}}
     assert (now.descriptions, now.tags, now.captions) == ({}, {"x": {"i1", "i3"}}, {"i1": "A red one"})
     assert preview.facts["notes"] == [
-        "The rest of e3 stays in effect: 1 album made (“Cars”), 1 image filed, 1 image moved to another album, "
-        "2 images tagged (“x”), 1 caption changed."
+        "The rest of e3 stays in effect: 1 album made (“Cars”), 1 image filed, "
+        "1 image moved to another album (“Boats”), 2 images tagged (“x”), 1 caption changed."
     ]
     assert (await user.call("undo")).facts["digest"] == after
     await user.call("redo")
@@ -149,9 +150,30 @@ async def test_a_session_counts_as_one_batch(user, bot):
         "Cars": {"i120"},
     }
     assert preview.facts["summary"].startswith("Reverted what e3, e5, e6, e7 did to “Trains”")
+    assert not preview.facts["left"]
     await user.change(revert(session=await session_of(bot)))
     assert await albums(user) == START | {"Trains": {"i40", "i41", "i42"}}
     await user.verify(recompute=True)
+
+
+@pytest.mark.parametrize("returning", [False, True])
+async def test_an_image_that_passed_through_an_album_that_is_gone_still_finds_its_way_back(user, bot, returning):
+    await bot.change(create("Cars", ["i1", "i2"]))
+    await bot.change(move(["i1"], "Boats"))
+    session = {"session": await session_of(bot)}
+    await user.change(revert(cluster="Cars", **({"to": "e2"} if returning else session)))
+    assert await albums(user) == START | {"Farm": {"i2", "i3"}, "Boats": {"i1", "i80"}}
+    assert not (await previewed(user, revert(**session))).facts["left"]
+    assert await albums(user) == START
+
+
+@pytest.mark.parametrize("order", [("Cars", "Bikes"), ("Bikes", "Cars")])
+async def test_two_albums_go_although_an_image_went_from_one_to_the_other(user, bot, order):
+    await bot.change(create("Cars", ["i1", "i2"]), create("Bikes", ["i3"]))
+    await bot.change(move(["i1"], "Bikes"))
+    session = await session_of(bot)
+    await user.change(*(revert(session=session, cluster=album) for album in order))
+    assert await albums(user) == START
 
 
 async def test_asking_twice_in_the_same_session_changes_nothing_more(user, bot):
@@ -264,6 +286,27 @@ async def test_partial_reverts_are_carried_to_another_collection(user, template,
         assert theirs.albums.pop("Mine", None) == ({"i150"} if own_work else None)
         assert theirs == await meant(user)
         await other.verify(recompute=True)
+
+
+@pytest.mark.parametrize("way", [{"event": "e3"}, {"to": "e2"}])
+async def test_a_photo_that_was_scanned_since_leaves_the_album_only_in_a_return(own, photos, way):
+    await own.change(create("Trains", ["i1"]))
+    await own.change(move(["i2"], "Trains"), create("Boats", ["i3"]))
+    samples.library(photos, 12, first=100)
+    await scan_inline(own)
+    await own.change(move(["i40"], "Trains"), move(["i41"], "Boats"))
+    await own.change(revert(cluster="Trains", **way))
+    assert await albums(own) == {"Trains": {"i1"} if "to" in way else {"i1", "i40"}, "Boats": {"i3", "i41"}}
+    await own.verify(recompute=True)
+
+
+async def test_a_preview_with_a_partial_revert_can_be_amended(user):
+    await user.change(*BATCH)
+    first = await user.call("preview", actions=[revert(event="e3", cluster="Trains")])
+    second = await user.call("preview", preview=first.facts["preview"], actions=[revert(event="e3", cluster="Cars")])
+    await user.call("commit", preview=second.facts["preview"])
+    assert await albums(user) == START | {"Farm": {"i1", "i2"}, "Boats": {"i3", "i80"}}
+    assert second.text.count("The rest of e3") == 1 and "album made" not in second.text
 
 
 async def test_refusals_name_the_cause(user):

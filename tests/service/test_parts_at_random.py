@@ -23,6 +23,7 @@ from tests.service.going_back import (
     rename,
     replay_onto,
     revert,
+    session_of,
     tag,
 )
 from tests.state import create, move
@@ -81,13 +82,13 @@ class History:
     def head(self):
         return self.pibe.collection.timeline.head
 
-    async def batch(self):
+    async def batch(self, author=None):
         start = self.head.seq
         while self.head.seq == start:
             self.names += 4
             actions = [random_action(self.rng, self.head.tree, f"n{self.names + n}") for n in range(4)]
             with suppress(PibeError):
-                await self.pibe.change(*actions)
+                await (author or self.pibe).change(*actions)
 
     async def go_back(self, **what):
         try:
@@ -114,7 +115,9 @@ class History:
         if by_album:
             assert subtree(now, album) == subtree(before, album)
             assert (Meant.of(now).tags, Meant.of(now).captions) == (Meant.of(after).tags, Meant.of(after).captions)
-            images = [i for i in IMAGES if any(album in t.names and t.holds(i, album) for t in (before, after))]
+            albums = {album, *subtree(before, album), *(after.names.keys() - now.names.keys())}
+            trees = before, after
+            images = [i for i in IMAGES if any(albums.intersection(album_path(t, t.leaf_of(i))) for t in trees)]
         else:
             assert all(place(now, image) == place(before, image) for image in images)
         assert all(place(now, image) == place(after, image) for image in IMAGES if image not in images)
@@ -124,14 +127,19 @@ class History:
 
     async def round(self):
         before, point = self.head.tree, self.head.seq
-        await self.batch()
-        way = self.rng.choice([{"event": f"e{point + 1}"}, {"to": f"e{point}"}])
+        author = client(self.pibe, f"author {point}")
+        await self.batch(author)
+        whole = {"event": f"e{point + 1}"}
+        if self.rng.random() < 0.4:
+            await self.batch(author)
+            whole = {"session": await session_of(author)}
+        way = self.rng.choice([whole, whole, {"to": f"e{point}"}])
         if self.rng.random() < 0.15:
             await scan_inline(self.pibe, rebuild=True)
         for _ in range(2):
             await self.take_a_part(way, before)
         if self.rng.random() < 0.6:
-            await self.go_back(event=f"e{point + 1}")
+            await self.go_back(**whole)
             assert Meant.of(self.head.tree) == Meant.of(before)
         await self.batch()
 
@@ -153,7 +161,7 @@ async def test_each_part_goes_back_exactly_and_all_parts_make_the_whole(pibe, te
     await pibe.collection.current()
     history = History(pibe, seed)
     await history.batch()
-    for _ in range(4):
+    for _ in range(5):
         await history.round()
     assert history.parts
     await history.check_album_histories()

@@ -53,7 +53,11 @@ async def listed_events(call: Call, events: Sequence[int]) -> dict[int, HistoryE
 async def _parts_taken(past: Past, event: int) -> list[PartTaken]:
     """A partial return passes over many events, most of which did nothing to its album or images."""
     steps = past.effects.parts_taken(event)
-    return [_taken(seq, step) for seq, step in steps if isinstance(step, RevertPart) or await past.part(step, event)]
+    return [
+        _taken(seq, step)
+        for seq, step in steps
+        if isinstance(step, RevertPart) or await past.partial.part(seq, step, event)
+    ]
 
 
 def _taken(seq: int, step: PartStep) -> PartTaken:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pibe_mcp.log.annotating import Order
 from pibe_mcp.log.effects import Effects
-from pibe_mcp.log.events import BY_USERS, EventText, Intent
+from pibe_mcp.log.events import EventText, Intent
 from pibe_mcp.log.filing import File
 from pibe_mcp.log.steps import Add, Create, FileEdited, MoveImage, Nest, Rename, SetCover
 from pibe_mcp.results.auditing import Effect, Placing, Provenance
@@ -44,9 +44,8 @@ class ImageStory:
         store, tree, last = call.collection.store, call.head.tree, call.head.seq
         above = [cluster for cluster in tree.path(tree.leaf_of(image)) if tree[cluster].shape.kept]
         events = set(await call.log.mentioning([f"i{image}"], 0, last, or_wide=True))
-        if above:
-            found: list[tuple[int, Nest | Rename]] = await store.steps(BY_USERS, [Nest, Rename], 0, last)
-            events.update(event for event, step in found if step.cluster in above)
+        for cluster in above:
+            events.update(await call.log.reshaping(cluster, last))
         story = ImageStory(call, image, {})
         for event in sorted(events, reverse=True):
             happened = await asyncio.to_thread(_happened, await store.row(event), image, above)
@@ -80,7 +79,9 @@ class ImageStory:
             return None
         (header,) = await call.log.headers([event])
         filed = next((effect for effect in await self.effects(event) if effect.what == "filed"), None)
-        return Placing(event=f"e{event}", who=header.author.name, reason=header.reason, filed=filed)
+        return Placing(
+            event=f"e{event}", who=header.author.name, via=header.author.via, reason=header.reason, filed=filed
+        )
 
 
 def _album(tree: Tree, cluster: int) -> Cluster | None:

@@ -26,7 +26,7 @@ def on_images(images: list[int]) -> PartStep:
 async def revert_part(run: Run, scope: PartStep, events: list[int]) -> RevertPart | None:
     """The step for those of the events that did anything in the scope."""
     past = await _past(run, events)
-    if concerned := sorted(await past.parts(scope, events)):
+    if concerned := sorted(await past.partial.parts(scope, events)):
         return scope.as_revert(concerned)
     run.draft.notes.append(f"{_refs(events)} did nothing to {scope.subject()}.")
     return None
@@ -40,7 +40,7 @@ async def what_is_left(run: Run, events: Collection[int]) -> str:
             continue
         change = await run.timeline.change(event)
         whole = await asyncio.to_thread(Part.whole, change, await past.moves(event, change))
-        rest = await asyncio.to_thread((whole - await past.taken(event)).shown_in, run.draft.tree)
+        rest = await asyncio.to_thread((whole - await past.partial.taken(event)).shown_in, run.draft.tree)
         if await asyncio.to_thread(tally.add, change, rest):
             left.append(event)
     if not left:

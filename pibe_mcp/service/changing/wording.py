@@ -77,6 +77,9 @@ class Tally:
 
     def _phrase(self, deed: Deed) -> str:
         (noun, verb), names = deed.value, sorted(self._names[deed])
+        # The albums have just been named.
+        if deed is Deed.FILED and self._names[deed] == self._names.get(Deed.MADE):
+            names = []
         phrase = f"{counted(len(self._subjects[deed]), noun)} {verb}"
         return f"{phrase} ({', '.join(map(quoted, names))})" if 0 < len(names) <= FEW else phrase
 
@@ -103,10 +106,11 @@ def _to_images(change: Change, part: Part | None) -> Iterator[Done]:
     images, within = change.refiled.images, np.setdiff1d(as_ids(change.moved), change.refiled.images)
     if part is not None:
         images, within = (np.intersect1d(some, as_ids(part.images)) for some in (images, within))
-    was_in, is_in = (tree.albums_of(images) != ROOT for tree in (change.before, change.after))
-    yield Deed.FILED, images[~was_in].tolist(), None
-    yield Deed.REFILED, images[was_in & is_in].tolist(), None
-    yield Deed.TAKEN_OUT, images[~is_in].tolist(), None
+    was_loose, albums = change.before.albums_of(images) == ROOT, change.after.albums_of(images)
+    for album in np.unique(albums).tolist():
+        arrived, name = albums == album, change.after.names.get(album)
+        yield Deed.FILED, images[arrived & was_loose].tolist(), name
+        yield Deed.TAKEN_OUT if album == ROOT else Deed.REFILED, images[arrived & ~was_loose].tolist(), name
     yield Deed.REGROUPED, within.tolist(), None
     for deed, tags in ((Deed.TAGGED, change.inverse.untagged), (Deed.UNTAGGED, change.inverse.tagged)):
         for tag, tagged in tags.items():
