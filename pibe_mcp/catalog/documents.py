@@ -42,6 +42,10 @@ class ScanState:
     # The last scan event that the catalog is known to agree with.
     log_seq: int = 0
     log_hash: str = ""
+    # Albums' rules have judged the images up to this id, but for some that were not ready, as of this event.
+    collected_up_to: int = 0
+    not_collected: list[int] = field(default_factory=list)
+    collected_seq: int = 0
 
 
 @dataclass(frozen=True)

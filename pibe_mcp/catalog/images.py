@@ -34,6 +34,9 @@ class ImageTable:
     def count(self) -> int:
         return int(self._db.value("SELECT count(*) FROM images WHERE excluded = 0"))
 
+    def newest(self) -> int:
+        return int(self._db.value("SELECT coalesce(max(id), 0) FROM images"))
+
     def all(self) -> Ids:
         return self._db.ids("SELECT id FROM images WHERE excluded = 0 ORDER BY id")
 

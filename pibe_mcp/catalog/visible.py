@@ -147,8 +147,13 @@ class Visible(VisibleMetadata):
         )
         return self._db.rows(query, as_json(ids))
 
-    def paths(self) -> Iterator[tuple[int, bytes]]:
-        """Every picture's path with its image. Those that are missing come last."""
+    def paths(self, ids: Images | None = None) -> Iterator[tuple[int, bytes]]:
+        """Every picture's path with its image, or those of some images. Those that are missing come last."""
+        if ids is not None:
+            yield from self._db.rows(
+                f"SELECT image, path FROM files WHERE image {AMONG} ORDER BY missing", as_json(ids)
+            )
+            return
         for missing in (False, True):
             # The + keeps SQLite off the index of images, which would be slower than reading the table in order.
             yield from self._db.rows("SELECT image, path FROM files WHERE +image AND missing = ?", missing)

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.filing import File
+from pibe_mcp.log.past import Past
 from pibe_mcp.log.steps import Create, MoveImage, Step
-from pibe_mcp.log.store import Store
+from pibe_mcp.log.timeline import Timeline
 from pibe_mcp.tree import filing
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
@@ -24,12 +25,23 @@ class Lessons:
     guessed: set[int] = field(default_factory=set)
 
 
-async def lessons(store: Store, last: int, tree: Tree, pending: Sequence[Step] = ()) -> Lessons:
+async def lessons(timeline: Timeline, last: int, tree: Tree, pending: Sequence[Step] = ()) -> Lessons:
     """From the changes that are in effect after event `last`, and the `pending` steps that have led on to `tree`."""
-    in_effect = (await Effects.of(store, 1, last)).in_effect
-    kinds: list[type[Step]] = [MoveImage, Create]
-    steps = [step for seq, step in await store.steps(["change"], kinds, 0, last) if seq in in_effect]
+    effects, steps = await Effects.of(timeline.store, 1, last), []
+    partial = Past(timeline, effects).partial
+    kinds: list[type[MoveImage | Create]] = [MoveImage, Create]
+    for seq, step in await timeline.store.steps(["change"], kinds, 0, last):
+        if isinstance(step, MoveImage) and effects.parts_taken(seq):
+            step = _without(step, (await partial.taken(seq)).images)
+        if seq in effects.in_effect:
+            steps.append(step)
     return await asyncio.to_thread(_learnt, [*steps, *pending], tree)
+
+
+def _without(step: MoveImage, images: Set[int]) -> MoveImage:
+    left = {album: [image for image in some if image not in images] for album, some in step.left.items()}
+    kept = [image for image in step.images if image not in images]
+    return step.replace(images=kept, left=left, bulk=not step.is_by_hand())
 
 
 def _learnt(steps: Sequence[Step], tree: Tree) -> Lessons:

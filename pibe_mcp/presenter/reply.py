@@ -8,6 +8,7 @@ from typing import Any
 
 from pibe_mcp.presenter.common import standing_note
 from pibe_mcp.results.common import Refusal, Result
+from pibe_mcp.text import counted
 
 
 @dataclass
@@ -31,7 +32,11 @@ def with_standing_note(reply: Reply, note: str) -> Reply:
 
 
 def text_of(result: Result) -> str:
-    return "\n".join(_lines(result))
+    lines = list(_lines(result))
+    if result.undated:
+        left_out = counted(result.undated, "image")
+        lines.append(f'The date filter left out {left_out} with no date. where={{"undated": true}} shows them.')
+    return "\n".join(lines)
 
 
 def headline_of(result: Result) -> str:

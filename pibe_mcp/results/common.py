@@ -14,6 +14,8 @@ class Result:
     kind: str
     # The last event when the call ended. Whoever runs the use case fills it in.
     head: str = ""
+    # With a date filter: how many images met all else, and have no date.
+    undated: int | None = None
 
 
 @dataclass(kw_only=True)

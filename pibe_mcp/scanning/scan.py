@@ -1,4 +1,4 @@
-"""A whole scan, in order: check, survey, erase, take in, run the analysers that are due, and publish."""
+"""A whole scan, in order: check, survey, erase, take in, run the analysers that are due, publish, and collect."""
 
 import asyncio
 import logging
@@ -26,6 +26,7 @@ from pibe_mcp.progress import Progress
 from pibe_mcp.scanning import mending, survey
 from pibe_mcp.scanning.analysing import Analysis
 from pibe_mcp.scanning.choices import Choices, check_folders, choose
+from pibe_mcp.scanning.collecting import collect
 from pibe_mcp.scanning.deciding import Build, Situation, next_build
 from pibe_mcp.scanning.erasing import erase, erase_descriptions
 from pibe_mcp.scanning.intake import Intake
@@ -138,6 +139,7 @@ class Round:
         self.report("building the tree", 0, 0)
         await self._publish(next_build(self._situation()))
         await self._analyse(found)
+        await collect(collection)
 
     def _survey(self) -> tuple[Walk, str, survey.Survey, Private]:
         catalog, guard, settings = self.collection.catalog, self.collection.guard, self.collection.settings

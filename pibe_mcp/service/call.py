@@ -64,6 +64,8 @@ class Call:
     progress: Progress
     # Whether its arguments hold a path or a file's metadata. The trail blanks such calls when something is excluded.
     named_files: bool = False
+    # How many images a date filter left out because they have no date.
+    undated: int | None = None
 
     @property
     def author(self) -> Author:

@@ -91,6 +91,8 @@ async def _run(
             await _record(call, tool, given, began, error)
             raise
         result.head = result.head or f"e{collection.timeline.head.seq}"
+        if call.undated is not None:
+            result.undated = call.undated
         await _record(call, tool, given, began, result)
     return result
 

@@ -59,7 +59,7 @@ set_cover: cluster, image
 tag, untag: tag, [selection]
 order: tag, images. The tag gets just these, in this order
 describe: image or cluster, text. A caption, or a description; c0's is the user's standing note
-revert: event or session (keeps later work), or to (return to that event). With cluster or images, only that part
+revert: event or session (keeps later work), or to (return to that event). With cluster or [selection], only that part
 [selection] is images, except, where, top. An image is in one album; use tags for more."""
 
 TOOLS = {
@@ -129,7 +129,8 @@ TOOLS = {
             "history",
             "auditing.history",
             "arguments.auditing.History",
-            "List events: when, who, why and what changed. With diff, a before-and-after sheet.",
+            "List events: when, who, why and what changed. With cluster or image, what each did to it. "
+            "With diff, a before-and-after sheet.",
         ),
         Tool(
             "status",

@@ -6,14 +6,14 @@ import shutil
 
 import pytest
 
+from pibe_mcp.collection.conditions import meeting
+from pibe_mcp.collection.where import Where
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import decode, litter, opening
 from pibe_mcp.pictures.sidecars import matching
 from pibe_mcp.pictures.sidecars.beside import DELETED
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.arguments.where import Where
 from pibe_mcp.service.dispatch import begin
-from pibe_mcp.service.where import matches
 from tests.pictures.samples import bag, details, iptc, movie, takeout, with_iptc, write, xmp
 from tests.scanning.libraries import jpeg, raw
 from tests.state import create, state
@@ -43,7 +43,7 @@ class Library:
 
     async def matches(self, **where):
         call = await begin(self.pibe.collection, self.pibe.caller)
-        return await matches(call, call.head.tree, Where(**where), call.head.tree.members())
+        return meeting(self.visible, call.head.tree, Where(**where), call.head.tree.members())
 
     async def found(self, **where):
         records = self.visible.records((await self.matches(**where)).images)

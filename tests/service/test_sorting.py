@@ -244,3 +244,12 @@ async def test_a_sort_is_carried_to_another_collection_without_a_model(worded, p
         await worded.write(file, format="history_jsonl")
     assert not (await pibe.replay(tmp_path / "history.jsonl")).facts["report"]
     assert (await albums(pibe))["Red"] == set((await families(pibe))["red"])
+
+
+async def test_a_move_that_was_partly_reverted_no_longer_teaches(pibe):
+    blue = (await families(pibe))["blue"]
+    await pibe.change(create("Blue", blue))
+    event = (await pibe.change(move(blue[:2], "c0"))).facts["event"]
+    await pibe.change({"do": "revert", "event": event, "images": blue[:1]})
+    await pibe.change(move(["Blue"], "c0", **{"except": blue[-10:]}), sort())
+    assert (await albums(pibe))["Blue"] == set(blue) - {blue[1]}

@@ -9,7 +9,8 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from pibe_mcp import limits
-from pibe_mcp.service.lenient import Arguments as Arguments
+from pibe_mcp.lenient import Arguments as Arguments
+from pibe_mcp.lenient import Ref as Ref
 from pibe_mcp.text import UNPRINTABLE
 
 
@@ -19,12 +20,6 @@ def _name(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def _text(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("must not hold a NUL character")
-    return text
-
-
 def _prose(text: str) -> str:
     lines = text.strip().replace("\t", " ").splitlines()
     if any(map(UNPRINTABLE.search, lines)):
@@ -32,7 +27,6 @@ def _prose(text: str) -> str:
     return unicodedata.normalize("NFC", "\n".join(lines))
 
 
-Ref = Annotated[str, Field(max_length=4_096), AfterValidator(_text)]
 Refs = Annotated[list[Ref], Field(max_length=limits.REFS, fail_fast=True)]
 Name = Annotated[str, Field(max_length=limits.NAME), AfterValidator(_name)]
 Line = Annotated[str, Field(max_length=4_096), AfterValidator(_name)]

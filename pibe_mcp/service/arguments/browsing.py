@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from pibe_mcp.collection.where import Filter
 from pibe_mcp.service.arguments import Arguments, Positive, Ref, Refs
-from pibe_mcp.service.arguments.where import Filter
 
 
 class Browse(Arguments):

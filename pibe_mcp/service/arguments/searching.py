@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from pibe_mcp.collection.where import Filter
 from pibe_mcp.service.arguments import Arguments, Positive, Ref, Refs
-from pibe_mcp.service.arguments.where import Filter
 
 
 class Search(Arguments):

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from pibe_mcp.collection.conditions import moment
 from pibe_mcp.log.queries import EventFilter
 from pibe_mcp.results.auditing import (
     AlbumSubject,
@@ -23,7 +24,6 @@ from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing.former_albums import Found, album_ever
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.viewing import tiling
-from pibe_mcp.service.where import moment
 from pibe_mcp.tree.patch import ROOT
 
 PAGE = 20

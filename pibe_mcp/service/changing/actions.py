@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from pibe_mcp import limits
+from pibe_mcp.collection.where import Filter, Where
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.arguments import Arguments, Name, Positive, Prose, Ref, Refs
-from pibe_mcp.service.arguments.where import Filter, Where
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.changing.targets import Target
 from pibe_mcp.service.changing.verbs import Verb, all_verbs

@@ -22,6 +22,7 @@ from pibe_mcp.log.steps import (
     Create,
     MoveImage,
     PartStep,
+    Removal,
     Rename,
     Return,
     ReturnPart,
@@ -39,6 +40,7 @@ from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.conflicts import too_deep
 from pibe_mcp.tree.draft import difference
+from pibe_mcp.tree.filing import rule_of
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -82,6 +84,8 @@ class Planner:
         if self.doubts and isinstance(step, MoveImage | Create | Confirm):
             self.doubts = self.doubts.without(step.images)
         self.sentences.append(step.sentence(before, self.tree))
+        if isinstance(step, Removal) and rule_of(before, step.cluster):
+            self.notes.append(f"{label(before, step.cluster)} stops collecting new photos.")
         if isinstance(step, Tagging) and (untouched := len(step.images) - step.changed(before, self.tree)):
             how = "already tagged" if isinstance(step, AddTag) else "not tagged"
             self.notes.append(f"{counted(untouched, 'image')} of the selection: {how} {quoted(step.name)}.")

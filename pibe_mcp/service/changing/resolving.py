@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pibe_mcp.collection.where import Where
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import BY_USERS
-from pibe_mcp.service.arguments.where import Where
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.refs import Refs

@@ -45,7 +45,7 @@ class Sort:
     async def plan(self, selected: Ids, pointed_at: set[int]) -> None:
         """An image that the user has placed is sorted again only if it is `pointed_at`."""
         planner, collection = self.resolver.planner, self.resolver.call.collection
-        taught = await lessons(collection.store, planner.run.base, self.tree, planner.run.steps)
+        taught = await lessons(collection.timeline, planner.run.base, self.tree, planner.run.steps)
         taught.settled -= pointed_at
         known = await asyncio.to_thread(with_vectors, collection, self.tree)
         images = self._without(selected, np.isin(selected, as_ids(taught.settled)), "that you placed or confirmed")

@@ -7,6 +7,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log import writing
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import Header, Intent, Proposal
+from pibe_mcp.log.filing import File, Hold
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.stacks import Stacks
 from pibe_mcp.log.steps import Revert
@@ -18,8 +19,9 @@ from pibe_mcp.service.changing.authors import is_own, other_author, sign_in
 from pibe_mcp.service.changing.changes import appended
 from pibe_mcp.service.changing.returns import follow_method, return_step
 from pibe_mcp.service.changing.standing import check_stands
+from pibe_mcp.service.sorting.collected import rule_steps
 from pibe_mcp.text import folded, quoted, revert_call
-from pibe_mcp.tree.patch import Patch
+from pibe_mcp.tree.patch import ROOT, Patch
 
 Direction = Literal["undo", "redo"]
 PAST = {"undo": "Undid", "redo": "Redid"}
@@ -39,6 +41,9 @@ async def _turn(call: Call, direction: Direction, ref: str | None) -> Turned:
     collection, timeline, store = call.collection, call.collection.timeline, call.collection.store
     collection.check_writable()
     named = await call.event(ref) if ref else None
+    if named and (await store.header(named)).author.via == "rule":
+        message = f"e{named} was made by an album's rule, and is on no undo stack."
+        raise PibeError(message, f"To take it back, {revert_call(f'e{named}')}.", "not_allowed")
     await sign_in(call)
     notes: list[str] = []
     counts: dict[str, Any] = {}
@@ -80,21 +85,35 @@ async def _turn(call: Call, direction: Direction, ref: str | None) -> Turned:
 
 
 async def _proposal(call: Call, summary: str, event: int) -> tuple[Proposal, list[str]]:
-    """Take back an event that only scans have followed. Returns the proposal, and its remarks."""
+    """Take back an event that only scans and rules have followed. Returns the proposal, and its remarks."""
     collection = call.collection
     # A rebuild or a return rearranged the whole tree, so it is taken back by returning to the tree before it.
     whole = await collection.store.rearranges_all(event)
     remarks: list[str] = []
 
     async def plan(run: Run) -> Proposal:
+        collected = await rule_steps(call, event, run.base)
         if whole:
             await run.perform(await return_step(collection, run, event - 1))
+            await _collect_again(run, collected)
         else:
-            await run.perform(Revert(events=[event]))
+            # What a rule filed would keep an album that is to go.
+            earlier = await collection.timeline.tree_at(event - 1) if collected else run.draft.tree
+            along = sorted({seq for seq, step in collected if step.to not in earlier.names})
+            await run.perform(Revert(events=[event, *along], together=bool(along)))
         remarks[:] = run.remarks()
         return wording.with_effect(await asyncio.to_thread(run.proposal, summary))
 
     return await writing.propose(collection.timeline, plan, locked=True), remarks
+
+
+async def _collect_again(run: Run, collected: list[tuple[int, File | Hold]]) -> None:
+    """A return takes back all that came later. An undo keeps what rules did, as it keeps what scans found."""
+    for _, step in collected:
+        tree = run.draft.tree
+        images = [i for i in step.images if tree.holds(i) and tree.album_of(tree.leaf_of(i)) == ROOT]
+        if images and step.to in tree.names:
+            await run.perform(step.only(images) if isinstance(step, File) else step.replace(images=images))
 
 
 async def _check_own(call: Call, direction: Direction, stacks: Stacks, change: Header, last: Header) -> None:

@@ -5,24 +5,33 @@ import asyncio
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.filing import File, Hold
-from pibe_mcp.log.steps import Step
 from pibe_mcp.results.sorting import AlbumRule, Collected, Collecting
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.viewing.legends import named
 from pibe_mcp.tree import filing
 
 
+async def rule_steps(call: Call, after: int, last: int) -> list[tuple[int, File | Hold]]:
+    """What rules did in a stretch of the log, where that is still in effect."""
+    if not (events := await call.log.by_rules(after, last)):
+        return []
+    store = call.collection.store
+    intents = await store.intents((await Effects.of(store, events[0], last)).in_effect.intersection(events))
+    return [(seq, step) for seq in sorted(intents) for step in intents[seq].steps if isinstance(step, File | Hold)]
+
+
 async def collecting(call: Call, since: int | None) -> Collecting | None:
     """`since` is the event before the scans to report on."""
-    tree, collected = call.head.tree, []
+    tree, by_event = call.head.tree, dict[int, Collected]()
     rules, waiting = filing.rules(tree), await asyncio.to_thread(filing.waiting, tree)
-    if since is not None and (events := await call.log.by_rules(since, call.head.seq)):
-        store = call.collection.store
-        standing = (await Effects.of(store, events[0], call.head.seq)).in_effect.intersection(events)
-        for event, intent in sorted((await store.intents(standing)).items()):
-            if (album := intent.steps[0].clusters()["to"]) in tree.names:
-                filed, unsure = (int(tree.present(as_ids(_images(intent.steps, kind))).sum()) for kind in (File, Hold))
-                collected.append(Collected(event=f"e{event}", album=named(tree, album), filed=filed, unsure=unsure))
+    for seq, step in [] if since is None else await rule_steps(call, since, call.head.seq):
+        if step.to in tree.names and (count := int(tree.present(as_ids(step.images)).sum())):
+            entry = by_event.setdefault(seq, Collected(event=f"e{seq}", album=named(tree, step.to), filed=0, unsure=0))
+            if isinstance(step, File):
+                entry.filed = count
+            else:
+                entry.unsure = count
+    collected = list(by_event.values())
     if not (rules or waiting or collected):
         return None
     return Collecting(
@@ -34,7 +43,3 @@ async def collecting(call: Call, since: int | None) -> Collecting | None:
         unsure=sum(each.unsure for each in collected),
         waiting=len(waiting),
     )
-
-
-def _images(steps: list[Step], kind: type[File | Hold]) -> list[int]:
-    return [image for step in steps if isinstance(step, kind) for image in step.images]

@@ -78,7 +78,7 @@ async def _misfiled(call: Call, tree: Tree) -> tuple[Ids, Ids]:
             "Make albums with `sort`, or use order=outliers on the one that there is.",
             "not_found",
         )
-    found = misfiled.still_open(found, await lessons(call.collection.store, call.head.seq, tree))
+    found = misfiled.still_open(found, await lessons(call.collection.timeline, call.head.seq, tree))
     return found.images, found.albums
 
 

@@ -31,6 +31,8 @@ class DescribeVerb(Verb, do="describe"):
         if not self.text and not texts.caption_of(resolver.tree, image, in_file):
             resolver.planner.notes.append(f"i{image} has no caption to remove. To give it one, add `text`.")
             return None
+        # The trail must not keep the caption of an image that is excluded later.
+        resolver.call.named_files = True
         return annotating.Caption(images=[image], text=self.text)
 
     async def _description(self, resolver: Resolver) -> Plannable | None:

@@ -5,9 +5,9 @@ import asyncio
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.collection.where import Where
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import filing
-from pibe_mcp.service.arguments.where import Where
 from pibe_mcp.service.call import number_of
 from pibe_mcp.service.changing import targets
 from pibe_mcp.service.changing.planning import Plannable

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from pibe_mcp.service.arguments import Arguments, Ref
+from pibe_mcp.lenient import Arguments, Ref
 
 # A host may send 0 as text, which gets past the check for empty values.
 Rating = Annotated[int, Field(ge=-1, le=5), AfterValidator(lambda stars: stars or None)]
@@ -26,6 +26,11 @@ class Where(Arguments):
     missing: bool | None = None
     in_album: bool | None = None
     added_after: Ref | None = Field(None, description="An event: new photos")
+
+    @property
+    def names_files(self) -> bool:
+        """Whether it holds a path or a file's metadata."""
+        return any((self.folder, self.file, self.camera, self.tag, self.near, self.person, self.caption))
 
     @classmethod
     def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:

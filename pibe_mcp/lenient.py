@@ -5,12 +5,21 @@ Some models fill in every optional argument with an empty value, and some hosts 
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import from_json
 
 from pibe_mcp.text import folded
+
+
+def _text(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("must not hold a NUL character")
+    return text
+
+
+Ref = Annotated[str, Field(max_length=4_096), AfterValidator(_text)]
 
 
 class Arguments(BaseModel):

@@ -1,0 +1,176 @@
+"""`where`: which images match by date, folder, file name, camera, tag, person, caption, rating or place."""
+
+import fnmatch
+import os
+import re
+import string
+import unicodedata
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.collection.folder import resolved
+from pibe_mcp.collection.where import Where
+from pibe_mcp.errors import PibeError
+from pibe_mcp.text import folded, quoted
+from pibe_mcp.tree.annotations import images_among
+from pibe_mcp.tree.texts import CAPTION
+from pibe_mcp.tree.tree import Tree
+
+EARTH_KM = 6_371
+# The paths of up to so many images are looked up. For more, reading all of them is quicker.
+FEW = 5_000
+_MOMENT = re.compile(r"(\d{4})(?:[-/.:](\d\d?)(?:[-/.:](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?)?)?)?", re.ASCII)
+_ACCENT = re.compile("[\u0300-\u036f]")
+# Thai, Lao, Korean, Japanese and Chinese, where a word does not stand between spaces.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u3040-\u9fff]")
+
+
+def moment(text: str) -> str:
+    """A year, month, day or time, as a prefix of its ISO form."""
+    found = _MOMENT.fullmatch(text.strip())
+    parts = [int(part) for part in found.groups() if part] if found else []
+    try:
+        year, month, day, hour, minute, second = [*parts, *(0, 1, 1, 0, 0, 0)[len(parts) :]]
+        return datetime(year, month, day, hour, minute, second).isoformat()[: 1 + 3 * len(parts)]
+    except ValueError:
+        raise PibeError(
+            f"{quoted(text, 60)} is not a date with the year first.",
+            "Write it as 2019, 2019-07, 2019-07-04 or 2019-07-04T18:30.",
+            "bad_argument",
+        ) from None
+
+
+class Matches(NamedTuple):
+    images: Ids
+    # With `since` or `until`: how many images met every other condition, and have no date.
+    undated: int | None = None
+
+
+def meeting(visible: Visible, tree: Tree, where: Where, images: Ids) -> Matches:
+    """Those of the images that meet every condition but `added_after`, in their order. An unknown value meets none."""
+    period = _period(where)
+    if where.in_album is not None:
+        filed = np.concatenate([images[:0], *map(tree.members, tree.names)])
+        images = images[np.isin(images, filed) == where.in_album]
+    if where.undated is not None:
+        images = images[np.isin(images, visible.undated()) == where.undated]
+    for found in _conditions(visible, tree, where, images):
+        images = images[np.isin(images, found)]
+    if not period:
+        return Matches(images)
+    undated = np.count_nonzero(np.isin(images, visible.undated()))
+    return Matches(images[np.isin(images, visible.taken_between(*period))], int(undated))
+
+
+def _period(where: Where) -> tuple[str, str] | None:
+    if not (where.since or where.until):
+        return None
+    if where.undated:
+        raise PibeError(
+            "An image without a date is in no period.", "Give `undated`, or `since` and `until`.", "bad_argument"
+        )
+    # "~" sorts after every character of a time, so a month or a day is included to its end.
+    first, last = moment(where.since) if where.since else "", (moment(where.until) if where.until else "") + "~"
+    if first > last:
+        raise PibeError(f"`since` ({first}) is after `until` ({last[:-1]}).", "Swap them.", "bad_argument")
+    return first, last
+
+
+def _conditions(visible: Visible, tree: Tree, where: Where, images: Ids) -> Iterator[Ids]:
+    if where.rating is not None:
+        yield visible.rated(where.rating)
+    if where.missing is not None:
+        yield visible.missing(where.missing)
+    if camera := folded(where.camera or "").split():
+        yield visible.with_camera(lambda value: all(word in folded(value) for word in camera))
+    if tag := folded(where.tag or "").strip():
+        yield _by_tag(visible, tree, tag)
+    if where.person:
+        yield visible.with_person(_having_words(where.person, ending=""))
+    if where.caption:
+        yield _by_caption(visible, tree, where.caption)
+    if where.folder or where.file:
+        yield _by_path(visible, images, where.folder or "", folded(where.file or ""))
+    if where.near:
+        yield _near(visible, *where.near)
+
+
+def _by_tag(visible: Visible, tree: Tree, tag: str) -> Ids:
+    """A tag of the user's, a person's whole name, a keyword, or any levels in a row of one with parents."""
+    levels = "/" + "/".join(level.strip() for level in re.split("[|/>]", tag)) + "/"
+    return np.concatenate(
+        [
+            visible.with_keyword(lambda keyword: tag in (folded(keyword), *folded(keyword).split("|"))),
+            visible.with_keyword_path(lambda path: levels in "/" + "/".join(map(folded, path)) + "/"),
+            visible.with_person(lambda name: folded(name) == tag),
+            *(tree.tagged(name) for name in tree.tags if folded(name) == tag),
+        ]
+    )
+
+
+def _by_caption(visible: Visible, tree: Tree, words: str) -> Ids:
+    """Where the user has given a caption, the file's no longer counts."""
+    test, given = _having_words(words, ending="(?:e?s)?"), tree.annotations.of_kind(CAPTION)
+    in_files = np.setdiff1d(visible.with_caption(test), as_ids(images_among(given)))
+    return np.concatenate([in_files, as_ids(images_among(key for key, text in given.items() if test(text)))])
+
+
+def _having_words(wanted: str, *, ending: str) -> Callable[[str], bool]:
+    """A test for a text that has all of the words, in any order and case, with or without accents."""
+    patterns = []
+    for word in _plain(wanted).split():
+        word = word.strip(string.punctuation + "“”") or word
+        is_spaced = not _UNSPACED.search(word)
+        edge = r"[^\W_]"
+        pattern = rf"(?<!{edge}){re.escape(word)}{ending}(?!{edge})" if is_spaced else re.escape(word)
+        patterns.append(re.compile(pattern))
+
+    def test(text: str) -> bool:
+        plain = _plain(text)
+        return all(pattern.search(plain) for pattern in patterns)
+
+    return test
+
+
+def _plain(text: str) -> str:
+    text = folded(text).replace("’", "'")
+    return text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+
+
+def _by_path(visible: Visible, images: Ids, folder: str, name: str) -> Ids:
+    """A folder is a whole name, several in a row, or a full path. Its subfolders count."""
+    absolute = os.path.isabs(os.path.expanduser(folder))
+    wanted = "/" + folded(resolved(folder) if absolute else folder).replace("\\", "/").strip("/") + "/"
+    glob = re.compile(fnmatch.translate(name))
+    verdicts: dict[bytes, bool] = {}
+
+    def matches(path: bytes) -> bool:
+        directory, _, base = path.rpartition(os.sep.encode())
+        if directory not in verdicts:
+            text = "/" + folded(os.fsdecode(directory)).replace("\\", "/").strip("/") + "/"
+            verdicts[directory] = wanted == "//" or (text.startswith(wanted) if absolute else wanted in text)
+        if not verdicts[directory] or not name:
+            return verdicts[directory]
+        return name in (text := folded(os.fsdecode(base))) or bool(glob.match(text))
+
+    return as_ids(image for image, path in visible.paths(images if len(images) <= FEW else None) if matches(path))
+
+
+def _near(visible: Visible, latitude: float, longitude: float, km: float) -> Ids:
+    if abs(latitude) > 90 or abs(longitude) > 180 or km <= 0:
+        raise PibeError(
+            "`near` is [latitude, longitude, km].",
+            "Give a latitude within ±90, a longitude within ±180, and km above 0.",
+            "bad_argument",
+        )
+    images, places = visible.locations()
+    (north, east), (to_north, to_east) = np.radians(places.T), np.radians((latitude, longitude))
+    haversine = (
+        np.sin((north - to_north) / 2) ** 2 + np.cos(north) * np.cos(to_north) * np.sin((east - to_east) / 2) ** 2
+    )
+    return images[np.flatnonzero(2 * EARTH_KM * np.arcsin(np.sqrt(haversine.clip(0, 1))) <= km)]
