@@ -20,7 +20,10 @@ SECTIONS = {
     "large_subjects": "quality",
     "searching": "searching",
     "sorting": "sorting",
+    "filing": "sorting",
     "misfiled": "sorting",
+    "sorting_at_scale": "sorting",
+    "collecting_at_scale": "sorting",
     "durability": "durability",
 }
 

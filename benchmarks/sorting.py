@@ -1,14 +1,23 @@
 """Sorting, filing new photos and finding what is misfiled, through MCP. Labels play the user, and judge the result."""
 
 import csv
+import json
 import shutil
 import time
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import Table, exported, served
+from benchmarks.common import Race, Table, command, exported, peak_memory, served
+from benchmarks.large import collection_of
+from pibe_mcp.collection.meaning import unit
+from pibe_mcp.log.writing import record
+from pibe_mcp.scanning.collecting import collect
+from pibe_mcp.service.api import Pibe
+from pibe_mcp.service.dispatch import begin
+from pibe_mcp.tree.filing import COLLECTS, Rule
 
 # The themes of `stock` that are one subject. The other thirteen are mostly countries.
 THEMES = {
@@ -101,6 +110,89 @@ async def sorting(setting):
         table.row(name, len(into), *(f"{share:.3f}" for share in shares), f"{len(sure) / len(labels):.3f}, {right:.3f}")
 
 
+async def filing(setting):
+    """Half of each set is scanned, and half of its classes get an album that collects. Then the other half arrives."""
+    table = Table(
+        "New photos, filed by albums' rules", "set", "new", "of no album", "precision", "recall", "unsure", "right"
+    )
+    for name in SETS:
+        labels, rng = labels_of(setting, name), np.random.default_rng(7)
+        shutil.rmtree(folder := setting.work / f"filing-{name}", ignore_errors=True)
+        (photos := folder / "photos").mkdir(parents=True)
+        paths, classes = [list(labels)[row] for row in rng.permutation(len(labels))], sorted(set(labels.values()))
+        with_album = set(rng.choice(classes, len(classes) // 2, replace=False).tolist())
+        named = {f"{number}.jpg": labels[path] for number, path in enumerate(paths)}
+        for number in range(len(paths) // 2):
+            shutil.copyfile(paths[number], photos / f"{number}.jpg")
+        command("scan", photos, "--collection", collection := folder / "collection")
+        old = {image["id"]: named[Path(image["paths"][0]).name] for image in exported(collection)["images"]}
+        albums = {label: refs for label, refs in grouped(old).items() if label in with_album and len(refs) >= 3}
+        async with served(collection) as call:
+            await change(call, [{"do": "create", "name": label, "images": refs} for label, refs in albums.items()])
+            await change(call, [{"do": "collect", "cluster": label} for label in albums])
+            for number in range(len(paths) // 2, len(paths)):
+                shutil.copyfile(paths[number], photos / f"{number}.jpg")
+            while (await call("scan"))["outcome"] == "running":
+                await call.idle()
+            unsure, sheet = {}, {"remaining": 1}
+            while sheet["remaining"]:
+                sheet = await call("search", order="unsure", start=len(unsure) + 1, limit=100)
+                unsure |= {ref: group["to"]["name"] for group in sheet["groups"] for ref in group["images"]}
+        now = {image["id"]: named[Path(image["paths"][0]).name] for image in exported(collection)["images"]}
+        new = {ref: label for ref, label in now.items() if ref not in old}
+        filed = {ref: album for ref, album in albums_in(collection).items() if ref in new}
+        right, belonging = (
+            sum(new[ref] == album for ref, album in filed.items()),
+            sum(map(albums.__contains__, new.values())),
+        )
+        shares = f"{right / len(filed):.3f}", f"{right / belonging:.3f}"
+        table.row(
+            name, len(new), len(new) - belonging, *shares, len(unsure), sum(new[r] == a for r, a in unsure.items())
+        )
+
+
+async def sorting_at_scale(setting):
+    """Albums start from 40 images of the 50 largest clusters on the second level. Synthetic vectors have no words."""
+    race = Race("A sort of everything into 50 albums, as a command")
+    for size in (100_000, 1_000_000):
+        collection = await collection_of(setting, size)
+        rebuild, rebuild_memory = peak_memory("rebuild", "--collection", collection)
+        await seed_albums(collection)
+        actions = json.dumps([{"do": "sort", "all": True}])
+        sort, memory = peak_memory("preview", "--actions", actions, "--collection", collection)
+        race.at_most(f"{size:,}: `preview`, {memory}", sort, f"`pibe rebuild`, {rebuild_memory}", rebuild, 1)
+
+
+async def seed_albums(collection):
+    async with Pibe.open(collection) as pibe:
+        tree = (await pibe.collection.current()).tree
+        second = sorted((c for top in tree[0].children for c in tree[top].children), key=lambda c: -tree[c].count)
+        for number, cluster in enumerate(second[:50]):
+            images = [f"i{image}" for image in tree.sample(cluster, 40)]
+            await pibe.change({"do": "create", "name": f"Album {number}", "images": images})
+
+
+async def collecting_at_scale(setting):
+    """No photos can be added to synthetic vectors, so the last hundred are made new by setting the rules back."""
+    table = Table("Filing 100 new photos by 50 rules", "images", "time")
+    for size in (10_000, 100_000, 1_000_000):
+        await seed_albums(collection := await collection_of(setting, size))
+        async with Pibe.open(collection) as pibe:
+            opened = pibe.collection
+            rule = Rule({}, learns=True, after=size - 100).stored()
+
+            async def plan(run, rule=rule):
+                run.draft.annotate(COLLECTS, {f"c{album}": rule for album in run.draft.tree.names})
+                return run.proposal("Set the rules")
+
+            await record(opened.timeline, "change", (await begin(opened, pibe.caller)).author, plan)
+            opened.catalog.scan_state.update(collected_up_to=size - 100, collected_seq=opened.timeline.head.seq)
+            import_module("pibe_mcp.learning.newcomers")
+            began = time.perf_counter()
+            await collect(opened)
+            table.row(f"{size:,}", time.perf_counter() - began)
+
+
 def planted(labels, vectors, rng, *, most_alike):
     """The labels with some made wrong, and the refs of those."""
     groups, wrong = grouped(labels), dict(labels)
@@ -117,9 +209,6 @@ def planted(labels, vectors, rng, *, most_alike):
 
 async def full_vectors(collection, refs):
     """The model's vectors, centred and of unit length."""
-    from pibe_mcp.collection.meaning import unit
-    from pibe_mcp.service.api import Pibe
-
     async with Pibe.open(collection, read_only=True) as pibe:
         spaces, tree = pibe.collection.spaces, (await pibe.collection.current()).tree
         ids = np.array([int(ref[1:]) for ref in refs])

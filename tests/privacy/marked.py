@@ -12,6 +12,8 @@ from PIL import Image
 from tests import samples
 
 MARKER = "zqmarker"
+# What the user says of a private picture. The log keeps it, and no answer may show it.
+CAPTION = "zqcaption"
 PRIVATE = f"Private-{MARKER}"
 # No other sample, and nothing that a sheet draws, comes near this colour.
 MAGENTA = (255, 0, 255)
@@ -53,6 +55,7 @@ def traces_in(data):
     text = re.sub(r"/9j/[\w+/=]{200,}", "", text)
     signs = {
         "name": MARKER,
+        "caption": CAPTION,
         "date": TAKEN[:10],
         "place": f"{PLACE[0]}.0, {PLACE[1]}.0",
         "csv": f"{PLACE[0]}.0,{PLACE[1]}.0",

@@ -12,6 +12,7 @@ from typing import get_args
 import pytest
 from mcp import Client, MCPError
 
+from pibe_mcp.collection.folder import LOG
 from pibe_mcp.errors import PibeError
 from pibe_mcp.scanning.choices import Choices, choose
 from pibe_mcp.server.server import build, explanation
@@ -19,7 +20,7 @@ from pibe_mcp.service import page
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.tools import TOOLS
-from tests.privacy.marked import MARKER, PLACE, PRIVATE, plant, traces_in, traces_of
+from tests.privacy.marked import CAPTION, MARKER, PLACE, PRIVATE, plant, traces_in, traces_of
 from tests.state import create, state
 from tests.stress.inline import scan_inline
 
@@ -29,6 +30,7 @@ IMAGES = [f"i{number}" for number in range(1, 16)]
 FORMATS = get_args(Export.model_fields["format"].annotation)
 # Filters that would find the private pictures. None holds the whole marker, so an echo of one is no trace.
 WHERE = [{"folder": "2020"}, {"file": MARKER[:4]}, {"camera": MARKER[:4]}, {"until": "2000"}, {"near": [*PLACE, 5]}]
+WHERE += [{"person": MARKER[:4]}, {"caption": CAPTION[:4]}, {"undated": False}]
 VALUES = {
     **dict.fromkeys(("cluster", "within"), ("c0", "Album")),
     **dict.fromkeys(("at", "event", "since", "until"), ("e1", "e2")),
@@ -36,16 +38,19 @@ VALUES = {
     "images": [*([image] for image in IMAGES), ["s1"], ["Album"]],
     "image": IMAGES,
     "sheet": ["s1", "s2"],
-    "preview": ["p1", "p2"],
+    "preview": ["p1", "p2", "p3"],
     "where": WHERE,
     "diff": [["e0", "e2"], ["e1", "e2"]],
     "actions": [[{"do": "split", "cluster": "c0", "by": by}] for by in ("folder", "date")]
     + [[{"do": "split", "cluster": "Album", "by": by}] for by in ("folder", "date")]
-    + [[create("New", ["s1"], take=True)], [{"do": "revert", "to": "e1"}], [{"do": "revert", "event": "e2"}]],
+    + [[create("New", ["s1"], take=True)], [{"do": "revert", "to": "e1"}], [{"do": "revert", "event": "e2"}]]
+    + [[{"do": "revert", "event": "e2", "cluster": "Album"}], [{"do": "sort", "take": True}]]
+    + [[{"do": "order", "tag": "all", "images": ["s1"]}], [{"do": "confirm", "images": ["s1"]}]],
+    "drop": [[1]],
     "format": FORMATS,
     "point": [[50, 80]],
     "folders": [["/"]],
-    **{name: ["any"] for name in ("text", "name", "reason", "session")},
+    **{name: ["any"] for name in ("text", "without", "name", "reason", "session")},
     # Without a name, an export makes one up.
     "to": [],
 }
@@ -123,8 +128,18 @@ async def used(folder, *roots):
         assert set((await state(pibe)).images) <= set(IMAGES)
         await pibe.call("browse", subtree=True)
         await pibe.call("search", like=["i1"], where={"folder": PRIVATE} if len(roots) == 1 else None)
-        await pibe.change(create("Album", ["c0"]), {"do": "tag", "tag": "all", "images": ["c0"]})
+        now = await state(pibe)
+        own = [ref for ref, image in now.images.items() if all(PRIVATE in path for path in image["paths"])]
+        captions = [{"do": "describe", "image": ref, "text": CAPTION} for ref in own]
+        # Two albums, with a private picture misfiled in one, and an order that begins with the private ones.
+        await pibe.change(
+            create("Album", ["c0"]),
+            create("Inner", [*own[1:], *IMAGES[4:6]], under="Album"),
+            {"do": "order", "tag": "all", "images": [*own, "c0"]},
+            *captions,
+        )
         await pibe.call("preview", actions=[create("Other", ["c0"], take=True)])
+        await pibe.call("preview", actions=[caption | {"text": f"{CAPTION} again"} for caption in captions])
     return folder
 
 
@@ -200,7 +215,7 @@ async def test_no_answer_holds_the_marker(tmp_path, exclude, serving):
         for path in (path for path in folder.rglob("*") if path.is_file()):
             data = path.read_bytes()
             data = data.replace(f'"{PRIVATE}/"'.encode(), b"") if exclude is by_option else data
-            assert not traces_in(data), path
+            assert traces_in(data) <= ({"caption"} if path.name == LOG else set()), path
 
 
 async def test_the_hunt_finds_every_kind_of_marker_while_nothing_is_excluded(tmp_path):
@@ -209,7 +224,11 @@ async def test_the_hunt_finds_every_kind_of_marker_while_nothing_is_excluded(tmp
     async with Pibe.open(await used(tmp_path / "collection", tmp_path / "photos")) as pibe:
         async for asked, answer in everything_shown(pibe, tmp_path):
             found.setdefault(asked[0] if isinstance(asked, tuple) else "other", set()).update(traces_of(answer))
-    assert found["look"] >= {"name", "date", "place", "pixels"} and found["other"] >= {"name", "pixels", "csv"}
+    assert found["look"] >= {"name", "date", "place", "pixels", "caption"} and found["other"] >= {
+        "name",
+        "pixels",
+        "csv",
+    }
     assert all(found[tool] for tool in ("browse", "search", "duplicates", "preview", "history", "status"))
 
 

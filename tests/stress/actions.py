@@ -29,6 +29,9 @@ def random_action(rng, tree, head):
         "untag": {"tag": name[:6], "images": images},
         "order": {"tag": name[:6], "images": images},
         "describe": {"text": name, **({"image": images[0]} if rng.random() < 0.5 else {"cluster": source})},
+        "sort": {"images": [source], "all": bool(rng.random() < 0.5), "take": bool(rng.random() < 0.3)},
+        "confirm": {"images": images},
+        "collect": {"cluster": source, **({"off": True} if rng.random() < 0.3 else {})},
         "revert": {"to" if rng.random() < 0.15 else "event": f"e{rng.integers(max(1, head - 12), head + 1)}"},
     }
     do = str(rng.choice([*fields, "create", "revert"]))
