@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
-from pibe_mcp.log import annotating, filing  # noqa: F401 (they define steps)
+from pibe_mcp.log import annotating, filing, settling  # noqa: F401 (they define steps)
 from pibe_mcp.log.steps import STEPS, Frozen, Step
 from pibe_mcp.storage import FORMAT
 from pibe_mcp.tree.patch import Patch

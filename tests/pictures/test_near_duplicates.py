@@ -3,12 +3,12 @@ import random
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from pibe_mcp.demo.pictures import draw
 from pibe_mcp.pictures import near_duplicates
 from pibe_mcp.pictures.fingerprint import SIZE, fingerprint, same_picture, same_print, sharpness
-from pibe_mcp.pictures.near_duplicates import Alike, groups
+from pibe_mcp.pictures.near_duplicates import Candidates, candidates
 from tests.shared import DATA, needs_shared
 
 
@@ -39,11 +39,10 @@ def as_prints(images):
     return np.frombuffer(b"".join(map(fingerprint, images)), np.uint8).reshape(-1, SIZE)
 
 
-def grouped(images, seconds=None, camera=None):
+def found(images, seconds=None, camera=None):
     aspect = np.array([image.width / image.height for image in images])
-    return groups(
-        as_prints(images), aspect, np.array(seconds or [np.nan] * len(images)), np.array(camera or [0] * len(images))
-    )
+    seconds, camera = np.array(seconds or [np.nan] * len(images)), np.array(camera or [1] * len(images))
+    return candidates(as_prints(images), aspect, seconds, camera)
 
 
 def page(seed, lines):
@@ -105,51 +104,67 @@ def test_another_picture_is_not_an_edit(pictures):
         assert not same_print(fingerprint(a), fingerprint(b))
 
 
-def test_copies_are_grouped_with_their_originals_and_nothing_else(pictures):
+def test_copies_are_one_family_with_their_originals_and_nothing_else(pictures):
     copies = [saved(each, 0.4) for each in pictures] + [saved(each, kind="WEBP", quality=40) for each in pictures]
-    assert grouped(pictures + copies) == [Alike("resized", (row, row + 24, row + 48)) for row in range(24)]
+    assert found(pictures + copies).families == [[row, row + 24, row + 48] for row in range(24)]
+
+
+@pytest.mark.parametrize("turn", Image.Transpose)
+def test_so_are_turned_and_mirrored_ones(pictures, turn):
+    copies = [saved(each.transpose(turn), 0.7, quality=80) for each in pictures]
+    assert found(pictures + copies).families == [[row, row + 24] for row in range(24)]
 
 
 @needs_shared
 def test_copies_of_real_photos_are_found():
     photos = [Image.open(path).convert("RGB") for path in sorted((DATA / "grocery").rglob("*.jpg"))[::12]]
-    found = grouped(photos + [saved(photo, 0.5, quality=40) for photo in photos])
-    assert found == [Alike("resized", (row, row + len(photos))) for row in range(len(photos))]
+    families = found(photos + [saved(photo, 0.5, quality=40) for photo in photos]).families
+    assert families == [[row, row + len(photos)] for row in range(len(photos))]
 
 
-@pytest.mark.parametrize("lines", [3, 40])
-def test_different_pages_are_neither_copies_nor_a_burst(lines):
-    pages = [page(seed, lines) for seed in range(6)]
-    assert grouped([*pages, saved(pages[2], quality=85)], [*range(6), np.nan]) == [Alike("resized", (2, 6))]
+@pytest.mark.parametrize("lines", [0, 3, 40])
+@pytest.mark.parametrize("look", ["white", "dark", "under a lamp"])
+def test_pages_are_no_burst(lines, look):
+    pages = [page(seed, lines) for seed in range(4)]
+    if look == "dark":
+        pages = list(map(ImageOps.invert, pages))
+    elif look == "under a lamp":
+        light = Image.linear_gradient("L").point(lambda level: 215 - level // 6).resize(pages[0].size).convert("RGB")
+        pages = [ImageChops.multiply(each, light) for each in pages]
+    assert found(pages, [0, 1, 2, 2])[1:] == ([], [])
+
+
+def test_pages_of_other_text_are_not_worth_comparing():
+    pages = [page(seed, 40) for seed in range(6)]
+    assert found([*pages, saved(pages[2], quality=85)]).families == [[2, 6]]
 
 
 def test_flat_pictures_are_not_duplicates():
     flat = [Image.new("RGB", (64, 48), colour) for colour in ("white", "#fefefe", "black", "red", "blue")]
     ramp = Image.linear_gradient("L")
-    assert grouped(flat + [ImageOps.colorize(ramp, "navy", end) for end in ("white", "skyblue", "pink")]) == []
+    assert not found(flat + [ImageOps.colorize(ramp, "navy", end) for end in ("white", "skyblue", "pink")]).families
 
 
 def test_a_burst_is_similar_frames_of_one_camera_within_seconds(pictures):
     frames = [cropped(pictures[4], shift, 0.05, 0.9 + shift, 0.95) for shift in (0, 0.02, 0.04, 0.06, 0.08, 0.1)]
-    found = grouped([*frames, pictures[10]], [0, 1, 3, 2, 60, np.nan, 2], [0, 0, 0, 1, 0, 0, 0])
-    assert found == [Alike("burst", (0, 1, 2))]
+    assert found([*frames, pictures[10]], [0, 1, 3, 2, 60, np.nan, 2], [1, 1, 1, 2, 1, 1, 1]).bursts == [[0, 1, 2]]
+    assert found(frames[:2], [0, 1], camera=[0, 0]).bursts == []
 
 
-def test_frames_from_a_tripod_are_a_burst_but_a_copy_with_the_same_time_is_not(pictures):
+def test_frames_from_a_tripod_are_no_family_but_a_copy_with_the_same_time_is(pictures):
     pair = [pictures[0], saved(pictures[0])]
-    assert grouped(pair, [10, 11]) == [Alike("burst", (0, 1))]
-    assert grouped(pair, [10, 10]) == [Alike("resized", (0, 1))]
+    assert found(pair, [10, 11]) == Candidates([], [[0, 1]], [])
+    assert found(pair, [10, 10]).families == [[0, 1]]
 
 
 def test_thousands_of_identical_or_blank_pictures_take_few_comparisons(pictures, monkeypatch):
-    compared, are_copies = [], near_duplicates._are_copies
-    monkeypatch.setattr(near_duplicates, "_are_copies", lambda a, b: compared.append(len(a)) or are_copies(a, b))
+    compared, look_the_same = [], near_duplicates._look_the_same
+    monkeypatch.setattr(near_duplicates, "_look_the_same", lambda a, b: compared.append(len(a)) or look_the_same(a, b))
     prints = as_prints([pictures[0], Image.new("RGB", (8, 8))]).repeat(5000, axis=0)
-    found = groups(prints, np.ones(10_000), np.zeros(10_000), np.zeros(10_000, int))
-    assert found == [Alike("resized", tuple(range(5000)))]
+    assert candidates(prints, np.ones(10_000), np.zeros(10_000), np.zeros(10_000, int)).families == [[*range(5000)]]
     assert sum(compared) <= 3 * 5000
 
 
 @pytest.mark.parametrize("count", [0, 1, 2])
-def test_the_smallest_collections_have_no_groups(pictures, count):
-    assert grouped(pictures[:count]) == []
+def test_the_smallest_collections_have_no_candidates(pictures, count):
+    assert found(pictures[:count]) == Candidates([], [], [])

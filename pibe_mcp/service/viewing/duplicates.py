@@ -1,151 +1,167 @@
-"""`duplicates`: groups of copies, resized copies and bursts, side by side. Nothing is ever deleted."""
+"""`duplicates`: groups of copies, versions and bursts, side by side. Nothing is ever deleted."""
 
 import asyncio
-import os
+import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from pibe_mcp.catalog.records import Record
-from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
-from pibe_mcp.pictures import fingerprint, near_duplicates
 from pibe_mcp.results.common import Cluster
-from pibe_mcp.results.duplicates import DUPLICATE_KINDS, DuplicateGroup, DuplicateKind, DuplicatesFound
+from pibe_mcp.results.duplicates import DUPLICATE_KINDS, DuplicateGroup, DuplicateRole, DuplicatesFound, LeakedFiles
 from pibe_mcp.service.arguments.duplicates import Duplicates
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.showing import show
 from pibe_mcp.service.viewing import legends, tiling
+from pibe_mcp.service.viewing.lookalikes import leaks
+from pibe_mcp.service.viewing.lookalikes.finding import Found, find
+from pibe_mcp.service.viewing.lookalikes.groups import Group, Member
 from pibe_mcp.sheets.layout import Section, arrange
-from pibe_mcp.sheets.sheet import Tile
-from pibe_mcp.text import counted, printable
+from pibe_mcp.sheets.sheet import Sheet, Tile
+from pibe_mcp.text import counted, joined, printable
+from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 COLUMNS, ROWS = 6, 5
-
-
-@dataclass(frozen=True)
-class Lookalikes:
-    """An exact group is the files with one `content`, and lists their image once for each.
-
-    Copies of a RAW and copies of its JPEG are two groups.
-    """
-
-    kind: DuplicateKind
-    images: list[int]
-    content: str = ""
+_KEYS = "duplicates "
 
 
 async def duplicates(call: Call, args: Duplicates) -> DuplicatesFound:
     view = await call.view()
-    within = await Refs(call, view.tree).cluster(args.within)
-    return await asyncio.to_thread(_show, call, view, within, args.page)
+    cluster = await Refs(call, view.tree).cluster(args.within)
+    within = None if cluster == ROOT else set((await asyncio.to_thread(view.tree.members, cluster)).tolist())
+    if args.between:
+        found, sides = await leaks.between(call, view.tree, args.between, within)
+        return await asyncio.to_thread(_Showing(call, view, args, found, sides).page)
+    found = await find(call, view.tree, within)
+    if within is not None:
+        # The original may lie outside, and is then shown too.
+        found.groups = [group for group in found.groups if sum(each.image in within for each in group.members) > 1]
+    return await asyncio.to_thread(_Showing(call, view, args, found, {}).page)
 
 
-def _groups(visible: Visible, images: list[int]) -> list[Lookalikes]:
-    groups = [Lookalikes("exact", [image] * count, content) for image, content, count in visible.copies(images)]
-    if rows := visible.prints(images):
-        ids, prints, aspects, seconds, cameras = zip(*rows, strict=True)
-        table = np.frombuffer(b"".join(prints), np.uint8).reshape(-1, fingerprint.SIZE)
-        numbered = np.unique(cameras, return_inverse=True)[1]
-        found = near_duplicates.groups(table, np.array(aspects), np.array(seconds, float), numbered)
-        groups += [Lookalikes(group.kind, [ids[row] for row in group.rows]) for group in found]
-    return groups
+def keys_on(sheet: Sheet) -> dict[int, str] | None:
+    """If it is a sheet of `duplicates`: by number, the key of each group that can be ruled on."""
+    if sheet.hits is not None or not sheet.query.startswith(_KEYS):
+        return None
+    return {int(number): key for number, key in json.loads(sheet.query.removeprefix(_KEYS)).items()}
 
 
-def _pages(groups: list[Lookalikes]) -> list[list[int | None]]:
+def _pages(groups: list[Group]) -> list[list[int | None]]:
     """For each page, the group in each cell. A group is never broken over two rows; a long one is cut to one row."""
     cells: list[int | None] = []
-    for number, group in enumerate(groups):
-        size, room = min(len(group.images), COLUMNS), -len(cells) % COLUMNS
+    for number, group in enumerate(groups, 1):
+        size, room = min(len(group.members), COLUMNS), -len(cells) % COLUMNS
         if room < size:
             cells += [None] * room
         cells += [number] * size
     return [cells[start : start + COLUMNS * ROWS] for start in range(0, len(cells), COLUMNS * ROWS)] or [[]]
 
 
-def _ranked(visible: Visible, group: Lookalikes, records: dict[int, Record]) -> tuple[list[tuple[int, str]], str]:
-    """Each member's image and path, the best first, and what makes it the best."""
-    if group.kind == "exact":
-        paths = [
-            file.path for file in visible.files_of(group.images[:1]) if file.hash == group.content and not file.missing
-        ]
-        paths.sort(key=lambda path: (len(os.path.basename(path)), len(path), path))
-        return [(group.images[0], path) for path in paths], "the same bytes; it has the plainest name"
-    sharpness = {image: row[1] for image, row in visible.results("prints", group.images).items()}
-
-    def merits(image: int) -> dict[str, float]:
-        record = records[image]
-        if group.kind == "burst":
-            return {"highest rating": record.metadata.rating or 0, "sharpest": sharpness[image]}
-        has_exif = bool(record.metadata.taken)
-        return {
-            "most pixels": record.width * record.height,
-            "has its capture time": has_exif,
-            "largest file": record.size,
-        }
-
-    order = sorted(group.images, key=lambda image: tuple(merits(image).values()), reverse=True)
-    reason = next(
-        (why for why, value in merits(order[0]).items() if value > merits(order[1])[why]), "a tie; scanned first"
-    )
-    return [(image, records[image].paths[0]) for image in order], reason
-
-
 def _album(tree: Tree, image: int) -> Cluster | None:
     return legends.named(tree, album) if (album := tree.album_of(tree.leaf_of(image))) else None
 
 
-def _title(groups: list[Lookalikes], page: int, pages: int) -> str:
-    title = f"Duplicates: {counted(len(groups), 'group')}"
-    if groups:
+@dataclass
+class _Showing:
+    call: Call
+    view: View
+    args: Duplicates
+    found: Found
+    # With `between`: for each file, which of the two folders it is in.
+    sides: dict[str, int]
+
+    def page(self) -> DuplicatesFound:
+        tree, args = self.view.tree, self.args
+        decisions = [None if args.between else group.decision(tree) for group in self.found.groups]
+        listed = [each for each in zip(self.found.groups, decisions, strict=True) if args.all or not each[1]]
+        groups = [group for group, _ in listed]
+        pages = _pages(groups)
+        (cells,) = pages[tiling.paged(len(pages), 1, args.page)[0]]
+        here = {number: listed[number - 1] for number in cells if number}
+        records = self.call.collection.visible.records_without_files(
+            [image for group, _ in here.values() for image in group.images]
+        )
+        if any(image not in records for group, _ in here.values() for image in group.images):
+            raise PibeError("A scan changed these files a moment ago.", "Call `duplicates` again.", "stale")
+        described = {
+            number: DuplicateGroup(
+                group=number,
+                kind=group.kind,
+                best=f"i{group.members[0].image}",
+                reason=group.reason,
+                decision=decision,
+                images=[f"i{member.image}" for member in group.members],
+                paths=[printable(member.path) for member in group.members],
+                sizes=[(records[member.image].width, records[member.image].height) for member in group.members],
+                albums=[_album(tree, member.image) for member in group.members],
+                roles=[self._role(group, member, is_dismissed=decision == "dismissed") for member in group.members],
+                kept_because=[member.kept if place else "" for place, member in enumerate(group.members)],
+            )
+            for number, (group, decision) in here.items()
+        }
+        tiles = {number: iter(_tiles(group)) for number, group in described.items()}
+        section = Section([next(tiles[number]) if number else None for number in cells], columns=COLUMNS)
+        extras = sum(len(group.extras) for group, decision in listed if decision != "dismissed" and not args.between)
+        sheet = arrange(self._title(groups, extras, len(pages)), [section])
+        if not args.between:
+            sheet = replace(sheet, query=_KEYS + json.dumps({number: group.key for number, (group, _) in here.items()}))
+        # As a selection, the sheet stands for its extras alone.
+        stands_for = None if args.between else as_ids(tile.image for tile in sheet.tiles if tile.group)
+        return DuplicatesFound(
+            **vars(show(self.call, self.view, sheet, images=stands_for)),
+            groups=list(described.values()),
+            total=len(groups),
+            extras=extras,
+            settled=decisions.count("settled"),
+            dismissed=decisions.count("dismissed"),
+            unchecked=self.found.unchecked,
+            unread=self.found.unread,
+            leaks=self._leaks(),
+            page=args.page,
+            pages=len(pages),
+        )
+
+    def _role(self, group: Group, member: Member, *, is_dismissed: bool) -> DuplicateRole:
+        if self.args.between:
+            return "second folder" if self.sides[member.path] else "first folder"
+        if member is group.members[0]:
+            return "best"
+        if group.kind == "version" or group.kind == "burst":
+            return group.kind
+        return "kept" if member.kept or is_dismissed else "extra"
+
+    def _leaks(self) -> list[LeakedFiles] | None:
+        counts = Counter(self.sides.values())
+        return [
+            LeakedFiles(folder=printable(name), files=counts[n]) for n, name in enumerate(self.args.between)
+        ] or None
+
+    def _title(self, groups: list[Group], extras: int, pages: int) -> str:
+        """It names no folder, since the trail keeps it after that folder is excluded."""
         counts = Counter[str](group.kind for group in groups)
         kinds = ", ".join(f"{counts[kind]:,} {words}" for kind, words in DUPLICATE_KINDS.items() if counts[kind])
-        title += f" ({kinds}) · {counted(sum(len(group.images) - 1 for group in groups), 'extra')}"
-    return f"{title} · page {page} of {pages}" if pages > 1 else title
-
-
-def _show(call: Call, view: View, within: int, page: int) -> DuplicatesFound:
-    visible, memo = call.collection.visible, view.tree[within].memo
-    if memo.get("duplicates", (None,))[0] != (state := visible.state()):
-        memo["duplicates"] = state, _groups(visible, view.tree.members(within).tolist())
-    groups: list[Lookalikes] = memo["duplicates"][1]
-    pages = _pages(groups)
-    (cells,) = pages[tiling.paged(len(pages), 1, page)[0]]
-    numbers = [number for number in dict.fromkeys(cells) if number is not None]
-    records = visible.records(image for number in numbers for image in groups[number].images)
-    described, members = [], {}
-    for number in numbers:
-        kind, (ranked, reason) = groups[number].kind, _ranked(visible, groups[number], records)
-        members[number] = enumerate(groups[number].images if kind == "exact" else [image for image, _ in ranked])
-        if not ranked:
-            raise PibeError("A scan changed these files a moment ago.", "Call `duplicates` again.", "stale")
-        described.append(
-            DuplicateGroup(
-                group=number + 1,
-                kind=kind,
-                best=f"i{ranked[0][0]}",
-                reason=reason,
-                images=[f"i{image}" for image, _ in ranked],
-                paths=[printable(path) for _, path in ranked],
-                sizes=[(records[image].width, records[image].height) for image, _ in ranked],
-                albums=[_album(view.tree, image) for image, _ in ranked],
-            )
+        what = "In both folders" if self.args.between else "Duplicates"
+        return joined(
+            joined(f"{what}: {counted(len(groups), 'group')}", kinds and f"({kinds})", by=" "),
+            groups and not self.args.between and counted(extras, "extra"),
+            pages > 1 and f"page {self.args.page} of {pages}",
         )
 
-    def tile(number: int) -> Tile:
-        place, image = next(members[number])
-        role = "best" if place == 0 else {"exact": "copy", "resized": "lesser", "burst": "burst"}[groups[number].kind]
-        return Tile(
-            f"i{image}",
-            image,
-            note=f"group {number + 1}: {role}",
-            mark="" if place else "best",
-            section=f"group {number + 1}",
-        )
 
-    section = Section([None if number is None else tile(number) for number in cells], columns=COLUMNS)
-    shown = show(call, view, arrange(_title(groups, page, len(pages)), [section]))
-    return DuplicatesFound(**vars(shown), groups=described, total=len(groups), page=page, pages=len(pages))
+def _tiles(group: DuplicateGroup) -> list[Tile]:
+    tiles = []
+    for ref, role in zip(group.images, group.roles, strict=True):
+        # An exact copy has the ref of its original, so nothing that is done to a ref can reach it alone.
+        is_same_image = group.kind == "exact" and role == "extra"
+        tile = Tile(
+            ref,
+            legends.id_of(ref),
+            note=f"group {group.group}: {'copy' if is_same_image else role.removesuffix(' folder')}",
+            mark="best" if role == "best" else "",
+            section=f"group {group.group}",
+            group=group.group if role == "extra" and not is_same_image else 0,
+        )
+        tiles.append(tile)
+    return tiles
