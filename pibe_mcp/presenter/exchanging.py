@@ -10,7 +10,9 @@ from pibe_mcp.text import counted, listed, quoted
 def export(result: Exported) -> Iterator[str]:
     """For a stream, there is text only if something is not as it should be."""
     sentences = []
-    if result.path:
+    if result.size is not None:
+        sentences.append(_removable(result, result.size))
+    elif result.path:
         what = counted(result.count, result.unit)
         sentences.append(f"Exported {what}, as of {result.at}, to {quoted(result.path)}.")
     if result.left_out:
@@ -23,6 +25,16 @@ def export(result: Exported) -> Iterator[str]:
             "Scan, check the album, and export again."
         )
     yield " ".join(sentences)
+
+
+def _removable(result: Exported, size: int) -> str:
+    where = f" in {quoted(result.path)}" if result.path else ""
+    if not result.count:
+        return f"No file is listed{where}. Only the extras of settled groups can be: `duplicates` shows the open ones."
+    return (
+        f"Listed {counted(result.count, 'file')} ({size / 10**6:,.1f} MB){where} as safe to remove. "
+        "That holds while their keepers stay as they are now. PIBE has removed nothing."
+    )
 
 
 def vectors(result: VectorsImported) -> Iterator[str]:

@@ -13,7 +13,9 @@ class Exported(Result):
     path: str | None = None
     at: str
     count: int
-    unit: Literal["image", "event"]
+    unit: Literal["image", "event", "file"]
+    # For a list of removable files: the bytes that they take.
+    size: int | None = None
     left_out: list[str]
     left_out_reasons: list[str]
     # Files that changed since the last scan. A remote caller gets only the first of them.

@@ -20,7 +20,7 @@ from pibe_mcp.exchange.sources import Sources
 from pibe_mcp.results.exchanging import Exported
 from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.call import Call, View
-from pibe_mcp.service.exchanging import state_json
+from pibe_mcp.service.exchanging import removable, state_json
 from pibe_mcp.service.exchanging.items import items_of, pictures, with_true_path
 from pibe_mcp.service.exchanging.log_export import write_history
 from pibe_mcp.service.exchanging.stopping import Reporting, in_thread
@@ -30,6 +30,8 @@ from pibe_mcp.text import printable, quoted
 from pibe_mcp.tree.patch import ROOT
 
 SUFFIXES = {"csv": ".csv", "json": ".json", "history_csv": ".csv", "history_jsonl": ".jsonl"}
+LISTS = {"removable": ".txt", "removable_csv": ".csv"}
+SUFFIXES |= LISTS
 STAGE = "exporting"
 # Hosts refuse a result of more than a megabyte. The user's own programs are told every path.
 MOST_NAMED = 500
@@ -43,6 +45,8 @@ class Exporting:
     cluster: int
     images: Ids
     sources: Sources
+    # The bytes that the files of a list take.
+    size: int | None = None
 
     async def text(self, stream: TextIO) -> Written:
         if self.args.format.startswith("history"):
@@ -50,7 +54,15 @@ class Exporting:
             reporting = cast(TextIO, Reporting(stream, last, report))
             await write_history(self.call.collection, last, reporting, as_csv=self.args.format == "history_csv")
             return Written(last)
-        return await in_thread(self.call.progress, STAGE, partial(self._table, stream))
+        write = self._list if self.args.format in LISTS else self._table
+        return await in_thread(self.call.progress, STAGE, partial(write, stream))
+
+    def _list(self, stream: TextIO, progress: ItemProgress) -> Written:
+        collection, tree, as_csv = self.call.collection, self.view.tree, self.args.format == "removable_csv"
+        written, self.size = removable.write(
+            collection, tree, self.cluster, self.sources, stream, progress, as_csv=as_csv
+        )
+        return written
 
     def _table(self, stream: TextIO, progress: ItemProgress) -> Written:
         collection, reporting = self.call.collection, cast(TextIO, Reporting(stream, len(self.images), progress))
@@ -84,7 +96,12 @@ class Exporting:
             path=printable(str(path)) if path else None,
             at=f"e{self.view.event}",
             count=written.count,
-            unit="event" if self.args.format.startswith("history") else "image",
+            unit="event"
+            if self.args.format.startswith("history")
+            else "file"
+            if self.args.format in LISTS
+            else "image",
+            size=self.size,
             left_out=[ref for ref, _ in written.left_out],
             left_out_reasons=[reason for _, reason in written.left_out],
             changed=list(map(printable, changed if self.call.caller.is_local else changed[:MOST_NAMED])),
@@ -93,6 +110,9 @@ class Exporting:
 
 
 async def _exporting(call: Call, args: Export) -> Exporting:
+    if args.at and args.format in LISTS:
+        message = "What is safe to remove goes by today's rulings and files, so the list takes no `at`."
+        raise PibeError(message, "Drop it.", "bad_argument")
     view = await call.view(args.at)
     if args.where and args.format in SUFFIXES and args.format != "csv":
         raise PibeError(
