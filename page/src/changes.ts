@@ -24,6 +24,7 @@ import { tileElement } from "./tile.ts";
 export interface Action {
   do:
     | "create"
+    | "dismiss"
     | "dissolve"
     | "move_cluster"
     | "move_image"
@@ -31,6 +32,7 @@ export interface Action {
     | "rename"
     | "revert"
     | "set_cover"
+    | "settle"
     | "split"
     | "tag"
     | "untag";
@@ -44,6 +46,7 @@ export interface Action {
   by?: "look" | "date" | "folder";
   image?: string;
   tag?: string;
+  text?: string;
   event?: string;
   session?: string;
 }

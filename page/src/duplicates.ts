@@ -1,7 +1,7 @@
 // Groups of duplicates, side by side. Nothing is deleted: a group is settled or dismissed, and its extras are listed.
 
 import { tagImages } from "./actions.ts";
-import { type Action, propose, write } from "./changes.ts";
+import { propose, write } from "./changes.ts";
 import { button, counted, figure, h } from "./dom.ts";
 import { type Item, refsOf } from "./items.ts";
 import type { DuplicateGroup, DuplicatesFound } from "./results.d.ts";
@@ -20,10 +20,6 @@ const ROLES = {
   "first folder": "First folder",
   "second folder": "Second folder",
 };
-
-type Ruling = { do: "settle" | "dismiss"; images: string[]; image?: string; text?: string };
-
-const rule = (ruling: Ruling) => propose(ruling as unknown as Action);
 
 const membersOf = ({ images, paths, roles }: DuplicateGroup): Item[] =>
   images.map((ref, place) => ({
@@ -55,7 +51,7 @@ function groupCard(group: DuplicateGroup, sheet: string, mayRule: boolean) {
       element,
       h("figcaption", { title: tile.path }, tile.file),
       why && h("p.quiet", {}, `Kept: ${why}`),
-      mayRule && place > 0 && button("Keep this one", () => rule({ do: "settle", images, ...keeper }), "link"),
+      mayRule && place > 0 && button("Keep this one", () => propose({ do: "settle", images, ...keeper }), "link"),
     );
   };
   const extras = extrasOf(group);
@@ -74,9 +70,9 @@ function groupCard(group: DuplicateGroup, sheet: string, mayRule: boolean) {
       h(
         "p",
         {},
-        group.decision !== "settled" && button("Settle", () => rule({ do: "settle", images }), "plain"),
+        group.decision !== "settled" && button("Settle", () => propose({ do: "settle", images }), "plain"),
         " ",
-        group.decision !== "dismissed" && button("Dismiss", () => rule({ do: "dismiss", images }), "plain"),
+        group.decision !== "dismissed" && button("Dismiss", () => propose({ do: "dismiss", images }), "plain"),
       ),
   );
 }
@@ -109,8 +105,8 @@ export function duplicatesPanel(found: DuplicatesFound) {
       found.unchecked && button("Compare more", () => again({}), "plain"),
       mayRule &&
         groups.some((group) => !group.decision) && [
-          button("Settle these", () => rule({ do: "settle", images: [sheet] }), "plain"),
-          button("Dismiss these", () => rule({ do: "dismiss", images: [sheet] }), "plain"),
+          button("Settle these", () => propose({ do: "settle", images: [sheet] }), "plain"),
+          button("Dismiss these", () => propose({ do: "dismiss", images: [sheet] }), "plain"),
         ],
       mayRule &&
         extras.length &&

@@ -36,7 +36,8 @@ function panelFor(answer: Answer): Child {
   if (answer.kind === "failure") return notice("That can't be shown", answer.text, wayOut);
   if (answer.kind === "job") return notice("Still working", answer.text, wayOut);
   if (answer.kind === "duplicates") {
-    return answer.total ? duplicatesPanel(answer) : notice("No duplicates", "No copies, resized copies or bursts.");
+    const any = answer.total || answer.settled || answer.dismissed || answer.unchecked || answer.unread;
+    return any ? duplicatesPanel(answer) : notice("No duplicates", "No copies, versions or bursts.");
   }
   return !answer.tiles.length && emptyNotice(answer);
 }

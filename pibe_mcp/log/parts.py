@@ -7,6 +7,7 @@ import numpy as np
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.places import Moves
+from pibe_mcp.tree import rulings
 from pibe_mcp.tree.albums import album_at, album_path
 from pibe_mcp.tree.annotations import Edits, entries, images_among
 from pibe_mcp.tree.change import Change, has_subject
@@ -145,7 +146,7 @@ class Finder:
         after, inside = change.after, self._inside(change)
         images = self._moved(moves, inside)
         # An image's other annotations, such as a confirmation, are about its place.
-        filed = {(kind, key) for kind, key in whole.annotations if kind != CAPTION}
+        filed = {(kind, key) for kind, key in whole.annotations if kind != CAPTION and kind not in rulings.KINDS}
         others = {*change.moved, *images_among(key for _, key in filed)} - moves.albums.keys()
         stayers = _in_albums(after, others, inside)
         headings = {album for album in whole.headings if not inside.isdisjoint(album_path(after, album))}

@@ -23,8 +23,8 @@ PROMPTS = {
     ),
     "clean_up": (
         "Find duplicates and misfiled photos",
-        "Page through duplicates, and search each album with order=outliers. Tell me what you found, and preview tags "
-        "or moves for me to approve.",
+        "Page through duplicates, and search each album with order=outliers. Tell me what you found, and preview "
+        "settle or moves for me to approve.",
     ),
     "explain": (
         "Explain why a photo is where it is",

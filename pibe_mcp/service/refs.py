@@ -143,6 +143,9 @@ class Refs:
             images = as_ids(tile.image for tile in sheet.tiles if tile.group == group)
             if not len(images):
                 raise PibeError(f"{ref} has no group {group}.", "Take a group's ref from its legend.", "not_found")
+        elif sheet.duplicates is not None:
+            # Only its extras have a group, so what is meant for copies can't reach an original.
+            images = as_ids(tile.image for tile in sheet.tiles if tile.group)
         elif top and sheet.hits is not None and stored is not None:
             if top > len(stored) and sheet.deeper:
                 raise PibeError(

@@ -51,3 +51,5 @@ class Sheet:
     deeper: bool = False
     # The album that is suggested for each image of the ranking, if any is.
     suggested: list[int] = field(default_factory=list)
+    # On a sheet of duplicates: by number, the key of each group.
+    duplicates: dict[int, str] | None = None

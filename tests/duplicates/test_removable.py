@@ -14,8 +14,9 @@ from mcp import Client
 from pibe_mcp.errors import PibeError
 from pibe_mcp.server.server import build
 from tests import samples
-from tests.duplicates.libraries import copy, read, removable, scanned, settle, smaller, view, with_grain, write
+from tests.duplicates.libraries import copy, dismiss, read, removable, scanned, settle, smaller, view, with_grain, write
 from tests.pictures.samples import dng
+from tests.state import state
 
 pytestmark = pytest.mark.anyio
 EITHER_KIND = pytest.mark.parametrize("duplicate", [copy, smaller])
@@ -125,6 +126,22 @@ async def test_picking_a_keeper_does_not_give_up_metadata(pibe, lib):
     await pibe.change(settle(text="small.jpg"))
     listed, (reason,) = await removable(pibe)
     assert not listed and "a place" in reason
+
+
+async def test_one_file_of_a_picture_stays_however_rulings_cross(pibe, lib):
+    large = write(lib / "large.jpg", view(1))
+    files = {large, copy(large, lib / "large too.jpg"), small := smaller(large, lib / "small.jpg")}
+    files.add(copy(small, lib / "small too.jpg"))
+    assert files - {*(await settled(pibe, lib))[0]} == {large}
+    sheet = (await pibe.call("duplicates", all=True)).facts["sheet"]
+    await pibe.change(settle(f"{sheet}.1", text="large too.jpg"))
+    assert files - {*(await removable(pibe))[0]} == {lib / "large too.jpg"}
+    await pibe.change(dismiss(f"{sheet}.2"))
+    assert (await removable(pibe))[0] == [large]
+    # Each of the two images now names the other as its keeper.
+    event = (await pibe.change(settle(f"{sheet}.2"), settle(f"{sheet}.3", text="small.jpg"))).facts["event"]
+    await pibe.change({"do": "revert", "event": event, "images": [(await state(pibe)).at(small)]})
+    assert files - {*(await removable(pibe))[0]} >= {lib / "large too.jpg", small}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse these names")

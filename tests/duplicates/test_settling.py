@@ -9,7 +9,7 @@ import pytest
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
 from tests.duplicates.libraries import copy, dismiss, groups, removable, scanned, settle, smaller, view, write
-from tests.state import state
+from tests.state import create, state
 from tests.stress.inline import scan_inline
 
 pytestmark = pytest.mark.anyio
@@ -124,6 +124,20 @@ async def test_bad_rulings_are_refused(pibe, lib, sheet):
     assert await groups(pibe) == [EXACT, RESIZED]
 
 
+async def test_a_ruling_is_undone_redone_and_reverted_and_a_rival_preview_goes_stale(pibe, sheet):
+    rival = (await pibe.call("preview", actions=[dismiss(sheet)])).facts["preview"]
+    event = (await pibe.change(settle(sheet))).facts["event"]
+    with pytest.raises(PibeError, match="stale"):
+        await pibe.call("commit", preview=rival)
+    await pibe.call("undo")
+    assert await groups(pibe) == [EXACT, RESIZED] and await names(pibe) == []
+    await pibe.call("redo")
+    await pibe.change(create("Later", ["i1"]), dismiss(f"{sheet}.1"))
+    await pibe.change({"do": "revert", "event": event})
+    assert await groups(pibe) == [RESIZED] and await names(pibe) == []
+    await pibe.verify(recompute=True)
+
+
 async def test_a_replay_carries_rulings_to_a_library_with_other_names_and_ids(pibe, lib, sheet, tmp_path):
     await pibe.change(settle(f"{sheet}.1"), settle(f"{sheet}.2", text="spares"))
     await pibe.call("export", format="history_jsonl", to=str(tmp_path / "log.jsonl"))
@@ -153,7 +167,9 @@ async def test_a_ruling_is_hidden_with_an_excluded_image_and_holds_again_when_th
 
 async def test_a_groups_ref_stands_for_its_extras_and_never_for_an_original(pibe, lib, sheet):
     assert "Don't tag" in (await pibe.call("duplicates")).text
-    await pibe.change({"do": "tag", "tag": "extra", "images": [f"{sheet}.2"]})
+    await pibe.change(
+        {"do": "tag", "tag": "extra", "images": [f"{sheet}.2"]}, {"do": "tag", "tag": "x", "images": [sheet]}
+    )
     with pytest.raises(PibeError):
         await pibe.change({"do": "tag", "tag": "extra", "images": [f"{sheet}.1"]})
     tagged = [image["paths"] for image in (await state(pibe)).images.values() if image["tags"]]

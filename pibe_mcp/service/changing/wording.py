@@ -10,7 +10,7 @@ from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.events import Proposal
 from pibe_mcp.log.parts import Part
 from pibe_mcp.text import counted, joined, listed, quoted
-from pibe_mcp.tree import filing, texts
+from pibe_mcp.tree import filing, rulings, texts
 from pibe_mcp.tree.albums import album_at
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.patch import ROOT
@@ -40,6 +40,7 @@ class Deed(Enum):
     RULED = "rule", "changed"
     CONFIRMED = "confirmation", "changed"
     HELD = "image", "left to review"
+    DECIDED = "duplicate", "ruled on or opened again"
 
 
 ANNOTATING = {
@@ -49,6 +50,7 @@ ANNOTATING = {
     filing.COLLECTS: Deed.RULED,
     filing.CONFIRMED: Deed.CONFIRMED,
     filing.UNSURE: Deed.HELD,
+    **dict.fromkeys(rulings.KINDS, Deed.DECIDED),
 }
 # A deed, the images, clusters or annotations' keys that it was done to, and the name of its album or tag.
 Done = tuple[Deed, Collection[int | str], str | None]

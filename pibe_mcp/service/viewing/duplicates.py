@@ -1,11 +1,9 @@
 """`duplicates`: groups of copies, versions and bursts, side by side. Nothing is ever deleted."""
 
 import asyncio
-import json
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.results.common import Cluster
 from pibe_mcp.results.duplicates import DUPLICATE_KINDS, DuplicateGroup, DuplicateRole, DuplicatesFound, LeakedFiles
@@ -18,13 +16,12 @@ from pibe_mcp.service.viewing.lookalikes import leaks
 from pibe_mcp.service.viewing.lookalikes.finding import Found, find
 from pibe_mcp.service.viewing.lookalikes.groups import Group, Member
 from pibe_mcp.sheets.layout import Section, arrange
-from pibe_mcp.sheets.sheet import Sheet, Tile
+from pibe_mcp.sheets.sheet import Tile
 from pibe_mcp.text import counted, joined, printable
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 COLUMNS, ROWS = 6, 5
-_KEYS = "duplicates "
 
 
 async def duplicates(call: Call, args: Duplicates) -> DuplicatesFound:
@@ -39,13 +36,6 @@ async def duplicates(call: Call, args: Duplicates) -> DuplicatesFound:
         # The original may lie outside, and is then shown too.
         found.groups = [group for group in found.groups if sum(each.image in within for each in group.members) > 1]
     return await asyncio.to_thread(_Showing(call, view, args, found, {}).page)
-
-
-def keys_on(sheet: Sheet) -> dict[int, str] | None:
-    """If it is a sheet of `duplicates`: by number, the key of each group that can be ruled on."""
-    if sheet.hits is not None or not sheet.query.startswith(_KEYS):
-        return None
-    return {int(number): key for number, key in json.loads(sheet.query.removeprefix(_KEYS)).items()}
 
 
 def _pages(groups: list[Group]) -> list[list[int | None]]:
@@ -106,11 +96,9 @@ class _Showing:
         extras = sum(len(group.extras) for group, decision in listed if decision != "dismissed" and not args.between)
         sheet = arrange(self._title(groups, extras, len(pages)), [section])
         if not args.between:
-            sheet = replace(sheet, query=_KEYS + json.dumps({number: group.key for number, (group, _) in here.items()}))
-        # As a selection, the sheet stands for its extras alone.
-        stands_for = None if args.between else as_ids(tile.image for tile in sheet.tiles if tile.group)
+            sheet = replace(sheet, duplicates={number: group.key for number, (group, _) in here.items()})
         return DuplicatesFound(
-            **vars(show(self.call, self.view, sheet, images=stands_for)),
+            **vars(show(self.call, self.view, sheet)),
             groups=list(described.values()),
             total=len(groups),
             extras=extras,

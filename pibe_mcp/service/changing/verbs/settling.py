@@ -11,7 +11,6 @@ from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.changing.verbs import Verb
 from pibe_mcp.service.refs import sheet_and_group
 from pibe_mcp.service.showing import recall
-from pibe_mcp.service.viewing.duplicates import keys_on
 from pibe_mcp.service.viewing.lookalikes.finding import find, keeping, open_comparisons
 from pibe_mcp.service.viewing.lookalikes.groups import Group, Member
 from pibe_mcp.service.viewing.lookalikes.leaks import at_or_below
@@ -129,7 +128,7 @@ async def _on_sheet(resolver: Resolver, ref: str) -> list[Group] | None:
     if not (part := sheet_and_group(ref)):
         return None
     sheet, _ = await asyncio.to_thread(recall, resolver.call.collection.trail, part[0])
-    if (keys := keys_on(sheet)) is None:
+    if (keys := sheet.duplicates) is None:
         return None
     if (number := part[1]) and number not in keys:
         raise PibeError(f"{part[0]} has no group {number}.", "Take a group's number from its legend.", "not_found")
