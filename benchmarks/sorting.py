@@ -110,45 +110,57 @@ async def sorting(setting):
         table.row(name, len(into), *(f"{share:.3f}" for share in shares), f"{len(sure) / len(labels):.3f}, {right:.3f}")
 
 
-async def filing(setting):
-    """Half of each set is scanned, and half of its classes get an album that collects. Then the other half arrives."""
+def scanned_in_halves(setting, name):
+    """A collection whose tree was built on a random half of a set, with the rest added later. Returns refs' labels."""
+    labels, folder = labels_of(setting, name), setting.work / f"filing-{name}"
+    paths = [list(labels)[row] for row in np.random.default_rng(7).permutation(len(labels))]
+    if not (photos := folder / "photos").exists():
+        photos.mkdir(parents=True)
+        for half in (range(len(paths) // 2), range(len(paths) // 2, len(paths))):
+            for number in half:
+                shutil.copyfile(paths[number], photos / f"{number}.jpg")
+            command("scan", photos, "--collection", folder / "collection")
+    numbers = {image["id"]: int(Path(image["paths"][0]).stem) for image in exported(folder / "collection")["images"]}
+    old = {ref: labels[paths[number]] for ref, number in numbers.items() if number < len(paths) // 2}
+    return folder / "collection", old, {ref: labels[paths[n]] for ref, n in numbers.items() if ref not in old}
+
+
+async def collect_from(pibe, after):
+    """Every album gets a rule as if it had been set when image `after` was the newest. That spares embedding again."""
+    collection, rule = pibe.collection, Rule({}, learns=True, after=after).stored()
+
+    async def plan(run):
+        run.draft.annotate(COLLECTS, {f"c{album}": rule for album in run.draft.tree.names})
+        return run.proposal("Set the rules")
+
+    await record(collection.timeline, "change", (await begin(collection, pibe.caller)).author, plan)
+    collection.catalog.scan_state.update(collected_up_to=after, collected_seq=collection.timeline.head.seq)
+
+
+async def filing(setting, seeds=5):
+    """Half of the classes get an album of their older photos, so half of the new photos belong in none."""
     table = Table(
-        "New photos, filed by albums' rules", "set", "new", "of no album", "precision", "recall", "unsure", "right"
+        f"New photos, filed by albums' rules (mean of {seeds} choices of albums)",
+        *("set", "new", "precision", "recall", "left to review"),
     )
     for name in SETS:
-        labels, rng = labels_of(setting, name), np.random.default_rng(7)
-        shutil.rmtree(folder := setting.work / f"filing-{name}", ignore_errors=True)
-        (photos := folder / "photos").mkdir(parents=True)
-        paths, classes = [list(labels)[row] for row in rng.permutation(len(labels))], sorted(set(labels.values()))
-        with_album = set(rng.choice(classes, len(classes) // 2, replace=False).tolist())
-        named = {f"{number}.jpg": labels[path] for number, path in enumerate(paths)}
-        for number in range(len(paths) // 2):
-            shutil.copyfile(paths[number], photos / f"{number}.jpg")
-        command("scan", photos, "--collection", collection := folder / "collection")
-        old = {image["id"]: named[Path(image["paths"][0]).name] for image in exported(collection)["images"]}
-        albums = {label: refs for label, refs in grouped(old).items() if label in with_album and len(refs) >= 3}
-        async with served(collection) as call:
-            await change(call, [{"do": "create", "name": label, "images": refs} for label, refs in albums.items()])
-            await change(call, [{"do": "collect", "cluster": label} for label in albums])
-            for number in range(len(paths) // 2, len(paths)):
-                shutil.copyfile(paths[number], photos / f"{number}.jpg")
-            while (await call("scan"))["outcome"] == "running":
-                await call.idle()
-            unsure, sheet = {}, {"remaining": 1}
-            while sheet["remaining"]:
-                sheet = await call("search", order="unsure", start=len(unsure) + 1, limit=100)
-                unsure |= {ref: group["to"]["name"] for group in sheet["groups"] for ref in group["images"]}
-        now = {image["id"]: named[Path(image["paths"][0]).name] for image in exported(collection)["images"]}
-        new = {ref: label for ref, label in now.items() if ref not in old}
-        filed = {ref: album for ref, album in albums_in(collection).items() if ref in new}
-        right, belonging = (
-            sum(new[ref] == album for ref, album in filed.items()),
-            sum(map(albums.__contains__, new.values())),
-        )
-        shares = f"{right / len(filed):.3f}", f"{right / belonging:.3f}"
-        table.row(
-            name, len(new), len(new) - belonging, *shares, len(unsure), sum(new[r] == a for r, a in unsure.items())
-        )
+        scanned, old, new = scanned_in_halves(setting, name)
+        runs, classes = [], sorted(set(old.values()))
+        for seed in range(seeds):
+            shutil.rmtree(collection := setting.work / "sorting", ignore_errors=True)
+            shutil.copytree(scanned, collection)
+            chosen = np.random.default_rng(100 + seed).choice(classes, len(classes) // 2, replace=False)
+            albums = {label: refs for label, refs in grouped(old).items() if label in chosen and len(refs) >= 3}
+            async with Pibe.open(collection) as pibe:
+                await pibe.change(*({"do": "create", "name": label, "images": refs} for label, refs in albums.items()))
+                await collect_from(pibe, max(int(ref[1:]) for ref in old))
+            async with served(collection) as call:
+                unsure = (await call("search", order="unsure"))["ranked"]
+            filed = {ref: album for ref, album in albums_in(collection).items() if ref in new}
+            right = sum(new[ref] == album for ref, album in filed.items())
+            runs.append([right / len(filed), right / sum(label in albums for label in new.values()), unsure])
+        precision, recall, unsure = np.mean(runs, axis=0)
+        table.row(name, len(new), f"{precision:.3f}", f"{recall:.3f}", f"{unsure:.0f}")
 
 
 async def sorting_at_scale(setting):
@@ -173,23 +185,14 @@ async def seed_albums(collection):
 
 
 async def collecting_at_scale(setting):
-    """No photos can be added to synthetic vectors, so the last hundred are made new by setting the rules back."""
     table = Table("Filing 100 new photos by 50 rules", "images", "time")
+    import_module("pibe_mcp.learning.newcomers")
     for size in (10_000, 100_000, 1_000_000):
         await seed_albums(collection := await collection_of(setting, size))
         async with Pibe.open(collection) as pibe:
-            opened = pibe.collection
-            rule = Rule({}, learns=True, after=size - 100).stored()
-
-            async def plan(run, rule=rule):
-                run.draft.annotate(COLLECTS, {f"c{album}": rule for album in run.draft.tree.names})
-                return run.proposal("Set the rules")
-
-            await record(opened.timeline, "change", (await begin(opened, pibe.caller)).author, plan)
-            opened.catalog.scan_state.update(collected_up_to=size - 100, collected_seq=opened.timeline.head.seq)
-            import_module("pibe_mcp.learning.newcomers")
+            await collect_from(pibe, size - 100)
             began = time.perf_counter()
-            await collect(opened)
+            await collect(pibe.collection)
             table.row(f"{size:,}", time.perf_counter() - began)
 
 

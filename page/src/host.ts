@@ -25,7 +25,7 @@ export type Results = { [Name in SameKind]: OfKind<Name> } & {
   export: Worded<Exported>;
   history: OfKind<"history" | "diff">;
   redo: OfKind<"turn">;
-  scan: OfKind<"status">;
+  scan: OfKind<"scan">;
   undo: OfKind<"turn">;
 };
 

@@ -7,19 +7,24 @@ export type Result =
   | Committed
   | Compared
   | DuplicatesFound
+  | EventOpened
   | EventsListed
   | Exported
   | Jpegs
+  | ListPage
   | Looked
   | Marked
   | Outline
   | Previewed
   | Pulse
   | Replayed
+  | Scanned
   | Searched
+  | SessionsListed
   | StatusReport
   | StillRunning
   | Storyboard
+  | Suggested
   | Turned
   | VectorsImported
   | Verified;
@@ -27,11 +32,13 @@ export type Result =
 export interface BackedUp {
   kind: "backup";
   head: string;
+  undated?: number;
   path: string;
 }
 export interface Browsed {
   kind: "browse";
   head: string;
+  undated?: number;
   sheet: string;
   title: string;
   /**
@@ -49,6 +56,9 @@ export interface Browsed {
   total: number;
   page: number;
   pages: number;
+  order?: "date" | "given";
+  about?: string;
+  standing_note?: string;
   pruned_to?: string;
   scan_command?: string;
 }
@@ -89,6 +99,7 @@ export interface Cluster {
 export interface Committed {
   kind: "commit";
   head: string;
+  undated?: number;
   event: string;
   digest: string;
   summary: string;
@@ -99,6 +110,7 @@ export interface Committed {
 export interface Compared {
   kind: "diff";
   head: string;
+  undated?: number;
   sheet: string;
   title: string;
   /**
@@ -110,12 +122,14 @@ export interface Compared {
   first: string;
   second: string;
   earlier: string;
+  within?: Cluster;
   added: number;
   removed: number;
   moved: number;
   changed_album: number;
   clusters_touched: number;
   albums: AlbumChange[];
+  texts: TextChange[];
   tags_added: {
     [k: string]: number;
   };
@@ -132,6 +146,29 @@ export interface AlbumChange {
   new_cover: boolean;
   gained: number;
   lost: number;
+  came_from: Flow[];
+  went_to: Flow[];
+  rearranged: boolean;
+}
+/**
+ * So many images that came from an album, or went to it. Without `album`, that is no album.
+ */
+export interface Flow {
+  album?: Cluster;
+  count: number;
+}
+/**
+ * An image's caption, an album's description or rule, or a tag's order. The root's is the standing note.
+ */
+export interface TextChange {
+  what: "caption" | "description" | "rule" | "order";
+  state: "new" | "gone" | "changed";
+  image?: string;
+  album?: Cluster;
+  tag?: string;
+  text?: string;
+  former?: string;
+  images?: string[];
 }
 /**
  * One part of a before-and-after. It is listed even if the sheet has no room for it.
@@ -144,6 +181,7 @@ export interface ComparedSection {
 export interface DuplicatesFound {
   kind: "duplicates";
   head: string;
+  undated?: number;
   sheet: string;
   title: string;
   /**
@@ -154,27 +192,47 @@ export interface DuplicatesFound {
   tiles: ShownTile[];
   groups: DuplicateGroup[];
   total: number;
+  extras: number;
+  settled: number;
+  dismissed: number;
+  unchecked: number;
+  unread: number;
+  leaks?: LeakedFiles[];
   page: number;
   pages: number;
 }
 export interface DuplicateGroup {
   group: number;
-  kind: "exact" | "resized" | "burst";
+  kind: "exact" | "resized" | "version" | "burst";
   best: string;
   reason: string;
+  decision?: "settled" | "dismissed";
   images: string[];
   paths: string[];
   sizes: [number, number][];
   albums: (Cluster | null)[];
+  roles: ("best" | "extra" | "kept" | "version" | "burst" | "first folder" | "second folder")[];
+  kept_because: string[];
 }
-export interface EventsListed {
-  kind: "history";
+/**
+ * How many files of one folder have a picture that is in the other too.
+ */
+export interface LeakedFiles {
+  folder: string;
+  files: number;
+}
+export interface EventOpened {
+  kind: "event";
   head: string;
-  events: HistoryEvent[];
-  total: number;
+  undated?: number;
+  opened: HistoryEvent;
+  cluster?: string;
+  tally: string;
+  albums: AlbumChange[];
+  texts: TextChange[];
+  groups: ImageGroup[];
   page: number;
   pages: number;
-  provenance?: Provenance;
 }
 export interface HistoryEvent {
   event: string;
@@ -190,17 +248,75 @@ export interface HistoryEvent {
   digest: string;
   undone: boolean;
   undone_by?: string;
+  reverted_by?: string;
+  parts_reverted?: PartTaken[];
   names: string[];
   effects?: Effect[];
+  albums?: AlbumChange[];
+  texts?: TextChange[];
+  reverts?: string[];
+  returns_to?: string;
+}
+/**
+ * An event that took back what another did to one album. Without `album`, it was to some images.
+ */
+export interface PartTaken {
+  event: string;
+  album?: string;
+  name?: string;
 }
 /**
  * One thing that an event did to an image. `nested` and `named` happened to a cluster that it is in.
  */
 export interface Effect {
-  what: "moved" | "regrouped" | "added" | "excluded" | "nested" | "named" | "cover" | "edited" | "tagged" | "untagged";
+  what:
+    | "moved"
+    | "filed"
+    | "regrouped"
+    | "added"
+    | "excluded"
+    | "nested"
+    | "named"
+    | "cover"
+    | "edited"
+    | "tagged"
+    | "untagged"
+    | "ordered"
+    | "captioned"
+    | "uncaptioned"
+    | "confirmed"
+    | "unconfirmed"
+    | "held";
   cluster?: string;
   source?: string;
+  album?: Cluster;
+  former_album?: Cluster;
   tag?: string;
+  text?: string;
+  by?: "sort" | "rule";
+  sureness?: number;
+}
+/**
+ * Some images to which an event did the same. A move without an album is from or to no album.
+ */
+export interface ImageGroup {
+  what: "moved" | "tagged" | "untagged" | "confirmed" | "held" | "added";
+  album?: Cluster;
+  former_album?: Cluster;
+  tag?: string;
+  images: string[];
+}
+export interface EventsListed {
+  kind: "history";
+  head: string;
+  undated?: number;
+  events: HistoryEvent[];
+  total: number;
+  page: number;
+  pages: number;
+  provenance?: Provenance;
+  album?: AlbumSubject;
+  suggested?: string;
 }
 export interface Provenance {
   image: string;
@@ -210,15 +326,27 @@ export interface Provenance {
 export interface Placing {
   event: string;
   who: string;
+  via: string;
   reason: string;
+  filed?: Effect;
+}
+/**
+ * An album by its latest name. It has no count if it is gone.
+ */
+export interface AlbumSubject {
+  ref: string;
+  name: string;
+  count?: number;
 }
 export interface Exported {
   kind: "export";
   head: string;
+  undated?: number;
   path?: string;
   at: string;
   count: number;
-  unit: "image" | "event";
+  unit: "image" | "event" | "file";
+  size?: number;
   left_out: string[];
   left_out_reasons: string[];
   changed: string[];
@@ -227,13 +355,43 @@ export interface Exported {
 export interface Jpegs {
   kind: "pictures";
   head: string;
+  undated?: number;
   pictures: {
     [k: string]: string;
   };
 }
+export interface ListPage {
+  kind: "listing";
+  head: string;
+  undated?: number;
+  albums: ListedAlbum[];
+  album_count: number;
+  tags: {
+    [k: string]: number;
+  };
+  tag_count: number;
+  ordered_tags: string[];
+  skipped: SkippedFile[];
+  unreadable: number;
+  show: "albums" | "tags" | "skipped";
+  page: number;
+  pages: number;
+}
+export interface ListedAlbum {
+  ref: string;
+  name: string;
+  path: string;
+  count: number;
+  heading: string | null;
+}
+export interface SkippedFile {
+  path: string;
+  reason: string;
+}
 export interface Looked {
   kind: "look";
   head: string;
+  undated?: number;
   sheet: string;
   title: string;
   /**
@@ -253,9 +411,15 @@ export interface ImageDetails {
   format: string;
   taken: string | null;
   offset: string | null;
+  dated_by: string | null;
   camera: string | null;
   rating: number | null;
   keywords: string[];
+  caption: string | null;
+  people: string[];
+  favourite: boolean;
+  source_albums: string[];
+  left_out: string | null;
   tags: string[];
   missing: boolean;
   cluster: string;
@@ -266,6 +430,7 @@ export interface ImageDetails {
 export interface Marked {
   kind: "mark";
   head: string;
+  undated?: number;
   event: string;
   digest: string;
   summary: string;
@@ -273,6 +438,7 @@ export interface Marked {
 export interface Outline {
   kind: "outline";
   head: string;
+  undated?: number;
   rows: OutlineRow[];
 }
 export interface OutlineRow {
@@ -288,6 +454,7 @@ export interface OutlineRow {
 export interface Previewed {
   kind: "preview";
   head: string;
+  undated?: number;
   sheet: string;
   title: string;
   /**
@@ -312,10 +479,41 @@ export interface Previewed {
   created: string[];
   left: string[];
   sections: ComparedSection[];
+  sort?: SortReport;
+  actions: number;
+  albums: AlbumChange[];
+  texts: TextChange[];
+  tags_added: {
+    [k: string]: number;
+  };
+  tags_removed: {
+    [k: string]: number;
+  };
+  groups: ImageGroup[];
+  page: number;
+  pages: number;
+}
+export interface SortReport {
+  albums: SortedAlbum[];
+  filed: number;
+  unsure: number;
+  nowhere: number;
+  remaining: number;
+}
+export interface SortedAlbum {
+  ref: string;
+  name: string | null;
+  guess: string | null;
+  count: number;
+  path: string;
+  filed: number;
+  unsure: number;
+  least_sure: string[];
 }
 export interface Pulse {
   kind: "pulse";
   head: string;
+  undated?: number;
   scan: ScanProgress | null;
 }
 export interface ScanProgress {
@@ -327,48 +525,24 @@ export interface ScanProgress {
 export interface Replayed {
   kind: "replay";
   head: string;
+  undated?: number;
   carried: number;
   changes: number;
   report: string[];
 }
-export interface Searched {
-  kind: "search";
+export interface Scanned {
+  kind: "scan";
   head: string;
-  sheet: string;
-  title: string;
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  size: [number, number];
-  tiles: ShownTile[];
-  limit?: number;
-  pictures?: {
-    [k: string]: string;
+  undated?: number;
+  albums: ListedAlbum[];
+  album_count: number;
+  tags: {
+    [k: string]: number;
   };
-  order: "best" | "spread" | "outliers";
-  cut: number | null;
-  ranked: number;
-  hits: number;
-  clusters: ClusterOfHits[];
-  partly_filled: ClusterOfHits[];
-  by_colour: boolean;
-  coverage?: Coverage;
-}
-export interface ClusterOfHits {
-  ref: string;
-  name: string | null;
-  guess: string | null;
-  count: number;
-  hits: number;
-}
-export interface Coverage {
-  embedded: number;
-  images: number;
-}
-export interface StatusReport {
-  kind: "status";
-  head: string;
+  tag_count: number;
+  ordered_tags: string[];
+  skipped: SkippedFile[];
+  unreadable: number;
   images: number;
   missing: number;
   waiting: number;
@@ -387,14 +561,7 @@ export interface StatusReport {
   problem: string | null;
   unanalysed: Unanalysed[];
   read_only: boolean;
-  albums: ListedAlbum[];
-  album_count: number;
-  tags: {
-    [k: string]: number;
-  };
-  tag_count: number;
-  skipped: SkippedFile[];
-  unreadable: number;
+  in_no_album: number;
   videos: number;
   other_files: number;
   passed: {
@@ -409,25 +576,18 @@ export interface StatusReport {
   private?: PrivateNames;
   scan_command?: string;
   status_command?: string;
+  collecting?: Collecting;
   jobs: JobReport[];
   session: string;
   undo: string | null;
   redo: string | null;
+  outcome: "finished" | "running" | "stopped";
+  found: Findings;
 }
 export interface Unanalysed {
   analyser: string;
   reason: string;
   images: number;
-}
-export interface ListedAlbum {
-  ref: string;
-  name: string;
-  path: string;
-  count: number;
-}
-export interface SkippedFile {
-  path: string;
-  reason: string;
 }
 /**
  * Only for the user's own programs: folders in doubt with their remedies, and rules with their ignore files.
@@ -435,6 +595,29 @@ export interface SkippedFile {
 export interface PrivateNames {
   doubts: [string, string][];
   unmatched_rules: [string, string][];
+}
+/**
+ * The albums' rules, what they did with the latest scans' photos, and how many images wait for review in all.
+ */
+export interface Collecting {
+  rules: AlbumRule[];
+  collected: Collected[];
+  filed: number;
+  unsure: number;
+  waiting: number;
+}
+export interface AlbumRule {
+  album: Cluster;
+  learns: boolean;
+  where: {
+    [k: string]: unknown;
+  };
+}
+export interface Collected {
+  event: string;
+  album: Cluster;
+  filed: number;
+  unsure: number;
 }
 /**
  * One that has ended has a result or an error, unless exclusions have changed since.
@@ -474,15 +657,146 @@ export interface Refusal {
   hint: string;
   head?: string;
 }
+/**
+ * What scans have found since an event. `skipped` counts files, and the others images.
+ */
+export interface Findings {
+  since: string;
+  new: number;
+  edited: number;
+  moved: number;
+  missing: number;
+  back: number;
+  excluded: number;
+  skipped: number;
+  skipped_files: SkippedFile[];
+  rebuilt: boolean;
+}
+export interface Searched {
+  kind: "search";
+  head: string;
+  undated?: number;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  limit?: number;
+  pictures?: {
+    [k: string]: string;
+  };
+  order: "best" | "spread" | "outliers";
+  cut: number | null;
+  ranked: number;
+  ranks: number;
+  varied: boolean;
+  hits: number;
+  clusters: ClusterOfHits[];
+  partly_filled: ClusterOfHits[];
+  by_colour: boolean;
+  coverage?: Coverage;
+}
+export interface ClusterOfHits {
+  ref: string;
+  name: string | null;
+  guess: string | null;
+  count: number;
+  hits: number;
+}
+export interface Coverage {
+  embedded: number;
+  images: number;
+}
+export interface SessionsListed {
+  kind: "sessions";
+  head: string;
+  undated?: number;
+  sessions: Session[];
+  total: number;
+  page: number;
+  pages: number;
+}
+export interface Session {
+  session: string;
+  who: string;
+  via: string;
+  began: string;
+  ended: string;
+  first: string;
+  last: string;
+  events: number;
+  taken_back: number;
+  tally: string;
+  tallied: number;
+  is_callers: boolean;
+}
+export interface StatusReport {
+  kind: "status";
+  head: string;
+  undated?: number;
+  albums: ListedAlbum[];
+  album_count: number;
+  tags: {
+    [k: string]: number;
+  };
+  tag_count: number;
+  ordered_tags: string[];
+  skipped: SkippedFile[];
+  unreadable: number;
+  images: number;
+  missing: number;
+  waiting: number;
+  digest: string;
+  descriptor: string;
+  vectors: string;
+  model: string | null;
+  k: number | null;
+  outgrown: boolean;
+  folders: string[];
+  absent_folders: string[];
+  scanning: boolean;
+  scan: ScanProgress | null;
+  scan_stopped: boolean;
+  added_after: string | null;
+  problem: string | null;
+  unanalysed: Unanalysed[];
+  read_only: boolean;
+  in_no_album: number;
+  videos: number;
+  other_files: number;
+  passed: {
+    [k: string]: number;
+  };
+  has_exclusions: boolean;
+  excluded: number;
+  hidden: number;
+  doubts: number;
+  doubt_causes: string[];
+  unmatched_rules: number;
+  private?: PrivateNames;
+  scan_command?: string;
+  status_command?: string;
+  collecting?: Collecting;
+  jobs: JobReport[];
+  session: string;
+  undo: string | null;
+  redo: string | null;
+  standing_note?: string;
+}
 export interface StillRunning {
   kind: "job";
   head: string;
+  undated?: number;
   job: string;
   tool: string;
 }
 export interface Storyboard {
   kind: "storyboard";
   head: string;
+  undated?: number;
   path: string;
   calls: number;
   clicks: number;
@@ -491,9 +805,42 @@ export interface Storyboard {
   errors: number;
   duration: string;
 }
+export interface Suggested {
+  kind: "suggestions";
+  head: string;
+  undated?: number;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  limit?: number;
+  pictures?: {
+    [k: string]: string;
+  };
+  order: "misfiled" | "unsure";
+  groups: SuggestedGroup[];
+  ranked: number;
+  remaining: number;
+  preview?: string;
+}
+/**
+ * The tiles of a sheet that are in one album, or in none, and are suggested for the same other.
+ */
+export interface SuggestedGroup {
+  ref: string;
+  home: Cluster | null;
+  to: Cluster;
+  images: string[];
+  in_all: number;
+}
 export interface Turned {
   kind: "turn";
   head: string;
+  undated?: number;
   event: string;
   digest: string;
   summary: string;
@@ -509,6 +856,7 @@ export interface Turned {
 export interface VectorsImported {
   kind: "vectors";
   head: string;
+  undated?: number;
   event: string;
   count: number;
   dimensions: number;
@@ -516,6 +864,7 @@ export interface VectorsImported {
 export interface Verified {
   kind: "verify";
   head: string;
+  undated?: number;
   hash: string;
   digest: string;
   events: number;

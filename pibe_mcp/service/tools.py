@@ -57,6 +57,8 @@ split: cluster, by, parts
 dissolve: cluster. Its contents move up
 set_cover: cluster, image
 tag, untag: tag, [selection]
+settle, dismiss: [selection] or a duplicates sheet (s7, s7.2). Agree with groups, or keep all their files; \
+settle takes image or text (a path) to keep
 order: tag, images. The tag gets just these, in this order
 describe: image or cluster, text. A caption, or a description; c0's is the user's standing note
 revert: event or session (keeps later work), or to (return to that event). With cluster or [selection], only that part
@@ -89,7 +91,7 @@ TOOLS = {
             "duplicates",
             "viewing.duplicates",
             "arguments.duplicates.Duplicates",
-            "Show exact copies, resized copies and bursts side by side, the best of each marked.",
+            "Show copies, edits and bursts side by side, the best of each marked, or what two folders share.",
         ),
         Tool("preview", "changing.changes", "changing.actions.Preview", PREVIEW, needs_writing=True, changes_tree=True),
         Tool(
@@ -153,7 +155,8 @@ TOOLS = {
             "exchanging.export",
             "arguments.exchanging.Export",
             "Write a cluster out: copies or links in album folders with XMP, an HTML gallery, a csv manifest "
-            "(path, album, tags, size, date, hash), the whole state as json, or the history.",
+            "(path, album, tags, size, date, hash), the whole state as json, or the history. "
+            "removable lists settled duplicates' extra files.",
             writes=True,
             idempotent=False,
         ),

@@ -493,10 +493,10 @@ function pagerFor(first, room) {
   const { args } = state.route;
   const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
   if (first.kind === "search") {
-    const { sheet, ranked } = first;
+    const { sheet, ranks } = first;
     const limit = first.limit ?? first.tiles.length;
     const start2 = (index) => Number(args.start ?? 1) + index * limit;
-    const count2 = Math.max(1, Math.ceil((ranked - start2(0) + 1) / limit));
+    const count2 = Math.max(1, Math.ceil((ranks - start2(0) + 1) / limit));
     return { first, count: count2, ask: (index) => ask("search", { sheet, limit, start: start2(index) }, laidOut) };
   }
   const count = args.limit || args.page ? 1 : first.pages;
@@ -1573,21 +1573,42 @@ function startTray() {
 }
 
 // src/duplicates.ts
-var KINDS = { exact: "Exact copies", resized: "Resized or recompressed", burst: "Burst" };
-var membersOf = ({ images, paths }) => images.map((ref, place) => ({
+var KINDS = { exact: "Exact copies", resized: "Resized or recompressed", version: "Edited", burst: "Burst" };
+var ROLES = {
+  best: "Best",
+  extra: "Extra",
+  kept: "Kept",
+  version: "Version",
+  burst: "",
+  "first folder": "First folder",
+  "second folder": "Second folder"
+};
+var membersOf = ({ images, paths, roles }) => images.map((ref, place) => ({
   ref,
   image: ref,
   count: 1,
   path: paths[place],
   file: paths[place]?.split(/[\\/]/).at(-1),
-  ...place ? {} : { mark: "best", note: "Best" }
+  note: ROLES[roles[place] ?? "burst"],
+  ...roles[place] === "best" ? { mark: "best" } : {}
 }));
-var extrasOf = (group) => membersOf(group).filter((tile) => tile.ref !== group.best);
-function groupCard(group) {
-  const member = (tile) => {
-    const element = tileElement(tile, control("select", "check", "Select"), control("menu", "dots", "Actions"));
+var extrasOf = (group) => group.kind === "exact" ? [] : membersOf(group).filter((_, place) => group.roles[place] === "extra");
+function groupCard(group, sheet, mayRule) {
+  const images = [`${sheet}.${group.group}`];
+  const member = (tile, place) => {
+    const controls = group.kind === "exact" ? [] : [control("select", "check", "Select"), control("menu", "dots", "Actions")];
+    const element = tileElement(tile, ...controls);
     Object.assign(element, { role: "option", tabIndex: 0, ariaSelected: state.selection.has(tile.ref) });
-    return h("figure", {}, element, h("figcaption", { title: tile.path }, tile.file));
+    const keeper = group.kind === "exact" ? { text: tile.path } : { image: tile.ref };
+    const why = group.kept_because[place];
+    return h(
+      "figure",
+      {},
+      element,
+      h("figcaption", { title: tile.path }, tile.file),
+      why && h("p.quiet", {}, `Kept: ${why}`),
+      mayRule && place > 0 && button("Keep this one", () => propose({ do: "settle", images, ...keeper }), "link")
+    );
   };
   const extras = extrasOf(group);
   return h(
@@ -1596,33 +1617,56 @@ function groupCard(group) {
     h(
       "header",
       {},
-      h("h3", {}, KINDS[group.kind]),
+      h("h3", {}, KINDS[group.kind], group.decision && `, ${group.decision}`),
       extras.length && button("Select extras", () => select(extras), "link")
     ),
-    h("p.quiet", {}, `Best: ${group.reason}`),
-    h("div", { role: "listbox", "aria-label": KINDS[group.kind] }, membersOf(group).map(member))
+    group.reason && h("p.quiet", {}, `Best: ${group.reason}`),
+    h("div", { role: "listbox", "aria-label": KINDS[group.kind] }, membersOf(group).map(member)),
+    mayRule && h(
+      "p",
+      {},
+      group.decision !== "settled" && button("Settle", () => propose({ do: "settle", images }), "plain"),
+      " ",
+      group.decision !== "dismissed" && button("Dismiss", () => propose({ do: "dismiss", images }), "plain")
+    )
   );
 }
-function duplicatesPanel({ groups, total, page, pages: pages2 }) {
-  const extras = groups.flatMap(extrasOf);
-  const flip = (label, to) => h(
-    "button.plain",
-    { disabled: to < 1 || to > pages2, onclick: () => go("duplicates", { ...state.route.args, page: to }) },
-    label
-  );
+function summaryOf({ total, extras, settled, dismissed, unchecked, unread, leaks }) {
+  const sentences = [
+    leaks ? `In both folders: ${leaks.map(({ files, folder }) => `${counted(files, "file")} of ${folder}`).join(" and ")}.` : `${counted(total, "group")}, ${counted(extras, "extra")}. Settle a group to agree, or dismiss it to keep every file.`,
+    (settled || dismissed) && `${figure(settled)} settled, ${figure(dismissed)} dismissed.`,
+    unchecked && `${counted(unchecked, "image")} not compared yet.`,
+    unread && `${counted(unread, "image")} could not be read.`,
+    "PIBE never deletes a file."
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+function duplicatesPanel(found) {
+  const { groups, sheet, page, pages: pages2 } = found;
+  const [extras, mayRule] = [groups.flatMap(extrasOf), Boolean(canWrite() && !found.leaks)];
+  const again = (args) => go("duplicates", { ...state.route.args, ...args });
+  const flip = (label, to) => h("button.plain", { disabled: to < 1 || to > pages2, onclick: () => again({ page: to }) }, label);
+  const showsAll = "all" in state.route.args;
   return [
     h(
       "div.lead",
       {},
-      h(
-        "p.quiet",
-        {},
-        `${counted(total, "group")}. PIBE never deletes a file: tag the extras, or move them to an album.`
-      ),
-      canWrite() && extras.length && button("Tag these extras", () => tagImages(refsOf(extras), "tag", "duplicate"), "plain"),
+      h("p.quiet", {}, summaryOf(found)),
+      found.unchecked && button("Compare more", () => again({}), "plain"),
+      mayRule && groups.some((group) => !group.decision) && [
+        button("Settle these", () => propose({ do: "settle", images: [sheet] }), "plain"),
+        button("Dismiss these", () => propose({ do: "dismiss", images: [sheet] }), "plain")
+      ],
+      mayRule && extras.length && button("Tag these extras", () => tagImages(refsOf(extras), "tag", "duplicate"), "plain"),
+      mayRule && found.settled && button("List removable files", () => write("export", { format: "removable_csv" }), "plain"),
+      (found.settled || found.dismissed) && button(showsAll ? "Show open ones" : "Show all", () => again({ all: !showsAll, page: null }), "link"),
       pages2 > 1 && [flip("Previous", page - 1), `${page} of ${pages2}`, flip("Next", page + 1)]
     ),
-    h("div.groups", {}, groups.map(groupCard))
+    h(
+      "div.groups",
+      {},
+      groups.map((group) => groupCard(group, sheet, mayRule))
+    )
   ];
 }
 
@@ -1644,7 +1688,8 @@ function panelFor(answer) {
   if (answer.kind === "failure") return notice("That can't be shown", answer.text, wayOut);
   if (answer.kind === "job") return notice("Still working", answer.text, wayOut);
   if (answer.kind === "duplicates") {
-    return answer.total ? duplicatesPanel(answer) : notice("No duplicates", "No copies, resized copies or bursts.");
+    const any = answer.total || answer.settled || answer.dismissed || answer.unchecked || answer.unread;
+    return any ? duplicatesPanel(answer) : notice("No duplicates", "No copies, versions or bursts.");
   }
   return !answer.tiles.length && emptyNotice(answer);
 }
