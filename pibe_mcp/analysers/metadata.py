@@ -12,7 +12,7 @@ from pibe_mcp.pictures.sidecars.beside import Description
 
 class Details(TableAnalyser):
     name = "metadata"
-    version = "2"
+    version = "3"
     columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
     indexed = ("shot", "faults")
     per_file = True

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pibe_mcp.catalog.kinds import Kind
 from pibe_mcp.pictures.dates import Source
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.pictures.sidecars.beside import Companion, Description, Fault
+from pibe_mcp.pictures.video import Video
 
 # Of the table `metadata`. Lists are JSON, and NULL when empty. The first release's results end with the rating.
 COLUMNS = {
@@ -28,9 +30,10 @@ COLUMNS = {
     "left_out": "TEXT",
     "companions": "TEXT",
     "faults": "TEXT",
+    "screenshot": "INTEGER",
 }
 # Those that `Metadata` holds.
-METADATA = ", ".join(list(COLUMNS)[:-2])
+METADATA = ", ".join(name for name in COLUMNS if name not in ("companions", "faults"))
 
 
 @dataclass
@@ -46,6 +49,8 @@ class Record:
     paths: list[str] = field(default_factory=list)
     raws: list[str] = field(default_factory=list)
     size: int = 0
+    kind: Kind = "photo"
+    video: Video | None = None
 
 
 def description_row(description: Description) -> tuple[object, ...]:
@@ -55,18 +60,19 @@ def description_row(description: Description) -> tuple[object, ...]:
         *(known.taken, known.offset, known.camera, known.latitude, known.longitude, _json(known.keywords)),
         *(known.rating, known.caption, _json(known.people), known.favourite, _json(known.hierarchy)),
         *(known.dated_by and known.dated_by.value, known.shot, _json(known.albums), known.left_out),
-        *(_json(description.companions), _json(description.faults)),
+        *(_json(description.companions), _json(description.faults), known.screenshot),
     )
 
 
 def description_of(row: Sequence[Any]) -> Description:
-    return Description(metadata_of(row[:-2]), companions_of(row[-2]), faults_of(row[-1]))
+    *metadata, companions, faults, screenshot = row
+    return Description(metadata_of([*metadata, screenshot]), companions_of(companions), faults_of(faults))
 
 
 def metadata_of(row: Sequence[Any]) -> Metadata:
     """From the columns of METADATA."""
     taken, offset, camera, latitude, longitude, keywords, rating, *rest = row
-    caption, people, favourite, hierarchy, dated_by, shot, albums, left_out = rest
+    caption, people, favourite, hierarchy, dated_by, shot, albums, left_out, screenshot = rest
     return Metadata(
         *(taken, offset, camera, latitude, longitude, _list(keywords), rating, caption, _list(people), bool(favourite)),
         hierarchy=tuple(map(tuple, _list(hierarchy))),
@@ -74,6 +80,7 @@ def metadata_of(row: Sequence[Any]) -> Metadata:
         shot=shot,
         albums=_list(albums),
         left_out=left_out,
+        screenshot=bool(screenshot),
     )
 
 

@@ -1,6 +1,6 @@
 """The catalog's tables, in the current format. An analyser's own table is made when it is first registered."""
 
-FORMAT = 2
+FORMAT = 3
 
 _MISSING = "UPDATE images SET missing = NOT EXISTS (SELECT 1 FROM files WHERE image = images.id AND NOT files.missing)"
 SCHEMA = f"""
@@ -14,9 +14,11 @@ CREATE TABLE images (
     stand_in INTEGER NOT NULL DEFAULT 0,  -- so far, only its embedded preview was decoded
     missing INTEGER NOT NULL DEFAULT 0,  -- none of its files is there; the triggers below keep this true
     excluded INTEGER NOT NULL DEFAULT 0,  -- all but its id and hashes was erased
-    logged TEXT);  -- the hash that the log last recorded
+    logged TEXT,  -- the hash that the log last recorded
+    video TEXT);  -- if it is one: the `Video` of pictures/video.py, as a JSON list
 CREATE INDEX images_by_state ON images (excluded, missing);
 CREATE INDEX images_unlogged ON images (id) WHERE logged IS NOT hash;
+CREATE INDEX images_videos ON images (id) WHERE video IS NOT NULL;
 
 -- Every content that an image has had.
 CREATE TABLE versions (hash TEXT PRIMARY KEY, image INTEGER NOT NULL, raw INTEGER NOT NULL) WITHOUT ROWID;
@@ -55,6 +57,10 @@ CREATE TABLE analyses (
     tries INTEGER NOT NULL DEFAULT 0, reason TEXT,  -- how often it has failed, and why
     PRIMARY KEY (analyser, image)) WITHOUT ROWID;
 CREATE INDEX analyses_due ON analyses (analyser, due) WHERE due IS NOT NULL;
+
+-- For search, each model's vectors of a video's frames other than its picture. `time` is in milliseconds.
+CREATE TABLE frames (image INTEGER NOT NULL, model INTEGER NOT NULL, time INTEGER NOT NULL, vector BLOB NOT NULL,
+    PRIMARY KEY (image, model, time));
 
 -- How a tree's points are made from a model's vectors.
 CREATE TABLE spaces (id INTEGER PRIMARY KEY AUTOINCREMENT, recipe TEXT NOT NULL, projection BLOB);

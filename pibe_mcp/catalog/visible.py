@@ -18,8 +18,10 @@ from pibe_mcp.arrays import Ids, Images
 from pibe_mcp.catalog import analyses, details
 from pibe_mcp.catalog.database import Database
 from pibe_mcp.catalog.files import LEFT_OUT, File, select_files
+from pibe_mcp.catalog.kinds import KIND, Kind
 from pibe_mcp.catalog.records import COLUMNS, METADATA, Record, metadata_of
 from pibe_mcp.catalog.visible_metadata import VisibleMetadata
+from pibe_mcp.pictures.video import video_of
 from pibe_mcp.storage import AMONG, as_json
 
 
@@ -55,6 +57,7 @@ class Visible(VisibleMetadata):
             "images": f"NOT excluded AND {not_hidden}",
             "files": f"path NOT IN hidden_paths AND {whole}" if hidden.paths else whole,
             "analyses": whole,
+            "frames": whole,
             **{entry.results: any_part if entry.per_file else whole for entry in entries if entry.results},
         }
         images = [(image, image in hidden.images) for image in hidden.images | hidden.partly]
@@ -90,14 +93,16 @@ class Visible(VisibleMetadata):
     def records_without_files(self, ids: Images) -> dict[int, Record]:
         records = {}
         query = (
-            f"SELECT id, hash, width, height, format, missing, {METADATA} "
+            f"SELECT id, hash, width, height, format, missing, {KIND}, video, {METADATA} "
             f"FROM images LEFT JOIN metadata ON image = id WHERE id {AMONG}"
         )
         for row in self._db.rows(query, as_json(ids)):
-            identity, content, width, height, kind, missing = row[:6]
+            identity, content, width, height, format, missing, kind, video = row[:8]
             # An image that was taken from the log has no size until its file is found.
-            shape = width or 0, height or 0, kind or ""
-            records[identity] = Record(identity, content, *shape, bool(missing), metadata_of(row[6:]))
+            shape = width or 0, height or 0, format or ""
+            records[identity] = Record(
+                identity, content, *shape, bool(missing), metadata_of(row[8:]), kind=kind, video=video_of(video)
+            )
         return records
 
     def records(self, ids: Images) -> dict[int, Record]:
@@ -125,6 +130,11 @@ class Visible(VisibleMetadata):
 
     def missing(self, wanted: bool) -> Ids:
         return self._db.ids("SELECT id FROM images WHERE missing = ?", wanted)
+
+    def of_kind(self, kind: Kind) -> Ids:
+        if kind == "video":
+            return self._db.ids("SELECT id FROM images WHERE video IS NOT NULL")
+        return self._db.ids(f"SELECT id FROM images LEFT JOIN metadata ON image = id WHERE {KIND} = ?", kind)
 
     # Files
 
@@ -198,11 +208,11 @@ class Visible(VisibleMetadata):
         return {row[0]: row[1:] for row in self._db.rows(f"SELECT * FROM {table} WHERE image {AMONG}", as_json(ids))}
 
     def prints(self, ids: Images) -> list[tuple[int, bytes, float, float | None, str]]:
-        """For each image that is there: its fingerprint, aspect ratio, its camera's time in seconds, and camera."""
+        """For each photo that is there: its fingerprint, aspect ratio, its camera's time in seconds, and camera."""
         seconds = "(julianday(iif(dated_by IS NULL, taken, shot)) - 2440587.5) * 86400"
         return self._db.rows(
             f"SELECT id, print, 1.0 * width / height, {seconds}, coalesce(camera, '') "
             "FROM images JOIN prints ON prints.image = id LEFT JOIN metadata ON metadata.image = id "
-            f"WHERE id {AMONG} AND NOT +missing ORDER BY id",  # The + keeps SQLite on the list of ids.
+            f"WHERE id {AMONG} AND video IS NULL AND NOT +missing ORDER BY id",  # The + keeps it on the list of ids.
             as_json(ids),
         )

@@ -51,6 +51,8 @@ class Metadata:
     # The albums that a Takeout or iCloud export has it in, and why that export would leave it out.
     albums: tuple[str, ...] = ()
     left_out: str | None = None
+    # Whether its file or its name says that it is one. `catalog/kinds.py` has the last word.
+    screenshot: bool = False
 
     @property
     def date(self) -> Date | None:

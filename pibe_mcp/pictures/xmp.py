@@ -26,6 +26,7 @@ from pibe_mcp.pictures.metadata import (
 )
 from pibe_mcp.pictures.names import RAW_NAME
 from pibe_mcp.pictures.opening import Malformed, content_of
+from pibe_mcp.pictures.screenshots import is_marked_so
 
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -100,6 +101,7 @@ class _Packet:
             rating=rating_of(float(stars)) if re.fullmatch(_NUMBER, stars) else None,
             caption=caption_among(*self.all("dc:description"), *self.all("photoshop:Headline"), *self.all("dc:title")),
             people=people_of([*self._faces(), *self.all("Iptc4xmpExt:PersonInImage"), *self.all("mediapro:People")]),
+            screenshot=is_marked_so(self.first("exif:UserComment"), self.first("xmp:CreatorTool")),
         ).dated(
             date_of(self.first("exif:DateTimeOriginal"), captured),
             date_of(self.first("photoshop:DateCreated"), captured),

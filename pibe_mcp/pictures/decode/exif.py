@@ -21,6 +21,7 @@ from pibe_mcp.pictures.metadata import (
     text_of,
     without_internal_tags,
 )
+from pibe_mcp.pictures.screenshots import is_marked_so
 from pibe_mcp.pictures.xmp import read_xmp
 
 _PREFIX = b"Exif\0\0"
@@ -79,6 +80,8 @@ class Exif:
         )
         stars = self.main.integers(Base.Rating)
         description = text_of(self.main.data(Base.ImageDescription).partition(b"\0")[0])
+        # Its first eight bytes name its encoding, which may be UTF-16.
+        comment = text_of(self._photo.data(Base.UserComment)[8:].replace(b"\0", b""))
         return Metadata(
             camera=camera_of(self.main.text(Base.Make), self.main.text(Base.Model)),
             latitude=latitude,
@@ -86,6 +89,7 @@ class Exif:
             keywords=names_of(self._from_windows(Base.XPKeywords).split(";")),
             rating=rating_of(stars[0]) if stars else None,
             caption=caption_among(description, *map(self._from_windows, (Base.XPTitle, Base.XPComment))),
+            screenshot=is_marked_so(comment, self.main.text(Base.Software)),
         ).dated(*self._dates())
 
     def _from_windows(self, tag: int) -> str:

@@ -11,6 +11,7 @@ from PIL.PngImagePlugin import PngStream
 from pibe_mcp.pictures.dates import Date, Source, date_from, date_of
 from pibe_mcp.pictures.decode.exif import Exif
 from pibe_mcp.pictures.metadata import MAX_XMP_BYTES, Metadata, caption_among
+from pibe_mcp.pictures.screenshots import is_marked_so
 
 _SIGNATURE_BYTES, _CHECKSUM_BYTES = 8, 4
 _WANTED = (b"eXIf", b"tEXt", b"zTXt", b"iTXt")
@@ -34,7 +35,9 @@ def read(file: BinaryIO) -> tuple[int, Metadata]:
         info.get("xmp") or _hex_profile(info, "xmp"), iptc.partition(_IPTC_RESOURCE)[2][4:] or iptc
     )
     caption = metadata.caption or caption_among(info.get("Description", ""), info.get("Title", ""))
-    return exif.orientation, replace(metadata, caption=caption).dated(_created(info.get("Creation Time", "")))
+    screenshot = metadata.screenshot or is_marked_so(info.get("Comment", ""), info.get("Software", ""))
+    metadata = replace(metadata, caption=caption, screenshot=screenshot)
+    return exif.orientation, metadata.dated(_created(info.get("Creation Time", "")))
 
 
 def _hex_profile(info: dict[Any, Any], name: str) -> bytes:

@@ -9,6 +9,7 @@ from functools import cached_property
 from pibe_mcp.pictures.metadata import Metadata, overlay
 from pibe_mcp.pictures.name_dates import date_in_name
 from pibe_mcp.pictures.opening import Malformed
+from pibe_mcp.pictures.screenshots import is_named_so
 from pibe_mcp.pictures.sidecars.beside import Beside, Companion, Description, Fault
 from pibe_mcp.pictures.sidecars.takeout_names import agree
 
@@ -31,6 +32,8 @@ class Surroundings:
 
         path, beside, exported = self._path, self._beside, self._exported
         metadata = own.dated(date_in_name(os.path.basename(path)))
+        if is_named_so(path):
+            metadata = replace(metadata, screenshot=True)
         if exported.metadata != Metadata():
             metadata = replace(overlay(exported.metadata, metadata), caption=exported.metadata.caption or own.caption)
         companions, faults = list(exported.companions), list(exported.faults)
