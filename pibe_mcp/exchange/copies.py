@@ -1,6 +1,7 @@
 """Exports a folder tree of copies or symbolic links, with XMP sidecars on request."""
 
 import errno
+import itertools
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,9 +27,9 @@ def write(
     destination.mkdir()
     names, count = Names(destination), 0
     left_out: list[tuple[str, str]] = []
-    for done, item in enumerate(items, 1):
+    for done, (item, prefix) in enumerate(zip(items, _prefixes(items), strict=True), 1):
         try:
-            placed, problems = _export(item, names, sources, links, sidecars)
+            placed, problems = _export(item, prefix, names, sources, links, sidecars)
         except OSError as error:
             if error.errno != errno.ENAMETOOLONG:
                 raise
@@ -39,7 +40,20 @@ def write(
     return Written(count, left_out)
 
 
-def _export(item: ExportedImage, names: Names, sources: Sources, links: bool, sidecars: bool) -> tuple[bool, list[str]]:
+def _prefixes(items: Sequence[ExportedImage]) -> list[str]:
+    """Numbers of one width, so that the names sort in the order. Items that have no place in it are counted on."""
+    last = max((item.position or 0 for item in items), default=0)
+    if not last:
+        return [""] * len(items)
+    following = itertools.count(last + 1)
+    numbers = [item.position or next(following) for item in items]
+    width = max(2, len(str(max(numbers))))
+    return [f"{number:0{width}} " for number in numbers]
+
+
+def _export(
+    item: ExportedImage, prefix: str, names: Names, sources: Sources, links: bool, sidecars: bool
+) -> tuple[bool, list[str]]:
     """Places a picture and its RAW under one stem. Returns whether either is there, and why any is not."""
     if not item.files:
         return False, [MISSING]
@@ -49,7 +63,7 @@ def _export(item: ExportedImage, names: Names, sources: Sources, links: bool, si
     if item.raws:
         ending = split_name(item.raws[0].path)[1]
         kinds[f".2{ending}" if ending.lower() == extension.lower() else ending] = item.raws
-    stem = names.stem(folder, wanted, [*kinds, *(sidecar.endings(kinds) if sidecars else ())])
+    stem = names.stem(folder, prefix + wanted, [*kinds, *(sidecar.endings(kinds) if sidecars else ())])
 
     placed, problems = [], []
     for ending, copies in kinds.items():

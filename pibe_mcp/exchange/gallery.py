@@ -1,7 +1,7 @@
 """Exports a static HTML gallery that can be given away: it holds no coordinates, paths or file names."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
@@ -27,6 +27,8 @@ class _Picture:
     stem: str
     thumbnail_size: tuple[int, int]
     caption: str
+    # Its day and tags.
+    details: str
 
 
 @dataclass(slots=True)
@@ -35,6 +37,7 @@ class _Album:
 
     name: str
     number: int
+    about: str
     cover: _Picture | None = None
     total: int = 0
     pictures: list[_Picture] = field(default_factory=list)
@@ -53,13 +56,18 @@ def write(
     destination: Path,
     *,
     title: str,
+    about: Mapping[tuple[str, ...], str],
     jpegs: Iterable[bytes | None],
     progress: ItemProgress,
 ) -> Written:
-    """Creates `destination` with an index.html. `jpegs` has a picture without metadata, or None, for each item."""
-    root, numbers = _Album(title, 0), count(1)
+    """Creates `destination` with an index.html.
+
+    `about` has albums' descriptions by their folders. `jpegs` has a picture without metadata, or None, for each item.
+    """
     # Where all items share their first folder, it is the exported cluster, for which the title already stands.
-    shared = int(len({item.folders[:1] for item in items}) == 1)
+    tops = {item.folders[:1] for item in items}
+    shared = tops.pop() if len(tops) == 1 else ()
+    root, numbers = _Album(title, 0, about.get(shared, "")), count(1)
     left_out = []
     destination.mkdir()
     for done, (item, jpeg) in enumerate(zip(items, jpegs, strict=True), 1):
@@ -68,9 +76,9 @@ def write(
         else:
             picture = _store(destination, root.total, item, jpeg)
             chain = [root]
-            for name in item.folders[shared:]:
+            for depth, name in enumerate(item.folders[len(shared) :], len(shared) + 1):
                 if name not in chain[-1].children:
-                    chain[-1].children[name] = _Album(name, next(numbers))
+                    chain[-1].children[name] = _Album(name, next(numbers), about.get(item.folders[:depth], ""))
                 chain.append(chain[-1].children[name])
             chain[-1].pictures.append(picture)
             for album in chain:
@@ -91,7 +99,7 @@ def _store(destination: Path, number: int, item: ExportedImage, jpeg: bytes) -> 
     with (destination / f"{stem}-small.jpg").open("xb") as file:
         thumbnail.save(file, "JPEG", quality=80)
     day = (item.metadata.taken or "")[:10]
-    return _Picture(stem, thumbnail.size, joined(day, *item.tags))
+    return _Picture(stem, thumbnail.size, item.caption or "", joined(day, *item.tags))
 
 
 def _create(path: Path, content: bytes) -> None:
@@ -112,10 +120,8 @@ def _page(chain: list[_Album], page: int) -> str:
     total = counted(album.total, "picture")
     trail = "".join(f'<a href="{above.file()}">{_text(above.name)}</a>' for above in chain[:-1])
     cards = "\n".join(_card(child) for child in album.children.values() if page == 1)
-    tiles = "\n".join(
-        f'<a href="{picture.stem}.jpg">{_thumbnail(picture, picture.caption or "Picture")}</a>'
-        for picture in album.pictures[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
-    )
+    tiles = "\n".join(map(_tile, album.pictures[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]))
+    about = f'<p class="about">{_text(album.about)}</p>' if album.about else ""
     pager = "".join(
         f'<a href="{album.file(other)}"{" aria-current=page" if other == page else ""}>{other}</a>'
         for other in album.pages
@@ -130,7 +136,7 @@ def _page(chain: list[_Album], page: int) -> str:
 <link rel="icon" href="data:,">
 <link rel="stylesheet" href="gallery.css">
 <script src="gallery.js" defer></script>
-<header><nav class="trail">{trail}</nav><h1>{_text(album.name)}</h1><p>{total}</p></header>
+<header><nav class="trail">{trail}</nav><h1>{_text(album.name)}</h1>{about}<p>{total}</p></header>
 <main>
 <div class="albums">{cards}</div>
 <div class="pictures">{tiles}</div>
@@ -143,6 +149,12 @@ def _page(chain: list[_Album], page: int) -> str:
 </dialog>
 </html>
 """
+
+
+def _tile(picture: _Picture) -> str:
+    thumbnail = _thumbnail(picture, joined(picture.caption, picture.details) or "Picture")
+    caption = f"<span>{_text(picture.caption)}</span>" if picture.caption else ""
+    return f'<a href="{picture.stem}.jpg">{thumbnail}{caption}</a>'
 
 
 def _card(album: _Album) -> str:

@@ -38,6 +38,10 @@ class ExportedImage:
     missing: bool
     content_hash: str
     raws: tuple[Original, ...] = ()  # copies of the RAW of a JPEG, which is exported beside it
+    position: int | None = None  # in the order of the exported tag, from 1
+    caption: str | None = None  # the user's, else the file's
+    place: str | None = None  # town, region and country
+    kind: str = "photo"
 
 
 @dataclass(frozen=True, slots=True)

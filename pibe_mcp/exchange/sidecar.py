@@ -36,6 +36,9 @@ def packet(item: ExportedImage) -> bytes:
         description.set("exif:DateTimeOriginal", metadata.taken + (metadata.offset or ""))
     if metadata.rating is not None:
         description.set("xmp:Rating", str(metadata.rating))
+    if item.caption:
+        alternatives = SubElement(SubElement(description, "dc:description"), "rdf:Alt")
+        SubElement(alternatives, "rdf:li", {"xml:lang": "x-default"}).text = plain_text(item.caption)
     if paths:
         _add_list(description, "dc:subject", "Bag", (name for path in paths for name in path))
         for name, kind, separator, look_alike in _HIERARCHIES:

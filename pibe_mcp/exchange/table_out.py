@@ -3,11 +3,14 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TextIO
 
 from pibe_mcp.exchange.manifest import ExportedImage
 
 _COLUMNS = ("id", "path", "album", "cluster", "tags", "width", "height", "taken", "camera", "rating", "missing")
+# These follow the coordinates, which programs may know by their place.
+_LAST_COLUMNS = ("position", "caption", "people", "place", "kind")
 # Spreadsheets skip leading blanks, and East Asian ones take the full-width signs too.
 # Text that already looks guarded gets a second apostrophe, so that importing can always take one off.
 _FORMULA = re.compile(r"[\t\r\n]|'*[\s\0\ufeff]*[=+\-@＝＋－＠]")
@@ -39,12 +42,19 @@ def manifest(items: Iterable[ExportedImage], stream: TextIO, *, coordinates: boo
             item.missing,
             item.content_hash,
             *((metadata.latitude, metadata.longitude) if coordinates else ()),
+            item.position,
+            item.caption,
+            _joined(metadata.people, "; "),
+            item.place,
+            item.kind,
         )
 
-    write_csv(map(row, items), (*_COLUMNS, "sha256", *(("latitude", "longitude") if coordinates else ())), stream)
+    header = (*_COLUMNS, "sha256", *(("latitude", "longitude") if coordinates else ()), *_LAST_COLUMNS)
+    write_csv(map(row, items), header, stream)
 
 
-def _joined(names: Sequence[str], separator: str) -> str:
+@lru_cache(4_096)
+def _joined(names: tuple[str, ...], separator: str) -> str:
     """A separator or a backslash inside a name gets a backslash before it."""
     return separator.join(re.sub(rf"[\\{separator[0]}]", r"\\\g<0>", name) for name in names)
 

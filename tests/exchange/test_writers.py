@@ -170,8 +170,11 @@ def test_the_manifest_has_coordinates_only_on_request(coordinates):
     )
     assert stream.getvalue().splitlines() == [
         "id,path,album,cluster,tags,width,height,taken,camera,rating,missing,sha256"
-        + ",latitude,longitude" * coordinates,
-        "i1,/a.jpg,'=A/B,c1,x; y,96,64,2019-07-04T18:02:11,Acme One,4,false,ab12" + ",-33.8567,151.2153" * coordinates,
+        + ",latitude,longitude" * coordinates
+        + ",position,caption,people,place,kind",
+        "i1,/a.jpg,'=A/B,c1,x; y,96,64,2019-07-04T18:02:11,Acme One,4,false,ab12"
+        + ",-33.8567,151.2153" * coordinates
+        + ",,,,,photo",
     ]
 
 
@@ -179,7 +182,7 @@ def publish(items, out, title="Summer"):
     jpeg = encoded(card(900, 600))
     jpegs = [None if item.missing else jpeg for item in items]
     with drafted(out) as draft:
-        return gallery.write(items, draft.path, title=title, jpegs=jpegs, progress=lambda done, total: None)
+        return gallery.write(items, draft.path, title=title, about={}, jpegs=jpegs, progress=lambda done, total: None)
 
 
 def test_every_picture_of_a_gallery_is_reached_from_its_index_by_local_links(out, monkeypatch):

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO, cast
 
+import numpy as np
+
 from pibe_mcp.arrays import Ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import EXPORTS, inside, resolved, spelled_inside
@@ -21,13 +23,17 @@ from pibe_mcp.results.exchanging import Exported
 from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.exchanging import removable, state_json
-from pibe_mcp.service.exchanging.items import items_of, pictures, with_true_path
+from pibe_mcp.service.exchanging.items import Selection, items_of, pictures, with_true_path
 from pibe_mcp.service.exchanging.log_export import write_history
 from pibe_mcp.service.exchanging.stopping import Reporting, in_thread
 from pibe_mcp.service.refs import Refs
+from pibe_mcp.service.viewing.ordering import as_given
 from pibe_mcp.service.where import matching
 from pibe_mcp.text import printable, quoted
+from pibe_mcp.tree.albums import spelt
 from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.texts import given_order
+from pibe_mcp.tree.tree import Tree
 
 SUFFIXES = {"csv": ".csv", "json": ".json", "history_csv": ".csv", "history_jsonl": ".jsonl"}
 LISTS = {"removable": ".txt", "removable_csv": ".csv"}
@@ -42,8 +48,7 @@ class Exporting:
     call: Call
     args: Export
     view: View
-    cluster: int
-    images: Ids
+    selection: Selection
     sources: Sources
     # The bytes that the files of a list take.
     size: int | None = None
@@ -60,28 +65,29 @@ class Exporting:
     def _list(self, stream: TextIO, progress: ItemProgress) -> Written:
         collection, tree, as_csv = self.call.collection, self.view.tree, self.args.format == "removable_csv"
         written, self.size = removable.write(
-            collection, tree, self.cluster, self.sources, stream, progress, as_csv=as_csv
+            collection, tree, self.selection.cluster, self.sources, stream, progress, as_csv=as_csv
         )
         return written
 
     def _table(self, stream: TextIO, progress: ItemProgress) -> Written:
-        collection, reporting = self.call.collection, cast(TextIO, Reporting(stream, len(self.images), progress))
+        collection, selection = self.call.collection, self.selection
+        reporting = cast(TextIO, Reporting(stream, len(selection.images), progress))
         if self.args.format == "json":
-            state_json.write(collection, self.view, self.cluster, reporting)
+            state_json.write(collection, self.view, selection.cluster, selection.images, reporting)
         else:
-            items = items_of(collection, self.view.tree, self.cluster, self.images)
+            items = items_of(collection, selection)
             checked = (with_true_path(item, self.sources) for item in items)
             table_out.manifest(checked, reporting, coordinates=self.args.coordinates)
-        return Written(len(self.images))
+        return Written(len(selection.images))
 
     def folder(self, destination: Path, progress: ItemProgress) -> tuple[Written, Path]:
-        collection, tree, kind = self.call.collection, self.view.tree, self.args.format
-        items = list(items_of(collection, tree, self.cluster, self.images))
+        collection, selection, kind = self.call.collection, self.selection, self.args.format
+        items = list(items_of(collection, selection))
         with drafted(destination, numbered=not self.args.to) as draft:
             if kind == "gallery":
-                title = tree.names.get(self.cluster, "Photos")
+                title, about = selection.title, selection.descriptions()
                 with closing(pictures(collection, self.sources, items, gallery.SIDE)) as jpegs:
-                    written = gallery.write(items, draft.path, title=title, jpegs=jpegs, progress=progress)
+                    written = gallery.write(items, draft.path, title=title, about=about, jpegs=jpegs, progress=progress)
             else:
                 written = copies.write(
                     items, draft.path, self.sources, links=kind == "links", sidecars=True, progress=progress
@@ -125,7 +131,17 @@ async def _exporting(call: Call, args: Export) -> Exporting:
     if args.where:
         images = await matching(call, view.tree, args.where, images)
     sources = await asyncio.to_thread(lambda: Sources(call.collection.settings.roots))
-    return Exporting(call, args, view, cluster, images, sources)
+    selection = await asyncio.to_thread(_selection, view.tree, cluster, images, args)
+    return Exporting(call, args, view, selection, sources)
+
+
+def _selection(tree: Tree, cluster: int, images: Ids, args: Export) -> Selection:
+    """In a tag's order wherever `browse` would show it so."""
+    tag = spelt(args.where.tag, tree.tags) if args.where and args.where.tag else None
+    if tag and given_order(tree, tag) is not None:
+        ordered = as_given(tree, tag, images)
+        return Selection(tree, cluster, ordered.images, tag, ordered.places)
+    return Selection(tree, cluster, np.sort(images))
 
 
 async def export(call: Call, args: Export) -> Exported:
@@ -133,7 +149,7 @@ async def export(call: Call, args: Export) -> Exported:
         call.collection.check_writable()
     exporting = await _exporting(call, args)
     event = exporting.view.event
-    destination = await asyncio.to_thread(_destination, call, args, exporting.cluster, event)
+    destination = await asyncio.to_thread(_destination, call, args, exporting.selection.cluster, event)
     if args.format in SUFFIXES:
         with (
             drafted(destination, numbered=not args.to) as draft,

@@ -2,12 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
-
-import numpy as np
 
 from pibe_mcp.arrays import Ids
 from pibe_mcp.catalog.pictures import render
@@ -15,35 +13,68 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.manifest import ExportedImage, Original
 from pibe_mcp.exchange.sources import Sources, Unusable
 from pibe_mcp.pictures.pool import LocalPool
-from pibe_mcp.service.exchanging.state_json import CHUNK, tags_by_image
+from pibe_mcp.service.exchanging.facts import in_chunks
 from pibe_mcp.tree.albums import album_names
+from pibe_mcp.tree.texts import about
 from pibe_mcp.tree.tree import Tree
 
 
-def items_of(collection: Collection, tree: Tree, cluster: int, images: Ids) -> Iterator[ExportedImage]:
-    tags, ordered = tags_by_image(tree), np.sort(images).tolist()
-    skip = len(album_names(tree, cluster)) - (cluster in tree.names)
-    names_of = cache(lambda leaf: tuple(album_names(tree, leaf)))
-    for start in range(0, len(ordered), CHUNK):
-        some = ordered[start : start + CHUNK]
-        files = _originals(collection, some)
-        for record in collection.visible.records_without_files(some).values():
+@dataclass(frozen=True)
+class Selection:
+    """What is exported. The images are in the export's order."""
+
+    tree: Tree
+    cluster: int
+    images: Ids
+    # The tag whose order this is, if any, and each image's place in it.
+    tag: str | None = None
+    positions: Mapping[int, int] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return self.tag or self.tree.names.get(self.cluster, "Photos")
+
+    def folders(self, cluster: int) -> tuple[str, ...]:
+        """The albums from the exported cluster down to this one. An order would not survive being split into them."""
+        if self.tag:
+            return ()
+        above = len(album_names(self.tree, self.cluster)) - (self.cluster in self.tree.names)
+        return tuple(album_names(self.tree, cluster)[above:])
+
+    def descriptions(self) -> dict[tuple[str, ...], str]:
+        """By the albums' folders. The root's is a note to assistants, and not for whoever gets an export."""
+        inside = (album for album in self.tree.names if self.cluster in self.tree.path(album))
+        return {
+            folders: text for album in inside if (text := about(self.tree, album)) and (folders := self.folders(album))
+        }
+
+
+def items_of(collection: Collection, selection: Selection) -> Iterator[ExportedImage]:
+    tree = selection.tree
+    names_of = cache(lambda leaf: (selection.folders(leaf), tuple(album_names(tree, leaf))))
+    for chunk in in_chunks(tree, selection.images, collection.visible.records_without_files):
+        files = _originals(collection, [facts.record.id for facts in chunk])
+        for record, tags, caption, place in chunk:
             leaf = tree.leaf_of(record.id)
-            albums = names_of(leaf)
+            folders, albums = names_of(leaf)
             plain, raws = tuple(files.get((record.id, False), ())), tuple(files.get((record.id, True), ()))
             yield ExportedImage(
                 f"i{record.id}",
                 plain or raws,
-                albums[skip:],
+                folders,
                 albums,
                 f"c{leaf}",
-                tuple(tags.get(record.id, ())),
+                tags,
                 record.width,
                 record.height,
                 record.metadata,
                 record.missing,
                 record.hash,
                 raws if plain else (),
+                position=selection.positions.get(record.id),
+                caption=caption,
+                place=place,
+                kind=record.kind,
             )
 
 

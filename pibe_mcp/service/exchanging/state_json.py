@@ -1,76 +1,81 @@
 """The whole state as one JSON document, written a piece at a time."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any, TextIO
 
 import numpy as np
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.catalog.records import Record
-from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.service.call import View
+from pibe_mcp.service.exchanging.facts import Facts, in_chunks
+from pibe_mcp.tree.filing import rule_of
 from pibe_mcp.tree.geometry import representative
+from pibe_mcp.tree.node import Node
 from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.texts import about, given_order
 from pibe_mcp.tree.tree import Tree
 
-CHUNK = 5_000
 
-
-def records_of(visible: Visible, images: Ids) -> Iterator[Record]:
-    ordered = np.sort(images).tolist()
-    for start in range(0, len(ordered), CHUNK):
-        yield from visible.records(ordered[start : start + CHUNK]).values()
-
-
-def tags_by_image(tree: Tree) -> dict[int, list[str]]:
-    tags = defaultdict(list)
-    for name in sorted(tree.tags):
-        for image in tree.tagged(name).tolist():
-            tags[image].append(name)
-    return tags
-
-
-def write(collection: Collection, view: View, cluster: int, stream: TextIO) -> None:
-    visible, tree, tags = collection.visible, view.tree, tags_by_image(view.tree)
-    clusters = (
-        {
-            "id": f"c{node.id}",
-            "parent": None if node.id == ROOT else f"c{node.shape.parent}",
-            "name": node.shape.name,
-            "count": node.count,
-            "representative": f"i{representative(tree, node.id)}" if node.count else None,
-            "images": [f"i{image}" for image in node.shape.images],
-        }
-        for node in tree.walk(cluster)
-    )
-    images = (
-        {
-            "id": f"i{record.id}",
-            "paths": record.paths,
-            "width": record.width,
-            "height": record.height,
-            "taken": record.metadata.taken,
-            "missing": record.missing,
-            "tags": tags.get(record.id, []),
-            "offset": record.metadata.offset,
-            "camera": record.metadata.camera,
-            "rating": record.metadata.rating,
-            "keywords": record.metadata.keywords,
-        }
-        for record in records_of(visible, tree.members(cluster))
-    )
+def write(collection: Collection, view: View, cluster: int, images: Ids, stream: TextIO) -> None:
+    """`images` are the cluster's."""
+    visible, tree = collection.visible, view.tree
     stream.write(f'{{"head": "e{view.event}", "digest": "{tree.digest}"')
-    _array(stream, "clusters", clusters)
-    _array(stream, "images", images)
+    _array(stream, "clusters", (_cluster(tree, node) for node in tree.walk(cluster)))
+    _array(stream, "images", map(_image, chain.from_iterable(in_chunks(tree, images, visible.records))))
     for key, pairs in (
         ("skipped", visible.skipped()),
         ("passed_over", collection.guard.shown_report().passed_examples),
     ):
         _array(stream, key, ({"path": path, "reason": reason} for path, reason in pairs))
-    stream.write("}\n")
+    stream.write(f',\n"orders": {json.dumps(_orders(tree, images))}}}\n')
+
+
+def _cluster(tree: Tree, node: Node) -> dict[str, Any]:
+    rule = rule_of(tree, node.id)
+    return {
+        "id": f"c{node.id}",
+        "parent": None if node.id == ROOT else f"c{node.shape.parent}",
+        "name": node.shape.name,
+        "count": node.count,
+        "representative": f"i{representative(tree, node.id)}" if node.count else None,
+        "images": [f"i{image}" for image in node.shape.images],
+        "about": about(tree, node.id) or None,
+        "rule": {"where": rule.where, "learns": rule.learns} if rule else None,
+    }
+
+
+def _image(facts: Facts) -> dict[str, Any]:
+    record, metadata = facts.record, facts.record.metadata
+    return {
+        "id": f"i{record.id}",
+        "paths": record.paths,
+        "width": record.width,
+        "height": record.height,
+        "taken": metadata.taken,
+        "missing": record.missing,
+        "tags": facts.tags,
+        "offset": metadata.offset,
+        "camera": metadata.camera,
+        "rating": metadata.rating,
+        "keywords": metadata.keywords,
+        "caption": facts.caption,
+        "people": metadata.people,
+        "place": facts.place,
+        "kind": record.kind,
+    }
+
+
+def _orders(tree: Tree, images: Ids) -> dict[str, list[str]]:
+    """Those of the images that each tag with an order has."""
+    orders = {}
+    for tag in sorted(tree.tags):
+        order = given_order(tree, tag)
+        if order is not None and (among := order[np.isin(order, images)].tolist()):
+            orders[tag] = [f"i{image}" for image in among]
+    return orders
 
 
 def _array(stream: TextIO, key: str, values: Iterable[Any]) -> None:
