@@ -22,6 +22,13 @@ from pibe_mcp.service.call import Caller
 from pibe_mcp.storage import explained
 
 SERVING = ("serve", "open")
+IMPORT_USAGE = {
+    "albums": "albums",
+    "csv": "csv FILE",
+    "yolo": "yolo data.yaml",
+    "coco": "coco FILE...",
+    "vectors": "vectors MATRIX.npy PATHS.txt",
+}
 
 
 def execute(args: Namespace) -> None:
@@ -124,15 +131,24 @@ async def _command(pibe: Pibe, args: Namespace) -> Reply | None:
 
 
 async def _import(pibe: Pibe, args: Namespace) -> Reply:
-    if args.kind == "folders":
-        return await pibe.import_folders(args.paths, take=args.take)
-    if len(args.paths) != (1 if args.kind == "csv" else 2):
-        raise PibeError(
-            "That is the wrong number of files.",
-            "Use `pibe import csv FILE`, or `pibe import vectors MATRIX.npy PATHS.txt`.",
-            "bad_argument",
-        )
-    return await (pibe.import_table(*args.paths) if args.kind == "csv" else pibe.import_vectors(*args.paths))
+    match args.kind, args.paths:
+        case "folders", folders:
+            return await pibe.import_folders(folders, take=args.take)
+        case "albums", []:
+            return await pibe.call("preview", actions=[{"do": "import_albums", "take": args.take}])
+        case "csv", [table]:
+            return await pibe.import_table(table, within=args.within)
+        case "yolo", [path]:
+            return await pibe.import_yolo(path)
+        case "coco", [path, *more]:
+            return await pibe.import_coco(path, *more, within=args.within)
+        case "vectors", [matrix, paths]:
+            return await pibe.import_vectors(matrix, paths)
+    raise PibeError(
+        "That is the wrong number of files.",
+        f"Use `pibe import {IMPORT_USAGE[args.kind]}`.",
+        "bad_argument",
+    )
 
 
 async def _serve(collection: Collection, args: Namespace) -> None:

@@ -125,15 +125,18 @@ def _open(parser: Parser) -> None:
 
 
 def _import(parser: Parser) -> None:
-    parser.add_argument("kind", choices=("folders", "csv", "vectors"))
+    parser.add_argument("kind", choices=("folders", "albums", "csv", "yolo", "coco", "vectors"))
     parser.add_argument(
         "paths",
         nargs="*",
         metavar="PATH",
-        help="folders: any scanned ones; csv: the file; vectors: the .npy, then the list of paths",
+        help="folders: any scanned ones; albums (those of Takeout and iCloud exports): none; csv: the file; "
+        "yolo: data.yaml, classes.txt or their folder; coco: the files or their folder; "
+        "vectors: the .npy, then the list of paths",
     )
+    parser.add_argument("--within", metavar="FOLDER", help="With csv or coco, the folder whose pictures are meant")
     parser.add_argument("--commit", action="store_true", help="Commit the preview at once")
-    parser.add_argument("--take", action="store_true", help="With folders, also take images that are in other albums")
+    parser.add_argument("--take", action="store_true", help="With folders or albums, also take from other albums")
     parser.add_argument("--save", metavar="FILE", help="Save the preview's sheet as a JPEG")
 
 
@@ -171,7 +174,7 @@ COMMANDS: dict[str, tuple[str, Callable[[Parser], None]]] = {
     "open": ("Open the collection in a browser.", _open),
     "config": ("Print the set-up for an MCP client.", _config),
     "rebuild": ("Re-cluster everything as one undoable event. Albums stay.", _method),
-    "import": ("Take in folders or a CSV as albums, or your own vectors.", _import),
+    "import": ("Take in albums, labels or your own vectors.", _import),
     "verify": ("Check the log, the catalog and the vectors.", _verify),
     "replay": ("Replay the log, a session, or another collection's history.", _replay),
     "backup": ("Copy the collection, even while a server runs.", _backup),
@@ -212,6 +215,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     args = parser.parse_args(argv)
     if args.command == "replay" and args.to and not args.session:
         parser.error("--to is for a storyboard, and needs --session")
+    if args.command == "import" and args.within and args.kind not in ("csv", "coco"):
+        parser.error("--within is for csv and coco")
     if getattr(args, "start_with", None) and args.folders:
         parser.error("name folders with --start-with or without it, not both ways")
     if getattr(args, "bare", None) and f"tool_{BARE[args.command]}" in args:

@@ -1,31 +1,44 @@
 """Reads a CSV of paths with albums or tags, as spreadsheets save it and as PIBE exports it."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
+from typing import Literal
 
+from pibe_mcp import limits
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange.text_in import NOT_UTF8, check_utf8, read_text
-from pibe_mcp.text import UNPRINTABLE, folded, printable, quoted, tidied
+from pibe_mcp.pictures.names import PICTURE_NAME
+from pibe_mcp.text import UNPRINTABLE, folded, quoted, tidied
 
+MAX_LINES = 5_000_000
 _SEPARATORS = ",;\t|"
 _SAVE_AS = '"CSV UTF-8"'
 _HEADER_WITHIN = 50  # lines
 
 # The headings of each column, without case, spaces or punctuation. An earlier set wins over a later one.
+_ALBUM = {"album", "albums", "albumname"}
 _HEADINGS = {
     "path": (
         {"path", "paths", "filepath", "fullpath", "imagepath", "photopath", "sourcefile"},
         {"file", "files", "filename", "filenames", "imagefile"},
         {"image", "photo", "picture", "imagename"},
+        {"images", "img", "imgname", "imgpath", "imagefilename", "fname"},
+        {"imageid", "imgid", "photoid", "fileid", "idcode"},
+        {"name"},
+        {"id"},
     ),
-    "album": ({"album", "albums", "albumname"}, {"label", "class", "classname", "category", "collection"}),
+    "album": (_ALBUM, {"label", "class", "classname", "category", "collection"}),
     "tags": ({"tags", "tag"}, {"keywords", "keyword", "labels"}),
 }
+# What data sets call their classes. Beside a column of albums or tags, these are mere remarks.
+_OTHER_CLASSES = (
+    {"labelname", "categoryname", "classes", "breed", "species", "diagnosis"},
+    {"target", "level", "classid", "categoryid", "labelid"},
+)
 _SEP_LINE = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"\A'(?=[\t\n]|'*[\s\0\ufeff]*[=+\-@＝＋－＠])")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
@@ -38,6 +51,16 @@ class TableRow:
     album: tuple[str, ...]  # outermost first; empty for none
     tags: tuple[str, ...]
     sha256: str = ""  # the picture's content, if the table says
+    # These two are read only from PIBE's own export.
+    caption: str = ""
+    position: int | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[TableRow]
+    # What the rows' `album` holds. A list has nothing but a column of files.
+    kind: Literal["albums", "classes", "list"]
 
 
 class _LineError(Exception):
@@ -56,12 +79,20 @@ class _Header:
         """Whether PIBE wrote the table."""
         return {"id", "cluster"} <= set(self.names)
 
+    @property
+    def kind(self) -> Literal["albums", "classes", "list"]:
+        if "album" in self.columns:
+            return "albums" if self.names[self.columns["album"]] in _ALBUM else "classes"
+        return "albums" if "tags" in self.columns else "list"
 
-def read_table(path: Path) -> list[TableRow]:
-    """The rows that name a picture. A path may come on several rows, but with only one album."""
+
+def read_table(path: Path) -> Table:
+    """The rows that name a picture. A path may come on several rows."""
     text = read_text(path)
+    if text.count("\n") > MAX_LINES:
+        raise PibeError(f"{path} has more than {MAX_LINES:,} lines.", "Split it and import each part.", "limit")
     try:
-        header = _find_header(text)
+        header = _find_header(text) or _find_list(text)
         # PIBE writes a file's name with the bytes that it has on the disk.
         if not (header and header.exported):
             check_utf8(path, text, _SAVE_AS)
@@ -69,32 +100,53 @@ def read_table(path: Path) -> list[TableRow]:
             raise _LineError(
                 1,
                 "no header was found.",
-                'Start the table with a row of headings: "path", and "album" or "tags" or both.',
+                'Start the table with a row of headings: "path" or "id", and "album", "label" or "tags".',
             )
-        rows = _rows(text, header)
+        rows = list(_rows(text, header))
         if not rows:
             raise _LineError(header.line, "there are no rows under the header.", "Add one row for each picture.")
-        _check_one_album_each(rows)
     except _LineError as error:
         raise PibeError(f"{path}, line {error.args[0]}: {error.args[1]}", error.args[2], "bad_file") from None
-    return rows
+    return Table(rows, header.kind)
+
+
+def _first_lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each line that may be the header, as each separator splits it."""
+    stated = _SEP_LINE.match(text)
+    separators = dict.fromkeys((stated[1] if stated else "") + _SEPARATORS)
+    separators.pop('"', None)
+    for line, content in enumerate(islice(_lines(text), _HEADER_WITHIN), 1):
+        for separator in separators:
+            cells = next(csv.reader([content[:10_000]], delimiter=separator, skipinitialspace=separator != " "))
+            yield line, separator, _names(cells)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """`io.StringIO` would take four bytes for each character."""
+    return (found[0] for found in re.finditer(r".*\n|.+", text))
 
 
 def _find_header(text: str) -> _Header | None:
     """The first line that some separator splits into known headings. That settles the separator too."""
-    stated = _SEP_LINE.match(text)
-    separators = dict.fromkeys((stated[1] if stated else "") + _SEPARATORS)
-    separators.pop('"', None)
-    for line, content in enumerate(islice(io.StringIO(text), _HEADER_WITHIN), 1):
-        for separator in separators:
-            names = _names(next(csv.reader([content[:10_000]], delimiter=separator, skipinitialspace=separator != " ")))
-            found = {column: _matching(names, tiers) for column, tiers in _HEADINGS.items()}
-            if found["path"] and (found["album"] or found["tags"]):
-                for column, places in found.items():
-                    if len(places) > 1:
-                        both = f"columns {places[0] + 1} and {places[1] + 1}"
-                        raise _LineError(line, f"{both} could each be the {column}.", "Rename or remove one.")
-                return _Header(line, separator, names, {column: at[0] for column, at in found.items() if at})
+    for line, separator, names in _first_lines(text):
+        found = {column: _matching(names, tiers) for column, tiers in _HEADINGS.items()}
+        if not (found["album"] or found["tags"]):
+            found["album"] = _matching(names, _OTHER_CLASSES)
+        if found["path"] and (found["album"] or found["tags"]):
+            for column, places in found.items():
+                if len(places) > 1:
+                    both = f"columns {places[0] + 1} and {places[1] + 1}"
+                    raise _LineError(line, f"{both} could each be the {column}.", "Rename or remove one.")
+            return _Header(line, separator, names, {column: at[0] for column, at in found.items() if at})
+    return None
+
+
+def _find_list(text: str) -> _Header | None:
+    """A heading of files with no other beside it, as in an album of iCloud's."""
+    for _, splits in groupby(_first_lines(text), key=lambda split: split[0]):
+        line, separator, names = max(splits, key=lambda split: len(split[2]))
+        if sum(map(bool, names)) == 1 and (places := _matching(names, _HEADINGS["path"])):
+            return _Header(line, separator, names, {"path": places[0]})
     return None
 
 
@@ -108,7 +160,7 @@ def _matching(names: list[str], tiers: tuple[set[str], ...]) -> list[int]:
 
 def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
     """The cells of each row under the header, with the line on which the row starts."""
-    lines = islice(io.StringIO(text), header.line - 1, None)
+    lines = islice(_lines(text), header.line - 1, None)
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=header.separator != " ", strict=True)
     line, width = header.line, 0
     try:
@@ -126,29 +178,58 @@ def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
         raise _LineError(line, f"the quotation marks do not pair up ({error}).", fix) from error
 
 
-def _rows(text: str, header: _Header) -> list[TableRow]:
-    at = header.columns
-    table: list[tuple[int, str, str, str]] = []
-    exported, hashes = header.exported, {}
-    hash_at = header.names.index("sha256") if "sha256" in header.names else None
+def _rows(text: str, header: _Header) -> Iterator[TableRow]:
+    at, exported = header.columns, header.exported
+    extras = ("sha256", "caption", "position") if exported else ("sha256",)
+    at = at | {name: header.names.index(name) for name in extras if name in header.names}
+    # Where semicolons separate tags, a comma is part of one, as in "Paris, France".
+    semicolons = exported or ("tags" in at and any(";" in cells[at["tags"]] for _, cells in _records(text, header)))
+
+    # Many rows say the same, and can share one tuple.
+    known: dict[tuple[str, str], tuple[tuple[str, ...], tuple[str, ...]]] = {}
     for line, cells in _records(text, header):
-        path, album, tags = (_text(line, cells[at[name]], exported) if name in at else "" for name in _HEADINGS)
+        row = {name: _text(line, cells[column], exported) for name, column in at.items()}
+        path, album, tags, sha256 = row["path"], row.get("album", ""), row.get("tags", ""), row.get("sha256", "")
         if path.lower()[:1] == header.names[at["path"]][0] and _names(cells) == header.names:
             continue  # the header again, where two tables were joined
         if "\n" in path + album and not exported:
             raise _LineError(line, "a path or an album runs over two lines.", "Check the quotation marks.")
-        if path:
-            table.append((line, path, album, tags))
-            hashes[line] = "" if hash_at is None else cells[hash_at].strip().lower()
-        elif (album or tags) and not exported:  # an export has no path for a missing file
+        if not path and (album or tags) and not exported:
             raise _LineError(line, "the row has an album or tags but no path.", "Fill in the path or delete the row.")
-    # Where semicolons separate tags, a comma is part of one, as in "Paris, France".
-    between = ";\n" if exported or any(";" in row[3] for row in table) else ",\n"
-    rows = []
-    for line, path, album, tags in table:
-        distinct = {folded(tag): tag for tag in _parts(line, tags, between, exported)}
-        rows.append(TableRow(line, path, _parts(line, album, "/", exported), tuple(distinct.values()), hashes[line]))
-    return rows
+        if header.names[at["path"]] == "id":
+            _check_id(line, path, cells)
+        # An export has no path for a missing file.
+        if path or (exported and sha256):
+            if (album, tags) not in known:
+                distinct = {folded(tag): tag for tag in _parts(line, tags, ";\n" if semicolons else ",\n", exported)}
+                known[album, tags] = _parts(line, album, "/", exported), tuple(distinct.values())
+            caption, position = _caption(line, row.get("caption", "")), _position(line, row.get("position", ""))
+            yield TableRow(line, path, *known[album, tags], sha256.lower(), caption, position)
+
+
+def _check_id(line: int, identity: str, cells: list[str]) -> None:
+    """An id may be a mere row number, beside a column of files whose heading is not known."""
+    for column, cell in enumerate(map(str.strip, cells), 1):
+        if PICTURE_NAME.search(cell.lower()) and "://" not in cell and identity not in (cell, Path(cell).stem):
+            problem = f"the id is {quoted(identity, 60)}, but column {column} names the file {quoted(cell, 60)}."
+            raise _LineError(line, problem, 'Give the heading "path" to the column that names the pictures.')
+
+
+def _caption(line: int, text: str) -> str:
+    if len(text) > limits.TEXT:
+        raise _LineError(line, f"the caption is longer than {limits.TEXT:,} characters.", "Shorten it.")
+    if text and UNPRINTABLE.search(" ".join(text.split())):
+        raise _LineError(line, "the caption holds a control character, or is not UTF-8.", "Type it again.")
+    return text
+
+
+def _position(line: int, text: str) -> int | None:
+    if not text:
+        return None
+    # A data frame writes 3.0 in a column that has empty cells.
+    if not (whole := re.fullmatch(r"([0-9]{1,12})(\.0)?", text)):
+        raise _LineError(line, f"the position {quoted(text, 60)} is not a whole number.", "Correct or empty the cell.")
+    return int(whole[1])
 
 
 def _text(line: int, cell: str, exported: bool) -> str:
@@ -170,20 +251,6 @@ def _parts(line: int, cell: str, separators: str, exported: bool) -> tuple[str, 
             raise _LineError(line, "this is not UTF-8 text.", f"Save the file as {_SAVE_AS}.")
         if UNPRINTABLE.search(name):
             raise _LineError(line, f"the name {quoted(name, 60)} holds a control character.", "Remove it.")
+        if len(name) > limits.NAME:
+            raise _LineError(line, f"a name is longer than {limits.NAME} characters.", "Shorten it.")
     return names
-
-
-def same_album(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    return one == other or list(map(folded, one)) == list(map(folded, other))
-
-
-def _check_one_album_each(rows: list[TableRow]) -> None:
-    first: dict[str, TableRow] = {}
-    for row in rows:
-        if row.album and not same_album((earlier := first.setdefault(row.path, row)).album, row.album):
-            raise _LineError(
-                row.line,
-                f"{printable(row.path)} is put in {'/'.join(row.album)!r}, but line {earlier.line} puts it in "
-                f"{'/'.join(earlier.album)!r}.",
-                "A picture is in one album; use tags for the others.",
-            )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from pibe_mcp.collection.collection import Collection
-from pibe_mcp.collection.folder import resolved
+from pibe_mcp.collection.folder import command, resolved
 from pibe_mcp.collection.opening import open_collection
 from pibe_mcp.pictures.pool import LocalPool, Pool
 from pibe_mcp.presenter.reply import Reply, present
@@ -22,7 +22,7 @@ from pibe_mcp.service.checking import checked
 from pibe_mcp.service.dispatch import begin, reply_to
 from pibe_mcp.service.tools import TOOLS
 from pibe_mcp.storage import explained
-from pibe_mcp.text import printable
+from pibe_mcp.text import counted, printable
 
 AnyPath = str | os.PathLike[str]
 
@@ -60,6 +60,7 @@ class Pibe:
         from pibe_mcp.scanning.choices import Choices
         from pibe_mcp.scanning.findings import take_census
         from pibe_mcp.scanning.scan import scan_with
+        from pibe_mcp.service.changing.source_albums import albums_to_import
         from pibe_mcp.service.scan import scanned
 
         chosen = Choices([os.fspath(folder) for folder in folders], **choices)
@@ -68,7 +69,15 @@ class Pibe:
             before = await take_census(self.collection)
             await scan_with(self.collection, chosen, author, pool, self.progress, repair=repair)
             after = await take_census(self.collection, before)
-        return await self._run(lambda call: scanned(call, before, after, "finished"))
+        reply = await self._run(lambda call: scanned(call, before, after, "finished"))
+        tree = (await self.collection.current(needs_vectors=False)).tree
+        if albums := await asyncio.to_thread(albums_to_import, self.collection.visible, tree):
+            line = (
+                f"A Takeout or iCloud export has {counted(albums, 'album')} to import: "
+                f"`{printable(command(self.collection.folder, 'import', 'albums'))}`."
+            )
+            return Reply(f"{reply.text}\n{line}", reply.facts | {"albums_to_import": albums}, reply.jpeg)
+        return reply
 
     async def write(self, stream: TextIO, **arguments: Any) -> Reply:
         """Export `json`, `csv`, `history_csv` or `history_jsonl` to a stream."""
@@ -89,11 +98,25 @@ class Pibe:
             lambda call: import_folders(call, [os.fspath(folder) for folder in folders], take=take), changes_tree=True
         )
 
-    async def import_table(self, path: AnyPath) -> Reply:
-        """Preview the albums and tags of a CSV."""
-        from pibe_mcp.service.exchanging.import_albums import import_table
+    async def import_table(self, path: AnyPath, *, within: AnyPath | None = None) -> Reply:
+        """Preview the albums and tags of a CSV. `within` is the folder whose pictures it names."""
+        from pibe_mcp.service.exchanging.import_table import import_table
 
-        return await self._run(lambda call: import_table(call, Path(path)), changes_tree=True)
+        folder = os.fspath(within) if within else None
+        return await self._run(lambda call: import_table(call, Path(path), folder), changes_tree=True)
+
+    async def import_yolo(self, path: AnyPath) -> Reply:
+        """Preview a YOLO data set's classes as tags. Name its data.yaml, its classes.txt or its folder."""
+        from pibe_mcp.service.exchanging.import_labels import import_yolo
+
+        return await self._run(lambda call: import_yolo(call, Path(resolved(path))), changes_tree=True)
+
+    async def import_coco(self, path: AnyPath, *more: AnyPath, within: AnyPath | None = None) -> Reply:
+        """Preview the categories of COCO files as tags. Name the files, or the data set's folder."""
+        from pibe_mcp.service.exchanging.import_labels import import_coco
+
+        paths, folder = [Path(resolved(each)) for each in (path, *more)], os.fspath(within) if within else None
+        return await self._run(lambda call: import_coco(call, paths, folder), changes_tree=True)
 
     async def import_vectors(self, matrix: AnyPath, paths: AnyPath) -> Reply:
         """Rebuild the tree on your own vectors: a .npy matrix, and a text file with each row's path."""

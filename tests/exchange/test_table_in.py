@@ -3,7 +3,7 @@ import io
 import pytest
 
 from pibe_mcp.errors import PibeError
-from pibe_mcp.exchange import text_in
+from pibe_mcp.exchange import table_in, text_in
 from pibe_mcp.exchange.manifest import ExportedImage, Original
 from pibe_mcp.exchange.table_in import TableRow, read_table
 from pibe_mcp.exchange.table_out import manifest
@@ -14,7 +14,7 @@ from pibe_mcp.pictures.metadata import Metadata
 def read(tmp_path):
     def read(content):
         (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(tmp_path / "t.csv")
+        return read_table(tmp_path / "t.csv").rows
 
     return read
 
@@ -44,6 +44,16 @@ def test_either_column_may_be_absent_and_a_path_may_come_again(read):
     assert read("path,album\na,'Tis the season") == [TableRow(2, "a", ("'Tis the season",), ())]
 
 
+def test_a_data_sets_word_for_a_class_counts_only_where_no_other_column_does(read):
+    assert read("id,breed\n007,pug") == [TableRow(2, "007", ("pug",), ())]
+    assert read("id,path,tags,species,caption\n1,a.jpg,x,pug,Hi") == [TableRow(2, "a.jpg", (), ("x",))]
+
+
+@pytest.mark.parametrize("content", ["Images\na.jpg\n", "imageName;;\r\na.jpg;;\r\n"])
+def test_a_single_column_is_a_list(read, content):
+    assert read(content) == [TableRow(2, "a.jpg", (), ())]
+
+
 def test_commas_are_part_of_tags_where_semicolons_separate_them(read):
     assert [row.tags for row in read('path,tags\na,"Paris, France"\nb,x;y')] == [("Paris, France",), ("x", "y")]
 
@@ -61,7 +71,11 @@ def test_commas_are_part_of_tags_where_semicolons_separate_them(read):
         ('path,album\na.jpg,"Rome\nb.jpg,Oslo"\n', "line 2: .* two lines"),
         ("path,album\n,Rome\n", "line 2: .* no path"),
         ("path,album\na.jpg,#N/A\n", "line 2: #N/A"),
-        ("path,album\na.jpg,Rome\na.jpg,Oslo\n", "line 3: .*'Oslo', but line 2 .*'Rome'"),
+        ("image,id\na.jpg,3\n", "line 1: no header"),
+        ("id,pic,label\n1,0005.jpg,cat\n", "line 2: the id is “1”, but column 2 names"),
+        (f"path,tags\na.jpg,{'x' * 121}\n", "line 2: a name is longer"),
+        ("id,path,album,cluster,position\ni1,a.jpg,,c1,first\n", "line 2: the position"),
+        ("id,path,album,cluster,caption\ni1,a.jpg,,c1,\x1b[31m\n", "line 2: the caption"),
         ("path,album\né.jpg,Rome\n".encode("cp1252"), "line 2: .*CSV UTF-8"),
         ("path,album\na.jpg,Rome\n".encode("utf-16"), "line 1: .*CSV UTF-8"),
         ("id,path,album,cluster\ni1,a.jpg,Café,c1\n".encode("cp1252"), "line 2: .*CSV UTF-8"),
@@ -93,6 +107,9 @@ def test_an_export_reads_back_as_it_was(read):
 def test_a_missing_or_oversized_file_is_refused(read, tmp_path, monkeypatch):
     with pytest.raises(PibeError, match="not a file"):
         read_table(tmp_path / "absent.csv")
+    monkeypatch.setattr(table_in, "MAX_LINES", 2)
+    with pytest.raises(PibeError, match="more than 2 lines"):
+        read("path,album\na.jpg,Rome\nb.jpg,Rome\n")
     monkeypatch.setattr(text_in, "MAX_BYTES", 10)
     with pytest.raises(PibeError, match="larger than"):
         read("path,album\na.jpg,Rome\n")
