@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -166,8 +166,7 @@ def images_of_rows(
     """Rows with their images, and notes. A hash goes before a path, which may have been given to another picture."""
     visible, finder = call.collection.visible, Finder.given(call, source, within)
     with_content = cache(lambda sha256: visible.with_contents([sha256]) if sha256 else [])
-    found, unknown, changed, reused = [], [], [], []
-    excluded = 0
+    found, unknown, changed, reused, passed_over = [], [], [], [], []
     for row in table.rows:
         if len(matches := with_content(row.sha256)) == 1:
             found.append((row, matches[0]))
@@ -179,13 +178,13 @@ def images_of_rows(
             found.append((row, image))
             if row.sha256 and image not in matches:
                 changed.append(_place(row))
-        elif finder.is_excluded(row.path):
-            excluded += 1
+        # A list may be an album of iCloud's, which also has videos, and photos that were deleted.
+        elif table.kind == "list" or finder.is_excluded(row.path):
+            passed_over.append(str(row.line))
         else:
             unknown.append(_place(row))
-    # An album of iCloud's also lists videos, and photos that were deleted.
-    if unknown and not (table.kind == "list" and found):
-        raise _not_held(call, source, unknown)
+    if unknown or (passed_over and not found):
+        raise _not_held(call, source, unknown or [f"line {line}" for line in passed_over])
     if changed:
         raise PibeError(
             f"{source} names {counted(len(changed), 'file')} whose content is not what its sha256 column says: "
@@ -193,18 +192,19 @@ def images_of_rows(
             "Remove those rows, or empty their sha256 cells to take the files as they are now.",
             "bad_file",
         )
-    return found, _notes(finder, reused, excluded + len(unknown))
+    return found, _notes(finder, reused, passed_over)
 
 
-def _notes(finder: Finder, reused: Sequence[str], passed_over: int) -> list[str]:
+def _notes(finder: Finder, reused: list[str], passed_over: list[str]) -> list[str]:
     notes = []
     if finder.by_name:
         folders = counted(len(set(map(os.path.dirname, finder.by_name))), "folder")
         notes.append(f"Found by name or id: {counted(len(finder.by_name), 'file')}, in {folders}.")
     if reused:
-        notes.append(f"Matched by sha256, as another picture has the path now: {listed(list(reused), 5)}.")
+        notes.append(f"Matched by sha256, as another picture has the path now: {listed(reused, 5)}.")
     if passed_over:
-        notes.append(f"Excluded or not in this collection, and passed over: {counted(passed_over, 'row')}.")
+        rows = f"{counted(len(passed_over), 'row')} (line {listed(passed_over, 5)})"
+        notes.append(f"Excluded or not in this collection, and passed over: {rows}.")
     return notes
 
 
