@@ -94,6 +94,24 @@ async def test_a_manifest_with_a_row_for_each_file_brings_back_captions_and_the_
         await table(library, text)
 
 
+async def test_captions_past_the_limit_come_with_the_next_import(library, monkeypatch):
+    monkeypatch.setattr("pibe_mcp.service.exchanging.import_table.MAX_CAPTIONS", 1)
+    await library.scan(TRAIN)
+    text = "id,path,album,cluster,caption\ni1,0000.jpg,,c1,First\ni2,0001.jpg,,c1,Second\n"
+    await library.commit(preview := await table(library, text))
+    assert "For the other 1 caption" in preview.text
+    await library.commit(await table(library, text))
+    looked = await library.pibe.call("look", images=[await library.ref(0), await library.ref(1)])
+    assert "“First”" in looked.text and "“Second”" in looked.text
+
+
+async def test_rows_that_name_no_picture_are_refused_or_named(library):
+    await library.scan(TRAIN)
+    with pytest.raises(PibeError, match="line 3 “Total”"):
+        await table(library, "id,label\n0000,cat\nTotal,\n")
+    assert "1 row (line 3)" in (await table(library, "Images\n0000.jpg\xa0\n```\n")).text
+
+
 def yolo(images="images/train", labels="labels/train"):
     texts = [f"0 {BOX}\n0 {BOX}\n1 0.1 0.1 0.9 0.1 0.5 0.9\n", f"1.0\t{BOX}\r\n\r\n", ""]
     pictures = {f"{images}/{seed}.jpg": seed for seed in range(4)}

@@ -22,8 +22,9 @@ from pibe_mcp.tree.tree import Tree
 
 # Names, from the outermost.
 Album = tuple[str, ...]
+# Each album or tag is a step, which copies the names of those before it.
 MAX_ALBUMS = 5_000
-MAX_TAGS = 20_000
+MAX_TAGS = 10_000
 FAVOURITES = "Favourites"
 
 

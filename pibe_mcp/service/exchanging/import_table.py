@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from pibe_mcp import limits
@@ -17,6 +18,8 @@ from pibe_mcp.text import counted, folded, listed, quoted
 from pibe_mcp.tree import texts
 from pibe_mcp.tree.albums import spelt
 
+# Each text is a step, which copies all captions before it.
+MAX_CAPTIONS = 5_000
 Found = Sequence[tuple[TableRow, int]]
 
 
@@ -26,10 +29,12 @@ async def import_table(call: Call, path: Path, within: str | None) -> Previewed:
     incoming = await asyncio.to_thread(_incoming, path, table, found)
     incoming.notes += notes
     captions = await asyncio.to_thread(_new_captions, call, found)
+    if (later := len(captions) - MAX_CAPTIONS) > 0:
+        incoming.notes.append(f"For the other {counted(later, 'caption')}, commit this and import the table again.")
 
     async def steps(planner: Planner) -> None:
         await bring_in(planner, incoming)
-        for text, images in captions.items():
+        for text, images in islice(captions.items(), MAX_CAPTIONS):
             await planner.perform(Caption(images=images, text=text))
         if order := await asyncio.to_thread(_order, planner, found):
             await planner.perform(order)
