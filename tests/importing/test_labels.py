@@ -60,6 +60,12 @@ async def test_rows_for_an_excluded_folder_are_counted_and_not_named(library):
     assert "passed over: 1 row" in preview.text and "secret" not in preview.text and "Oslo" not in preview.text
 
 
+async def test_a_file_that_is_there_but_not_scanned_is_not_taken_for_its_namesake(library):
+    await library.scan(TRAIN | {"train/0000.jpg": 8}, "images")
+    with pytest.raises(PibeError, match="does not hold: line 2"):
+        await table(library, "path,album\ntrain/0000.jpg,Rome\n")
+
+
 async def test_too_many_albums_or_tags_are_refused(library, monkeypatch):
     await library.scan(TRAIN)
     for column, limit in (("album", "MAX_ALBUMS"), ("tag", "MAX_TAGS")):

@@ -119,6 +119,9 @@ class Finder:
 
     def _named(self, text: str) -> list[str]:
         """Of namesakes, those in or below the file's own folder come first."""
+        # The very file is there, but unscanned or excluded, so a namesake is not meant.
+        if any(map(os.path.isfile, self._forms(text))):
+            return []
         *folders, name = folded(text).replace("\\", "/").removeprefix("./").split("/")
         for written, stored in _NAME_FORMS:
             if paths := self._index(len(folders), stored).get("/".join([*folders, written(name)])):
