@@ -61,7 +61,7 @@ async def test_rows_for_an_excluded_folder_are_counted_and_not_named(library):
 
 
 async def test_a_file_that_is_there_but_not_scanned_is_not_taken_for_its_namesake(library):
-    await library.scan(TRAIN | {"train/0000.jpg": 8}, "images")
+    await library.scan({"set/small/train/0000.jpg": 0, "train/0000.jpg": 8}, "set")
     with pytest.raises(PibeError, match="does not hold: line 2"):
         await table(library, "path,album\ntrain/0000.jpg,Rome\n")
 
