@@ -96,8 +96,9 @@ async def test_a_manifest_with_a_row_for_each_file_brings_back_captions_and_the_
     shown = await library.pibe.call("browse", where={"tag": "Book"}, order="given")
     assert [tile["ref"] for tile in shown.facts["tiles"]] == refs
     assert "“=Two”" in (await library.pibe.call("look", images=[refs[1]])).text
-    with pytest.raises(PibeError, match="change nothing"):
-        await table(library, text)
+    for again in (text, "".join(text.splitlines(keepends=True)[:-1])):
+        with pytest.raises(PibeError, match="change nothing"):
+            await table(library, again)
 
 
 async def test_captions_past_the_limit_come_with_the_next_import(library, monkeypatch):

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from pibe_mcp import limits
 from pibe_mcp.exchange.table_in import Table, TableRow, read_table
 from pibe_mcp.log.annotating import Caption, Order
@@ -92,7 +94,9 @@ def _order(planner: Planner, found: Found) -> Order | None:
     shared = [spelt(tag, tree.tags) for tag in sorted(set.intersection(*(set(row.tags) for row, _ in placed)))]
     # A tag that has further images here is not the one that was exported, if there is a choice.
     tags = [tag for tag in shared if len(tree.tagged(tag)) == len(images)] or shared
-    if any((now := texts.given_order(tree, tag)) is not None and now.tolist() == images for tag in tags):
+    # A filter may have exported only a part of the order.
+    orders = (order for tag in tags if (order := texts.given_order(tree, tag)) is not None)
+    if any(order[np.isin(order, images)].tolist() == images for order in orders):
         return None
     if len(images) > limits.REFS:
         planner.notes.append(f"The positions are not used: an order holds at most {limits.REFS:,} images.")
