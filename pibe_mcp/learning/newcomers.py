@@ -5,9 +5,9 @@ import math
 from pibe_mcp.arrays import Floats32, Ids
 from pibe_mcp.learning.ridge import Ridge, one_hot, typical
 
-PENALTY = 0.1
+PENALTY = 0.03
 # A score is about the share of a photo's look-alikes that are in the album.
-SURE, UNSURE = 0.55, 0.25
+SURE, UNSURE = 0.57, 0.25
 # An album that holds few of its look-alikes is never sure. It asks about photos that score nearly as its members do.
 LIKE_MEMBERS, LEAST = 0.7, 0.05
 

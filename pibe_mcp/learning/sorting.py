@@ -27,7 +27,9 @@ BELOW_BEST, LAXEST, STRICTEST = 4.0, -8.5, -3.0
 NEUTRAL = -5.0
 # Of two texts that both describe an image, one may always score a little higher. Up to this much of that is evened out.
 BIAS = 2.0
-# An album without words starts with the images whose cosine to its centre is above this.
+# An album's words are ignored if they fail to describe this many members or more.
+WITNESSES = 4
+# An album whose words don't describe its members starts with the images that have this cosine to its centre.
 SEED = 0.6
 # As its members' own score goes from the first to the second, they come to cover their subject, and decide `fit` alone.
 COVERING = 0.15, 0.45
@@ -74,14 +76,18 @@ class Sorter:
         by_members = ridge.left_out(members)
         self._typical = typical(by_members, members)
         self._trust = np.interp(self._typical, COVERING, (0, 1)).astype(np.float32)
-        self._worded = examples.worded & _suit_members(examples.said, members)
+        # Corrections are the cases that the words got wrong, so they can't speak against the words.
+        ordinary = members * ~examples.settled[:, None]
+        refuted = (ordinary.sum(axis=0) >= WITNESSES) & _miss(examples.said, ordinary)
+        self._worded = examples.worded & ~refuted
         said = self._heard(examples.said)
         self._words_bias = _bias(said, said, BIAS / WORDS)
         shares = self._by_words(said)
         self._bar = np.where(self._worded, _bars(said, shares), NEUTRAL).astype(np.float32)
 
         nearness = _nearness(points, members)
-        seeds = ~self._worded & (nearness > SEED) & (nearness == nearness.max(axis=1, keepdims=True))
+        unexplained = ~self._worded | _miss(examples.said, members)
+        seeds = unexplained & (nearness > SEED) & (nearness == nearness.max(axis=1, keepdims=True))
         shares = np.maximum(shares * (said > self._bar), seeds)
         shares[examples.albums >= 0] = members[examples.albums >= 0]
         for _ in range(ROUNDS):
@@ -125,9 +131,9 @@ class Sorter:
         return Verdicts(best, agreed.argmax(axis=1), choice[rows, best], fit[rows, best], hope[rows, best], sureness)
 
 
-def _suit_members(said: Floats32, members: Floats32) -> Mask:
-    """A name such as "Summer 2019" does not describe its album's members, and says nothing of other images."""
-    return np.asarray(~members.any(axis=0) | (typical(said, members) > LAXEST))
+def _miss(said: Floats32, members: Floats32) -> Mask:
+    """Whether each album's words fail to describe its members, as a name such as "Summer 2019" does."""
+    return np.asarray(members.any(axis=0) & (typical(said, members) < LAXEST))
 
 
 def _matching(said: Floats32) -> Floats32:

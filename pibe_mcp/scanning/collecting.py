@@ -28,7 +28,7 @@ from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 # How many images of each kind are learnt from, whatever the size of the library.
-MEMBERS, NEIGHBOURS, OTHERS = 2_500, 2_000, 2_500
+MEMBERS, NEIGHBOURS, OTHERS = 2_500, 2_000, 5_000
 
 logger = logging.getLogger(__name__)
 

@@ -253,3 +253,9 @@ async def test_a_move_that_was_partly_reverted_no_longer_teaches(pibe):
     await pibe.change({"do": "revert", "event": event, "images": blue[:1]})
     await pibe.change(move(["Blue"], "c0", **{"except": blue[-10:]}), sort())
     assert (await albums(pibe))["Blue"] == set(blue) - {blue[1]}
+
+
+async def test_corrections_that_the_words_got_wrong_do_not_silence_the_words(worded):
+    known = await families(worded)
+    await worded.change(create("red", []), move(known["green"][:5], "red"), sort("red", "blue"))
+    assert (await albums(worded))["red"] >= set(known["red"])
