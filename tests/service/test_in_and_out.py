@@ -85,6 +85,29 @@ async def test_a_csv_export_imports_back(own, tmp_path):
     assert after.albums() == expected.albums() and after.images == expected.images
 
 
+async def test_the_export_of_an_ordered_tag_imports_back_with_its_captions(own, photos, tmp_path):
+    (photos / "copy.jpg").write_bytes((photos / "red" / "00000.jpg").read_bytes())
+    await own.scan()
+    order = ["i30", (await state(own)).at(photos / "copy.jpg"), "i9"]
+    await own.change(
+        create("Best", order),
+        {"do": "order", "tag": "Book", "images": order},
+        {"do": "describe", "image": "i9", "text": '=One, "two"\nthree'},
+    )
+    expected = await state(own)
+    await own.call("export", format="csv", where={"tag": "Book"}, to=str(table := tmp_path / "book.csv"))
+    await own.call("undo")
+    preview = await own.import_table(table)
+    assert preview.facts["notes"] == [] and (await commit(own, preview)).albums() == expected.albums()
+    await own.call("export", format="csv", where={"tag": "Book"}, to=str(again := tmp_path / "again.csv"))
+
+    def said(path):
+        with open(path, encoding="utf-8", newline="") as file:
+            return [(row["id"], row["position"], row["caption"]) for row in csv.DictReader(file)]
+
+    assert said(again) == said(table) and ("i9", "3") in [row[:2] for row in said(again) if row[2]]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 async def test_a_csv_export_with_a_file_name_that_is_not_utf8_imports_back(own, photos, tmp_path):
     path = samples.save(photos / os.fsdecode(b"caf\xe9.jpg"), samples.picture(900))
