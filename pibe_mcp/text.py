@@ -9,6 +9,8 @@ _SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 # Zero-width spaces, soft hyphens and direction marks. Joiners are not among them: they change letters and emoji.
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 
+_ACCENT = re.compile("[\u0300-\u036f]")
+
 
 def printable(text: str) -> str:
     return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
@@ -24,6 +26,12 @@ def tidied(text: str) -> str:
 def folded(text: str) -> str:
     """For comparing names as people do."""
     return tidied(text).casefold()
+
+
+def plain(text: str) -> str:
+    """Folded, and without accents."""
+    text = folded(text).replace("’", "'")
+    return text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text))
 
 
 def quoted(text: str, most: int = 4_096) -> str:

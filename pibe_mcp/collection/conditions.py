@@ -4,7 +4,6 @@ import fnmatch
 import os
 import re
 import string
-import unicodedata
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import NamedTuple
@@ -12,20 +11,21 @@ from typing import NamedTuple
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.catalog.circumstances import circumstances
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.folder import resolved
 from pibe_mcp.collection.where import Where
 from pibe_mcp.errors import PibeError
-from pibe_mcp.text import folded, quoted
+from pibe_mcp.places.matching import Choice, choices_for
+from pibe_mcp.places.sphere import in_space, km_between
+from pibe_mcp.text import folded, plain, quoted
 from pibe_mcp.tree.annotations import images_among
 from pibe_mcp.tree.texts import CAPTION
 from pibe_mcp.tree.tree import Tree
 
-EARTH_KM = 6_371
 # The paths of up to so many images are looked up. For more, reading all of them is quicker.
 FEW = 5_000
 _MOMENT = re.compile(r"(\d{4})(?:[-/.:](\d\d?)(?:[-/.:](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?)?)?)?", re.ASCII)
-_ACCENT = re.compile("[\u0300-\u036f]")
 # Thai, Lao, Korean, Japanese and Chinese, where a word does not stand between spaces.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u3040-\u9fff]")
 
@@ -92,6 +92,8 @@ def _conditions(visible: Visible, tree: Tree, where: Where, images: Ids) -> Iter
         yield _by_tag(visible, tree, tag)
     if where.person:
         yield visible.with_person(_having_words(where.person, ending=""))
+    if where.place:
+        yield _by_place(visible, where.place)
     if where.caption:
         yield _by_caption(visible, tree, where.caption)
     if where.folder or where.file:
@@ -123,7 +125,7 @@ def _by_caption(visible: Visible, tree: Tree, words: str) -> Ids:
 def _having_words(wanted: str, *, ending: str) -> Callable[[str], bool]:
     """A test for a text that has all of the words, in any order and case, with or without accents."""
     patterns = []
-    for word in _plain(wanted).split():
+    for word in plain(wanted).split():
         word = word.strip(string.punctuation + "“”") or word
         is_spaced = not _UNSPACED.search(word)
         edge = r"[^\W_]"
@@ -131,15 +133,10 @@ def _having_words(wanted: str, *, ending: str) -> Callable[[str], bool]:
         patterns.append(re.compile(pattern))
 
     def test(text: str) -> bool:
-        plain = _plain(text)
-        return all(pattern.search(plain) for pattern in patterns)
+        words = plain(text)
+        return all(pattern.search(words) for pattern in patterns)
 
     return test
-
-
-def _plain(text: str) -> str:
-    text = folded(text).replace("’", "'")
-    return text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text))
 
 
 def _by_path(visible: Visible, images: Ids, folder: str, name: str) -> Ids:
@@ -169,8 +166,16 @@ def _near(visible: Visible, latitude: float, longitude: float, km: float) -> Ids
             "bad_argument",
         )
     images, places = visible.locations()
-    (north, east), (to_north, to_east) = np.radians(places.T), np.radians((latitude, longitude))
-    haversine = (
-        np.sin((north - to_north) / 2) ** 2 + np.cos(north) * np.cos(to_north) * np.sin((east - to_east) / 2) ** 2
-    )
-    return images[np.flatnonzero(2 * EARTH_KM * np.arcsin(np.sqrt(haversine.clip(0, 1))) <= km)]
+    return images[km_between(in_space(places), in_space(np.array([latitude, longitude]))) <= km]
+
+
+def places_called(visible: Visible, name: str) -> list[tuple[Choice, Ids]]:
+    """What the name may mean in this collection, with the images there. What it has had the longest comes first."""
+    places, numbers = circumstances(visible).places
+    found = [(choice, np.flatnonzero(np.isin(numbers, choice.places))) for choice in choices_for(name, places)]
+    return sorted(found, key=lambda each: (each[1][0], each[0].label))
+
+
+def _by_place(visible: Visible, name: str) -> Ids:
+    """A call is refused if the name is ambiguous. An album's rule can't be, so it keeps the meaning that it had."""
+    return next((images for _, images in places_called(visible, name)), as_ids(()))

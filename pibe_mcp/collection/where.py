@@ -20,6 +20,7 @@ class Where(Arguments):
     camera: Ref | None = None
     tag: Ref | None = Field(None, description="Tag or keyword")
     person: Ref | None = None
+    place: Ref | None = Field(None, description="Town, region or country")
     caption: Ref | None = Field(None, description="Words")
     rating: Rating | None = Field(None, description="At least")
     near: list[float] | None = Field(None, min_length=3, max_length=3, description="[latitude, longitude, km]")
@@ -30,7 +31,7 @@ class Where(Arguments):
     @property
     def names_files(self) -> bool:
         """Whether it holds a path or a file's metadata."""
-        return any((self.folder, self.file, self.camera, self.tag, self.near, self.person, self.caption))
+        return any((self.folder, self.file, self.camera, self.tag, self.near, self.place, self.person, self.caption))
 
     @classmethod
     def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:

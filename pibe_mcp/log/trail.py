@@ -3,10 +3,11 @@
 import secrets
 import sqlite3
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pibe_mcp.storage import Disposable
+from pibe_mcp.storage import AMONG, Disposable, as_json
 
 PAUSE_SECONDS = 30 * 60
 MOST_BYTES = 64 * 2**20
@@ -14,6 +15,7 @@ SCHEMA = """
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, client TEXT, name TEXT, began REAL, last REAL);
 CREATE INDEX IF NOT EXISTS sessions_by_client ON sessions (client, last);
 CREATE TABLE IF NOT EXISTS sheets (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, sheet TEXT, images BLOB);
+CREATE TABLE IF NOT EXISTS groups (sheet INTEGER, number INTEGER, name TEXT, images BLOB, PRIMARY KEY (sheet, number));
 CREATE TABLE IF NOT EXISTS calls (
     session TEXT, time REAL, seconds REAL, tool TEXT, arguments TEXT, result TEXT, failed INTEGER, sheet INTEGER,
     names_files INTEGER);
@@ -55,18 +57,33 @@ class Trail:
         self._sessions[client] = session, now
         return session
 
-    def add_sheet(self, sheet: str, images: bytes | None) -> int:
+    def add_sheet(self, sheet: str, images: bytes | None, groups: Sequence[tuple[str, bytes]] = ()) -> int:
+        """`groups` are names with their images. They are numbered from 0."""
         # Handles go on counting when writes move between the file and memory, so that none is given out twice.
         if not self._last_sheet:
             self._last_sheet = max((row[0] or 0 for row in self._db.read("SELECT max(id) FROM sheets")), default=0)
         insert = "INSERT INTO sheets VALUES (max(?, coalesce((SELECT seq FROM sqlite_sequence), 0)) + 1, ?, ?, ?)"
         values = self._last_sheet, time.time(), sheet, images
-        self._last_sheet = handle = self._db.write(lambda db: db.execute(insert, values).lastrowid) or 0
+
+        def add(db: sqlite3.Connection) -> int:
+            handle = db.execute(insert, values).lastrowid or 0
+            rows = [(handle, number, *group) for number, group in enumerate(groups)]
+            db.executemany("INSERT INTO groups VALUES (?, ?, ?, ?)", rows)
+            return handle
+
+        self._last_sheet = handle = self._db.write(add)
         return handle
 
     def sheet(self, handle: int) -> tuple[str, bytes | None] | None:
         rows = self._db.read("SELECT sheet, images FROM sheets WHERE id = ?", handle)
         return rows[-1] if rows else None
+
+    def group_names(self, handle: int) -> dict[int, str]:
+        return dict(self._db.read("SELECT number, name FROM groups WHERE sheet = ? AND name IS NOT NULL", handle))
+
+    def group_images(self, handle: int, numbers: Sequence[int]) -> list[bytes]:
+        query = f"SELECT images FROM groups WHERE sheet = ? AND number {AMONG} ORDER BY number"
+        return [images for (images,) in self._db.read(query, handle, as_json(numbers))]
 
     def add_call(self, entry: Entry, client: str, name: str) -> None:
         def add(db: sqlite3.Connection) -> None:
@@ -82,6 +99,7 @@ class Trail:
                 (cut,) = db.execute("SELECT time FROM calls LIMIT 1 OFFSET (SELECT count(*) / 8 FROM calls)").fetchone()
                 for table, column in (("calls", "time"), ("sheets", "time"), ("sessions", "last")):
                     db.execute(f"DELETE FROM {table} WHERE {column} < ?", (cut,))
+                db.execute("DELETE FROM groups WHERE sheet NOT IN (SELECT id FROM sheets)")
 
         self._db.write(add)
 
@@ -93,7 +111,11 @@ class Trail:
         return self._db.read("SELECT id, name, began FROM sessions ORDER BY began DESC")
 
     def erase_file_names(self) -> None:
-        self._db.write(lambda db: db.execute("UPDATE calls SET arguments = '{}', result = '' WHERE names_files"))
+        def erase(db: sqlite3.Connection) -> None:
+            db.execute("UPDATE calls SET arguments = '{}', result = '' WHERE names_files")
+            db.execute("UPDATE groups SET name = NULL WHERE name IS NOT NULL")
+
+        self._db.write(erase)
 
     def close(self) -> None:
         self._db.close()

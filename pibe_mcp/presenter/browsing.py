@@ -1,15 +1,28 @@
 """The words for `browse`."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from pibe_mcp.presenter.common import standing_note
 from pibe_mcp.presenter.sheets import heading
 from pibe_mcp.results.browsing import Browsed
 from pibe_mcp.results.sheets import ShownTile
-from pibe_mcp.text import joined, quoted
+from pibe_mcp.text import counted, joined, quoted
 
 # The characters of a caption or a description on a tile's line. `look`, or `browse` of the album, has all of it.
 SHORT = 100
+KINDS = {
+    "year": "Years",
+    "month": "Months",
+    "trip": "Trips",
+    "occasion": "Occasions",
+    "day": "Days",
+    "country": "Countries",
+    "region": "Regions",
+    "town": "Towns",
+    "person": "People",
+    "other": "Also",
+}
 
 
 def browse(result: Browsed) -> Iterator[str]:
@@ -17,9 +30,13 @@ def browse(result: Browsed) -> Iterator[str]:
     if result.about:
         what = "The user's standing note in this version" if result.cluster == "c0" else "Description"
         yield f"{what}: {quoted(result.about)}"
-    yield from _legend(result)
+    if result.place and result.place.region:
+        yield f"This is the town. For all around it, give place={quoted(result.place.region)}."
+    yield from _groups(result) if result.by else _legend(result)
     if not result.path[0].count:
         yield "The collection has no images yet. `status` says whether a scan is running, and what it skipped."
+    elif result.place and not result.place.label:
+        yield "No image is in a town, region or country of that name. A district counts as its city. Try by=place."
     elif not result.tiles:
         yield "Nothing to show. Loosen `where`, or browse another cluster."
     else:
@@ -39,6 +56,17 @@ def _legend(result: Browsed) -> Iterator[str]:
             day = its_day
             yield f"{day}:"
         yield _cluster(tile) if tile.is_cluster else _image(tile, with_subject=not subject, with_day=not day)
+
+
+def _groups(result: Browsed) -> Iterator[str]:
+    """A line for each run of one kind."""
+    for kind, tiles in groupby(result.tiles, lambda tile: tile.section or ""):
+        groups = (f"{tile.ref} {quoted(tile.name or '', 120)} ({tile.count:,})" for tile in tiles)
+        yield f"{KINDS[kind]}: {'; '.join(groups)}"
+    if result.lesser_occasions:
+        yield f"The months hold these, and {counted(result.lesser_occasions, 'smaller occasion')}."
+    if result.beyond_period:
+        yield f"Occasions are whole, with {counted(result.beyond_period, 'image')} from outside the period."
 
 
 def _shared(values: list[str | None]) -> str | None:
@@ -68,7 +96,9 @@ def _cluster(tile: ShownTile) -> str:
 
 def _after_browsing(result: Browsed) -> str:
     steps = [f"page={result.page + 1} for more"] if result.page < result.pages else []
-    if any(tile.is_cluster for tile in result.tiles):
+    if result.by:
+        steps += ["browse cluster=REF", "search within=REF", "preview with images=[REF]"]
+    elif any(tile.is_cluster for tile in result.tiles):
         keep = f" sheet={result.pruned_to}" if result.pruned_to else ""
         steps.append(f"browse cluster=REF{keep} (subtree=true for its images)")
         steps.append(f"browse sheet={result.sheet} between=[REF, REF]")

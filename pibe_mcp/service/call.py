@@ -10,6 +10,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Author, Proposal
 from pibe_mcp.log.queries import Queries
 from pibe_mcp.log.timeline import Head
+from pibe_mcp.places.matching import Choice
 from pibe_mcp.progress import Progress
 from pibe_mcp.sheets.canvas import Canvas
 from pibe_mcp.text import folded, printable, quoted
@@ -66,6 +67,8 @@ class Call:
     named_files: bool = False
     # How many images a date filter left out because they have no date.
     undated: int | None = None
+    # What `where.place` was taken to mean, if the collection has such a place.
+    place: Choice | None = None
 
     @property
     def author(self) -> Author:

@@ -10,9 +10,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.catalog.dates import by_date
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.call import Call, number_of
+from pibe_mcp.service.groups import WHOLE, images_of
 from pibe_mcp.service.showing import recall
+from pibe_mcp.sheets.sheet import Sheet
 from pibe_mcp.text import folded, listed, quoted
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.albums import album_names, caseless, counterpart, spelt
@@ -29,6 +32,22 @@ class Selection:
     albums: set[int] = field(default_factory=set)
     # The rankings that `top` was applied to.
     rankings: list[Ids] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What to look in: a cluster, or a group or a whole sheet, which count as parts of the root."""
+
+    cluster: int
+    # The rest is for a group or a sheet. Its images are sorted.
+    ref: str | None = None
+    images: Ids | None = None
+    # Such as "year" or "town", for a group of `browse by`.
+    kind: str | None = None
+
+    def narrowed(self, images: Ids) -> Ids:
+        """Those of the cluster's images that are in scope, in their order."""
+        return images if self.images is None else images[np.isin(images, self.images)]
 
 
 def albums_called(tree: Tree, ref: str) -> list[int]:
@@ -70,6 +89,12 @@ class Refs:
                 "bad_argument",
             )
         found = albums_called(self.tree, ref)
+        if not found and sheet_and_group(ref):
+            raise PibeError(
+                f"{ref.strip()} stands for images, and a cluster is needed here.",
+                f'Make an album of them first: {{"do": "create", "name": NAME, "images": ["{ref.strip()}"]}}.',
+                "bad_argument",
+            )
         if len(found) > 1:
             options = [f"c{c} ({quoted('/'.join(album_names(self.tree, c)))})" for c in found]
             raise PibeError(f"Several albums are called {quoted(ref)}: {listed(options)}.", "Use a ref.", "ambiguous")
@@ -86,6 +111,17 @@ class Refs:
                 "not_found",
             )
         return found[0]
+
+    async def scope(self, ref: str | None) -> Scope:
+        if not ref or not (part := sheet_and_group(ref)) or albums_called(self.tree, ref):
+            return Scope(await self.cluster(ref))
+        sheet = await self._recalled(part[0])
+        kind = next((tile.section for tile in sheet.tiles if tile.is_group and tile.group == part[1]), None)
+        return Scope(ROOT, ref.strip().lower(), (await self.images([ref])).images, kind)
+
+    async def around(self, group: str) -> Ids:
+        """All the images that a group of `browse by` was drawn from."""
+        return await self._groups(group.partition(".")[0], [WHOLE])
 
     def image(self, ref: str) -> int:
         if (image := number_of(ref, "i")) is None:
@@ -131,18 +167,38 @@ class Refs:
                 continue
             some = (await self.images([ref])).images.tolist()
             if part := sheet_and_group(ref):
-                sheet, _ = await asyncio.to_thread(recall, self.call.collection.trail, part[0])
-                places = {tile.image: place for place, tile in enumerate(sheet.tiles)}
-                some.sort(key=lambda image: places.get(image, len(places)))
+                some = await self._as_shown(part[0], some)
             images += some
         return list(dict.fromkeys(images))
 
+    async def _as_shown(self, ref: str, images: list[int]) -> list[int]:
+        """A sheet of groups shows no order of images, so theirs are by date."""
+        sheet = await self._recalled(ref)
+        if any(tile.is_group for tile in sheet.tiles):
+            dated, _ = await asyncio.to_thread(by_date, self.call.collection.visible, as_ids(images))
+            return list(dated.tolist())
+        places = {tile.image: place for place, tile in enumerate(sheet.tiles)}
+        return sorted(images, key=lambda image: places.get(image, len(places)))
+
+    async def _recalled(self, ref: str) -> Sheet:
+        return (await asyncio.to_thread(recall, self.call.collection.trail, ref))[0]
+
+    async def _groups(self, sheet: str, numbers: list[int]) -> Ids:
+        def read() -> Ids:
+            images = np.concatenate([as_ids(()), *images_of(self.call.collection.trail, int(sheet[1:]), numbers)])
+            return np.unique(images[self.tree.present(images)])
+
+        return await asyncio.to_thread(read)
+
     async def _sheet(self, ref: str, group: int, top: int | None, selection: Selection) -> Ids:
         sheet, stored = await asyncio.to_thread(recall, self.call.collection.trail, ref)
+        tiles = [tile for tile in sheet.tiles if not group or tile.group == group]
+        if group and not tiles:
+            raise PibeError(f"{ref} has no group {group}.", "Take a group's ref from its legend.", "not_found")
+        if any(tile.is_group for tile in tiles):
+            return await self._groups(ref, [tile.group for tile in tiles])
         if group:
-            images = as_ids(tile.image for tile in sheet.tiles if tile.group == group)
-            if not len(images):
-                raise PibeError(f"{ref} has no group {group}.", "Take a group's ref from its legend.", "not_found")
+            images = as_ids(tile.image for tile in tiles)
         elif sheet.duplicates is not None:
             # Only its extras have a group, so what is meant for copies can't reach an original.
             images = as_ids(tile.image for tile in sheet.tiles if tile.group)

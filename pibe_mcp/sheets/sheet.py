@@ -28,7 +28,13 @@ class Tile:
 
     @property
     def is_cluster(self) -> bool:
-        return self.ref.startswith("c")
+        """Whether it is drawn as one, with a count and a few members."""
+        return self.ref.startswith("c") or self.is_group
+
+    @property
+    def is_group(self) -> bool:
+        """Whether it stands for a whole group, such as a year or a town. `section` is then the group's kind."""
+        return self.ref.startswith("s")
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ Box = tuple[int, int, int, int]
 
 def draw_tile(tile: Tile, jpegs: Mapping[int, bytes]) -> Image.Image:
     _, _, width, height = tile.box
-    color = MARKS.get(tile.mark, ALBUM if tile.name else STRIP_COLOR)
+    color = MARKS.get(tile.mark, ALBUM if tile.name and not tile.is_group else STRIP_COLOR)
     image = Image.new("RGB", (width, height), color)
     top = _strip(image, tile)
     # One frame around the label and the pictures shows that they belong to one tile.

@@ -114,7 +114,7 @@ async def test_a_split_by_date_keeps_a_year_or_a_month_out_of_the_occasions_in_i
     await library.scan(DATED)
     await library.pibe.change({"do": "split", "cluster": "c0", "by": "date"})
     albums = {name: len(images) for name, images in (await state(library.pibe)).albums().items()}
-    assert albums == {"1975": 1, "1975-06": 1, "1975-01-01": 1, "1975-06-14": 2}
+    assert albums == {"Sometime in 1975": 1, "Sometime in June 1975": 1, "1 Jan 1975": 1, "14 Jun 1975": 2}
 
 
 async def test_only_a_camera_s_own_time_can_make_a_burst(library):

@@ -124,7 +124,8 @@ async def test_split_by_look_date_and_folder(pibe):
     assert (await state(pibe)).albums() == families
     await pibe.call("undo")
     await pibe.change({"do": "split", "cluster": "c0", "by": "date"})
-    assert (await state(pibe)).albums() == {f"2021-{n:02}-10": families[f] for n, f in enumerate(samples.FAMILIES, 1)}
+    months = zip(("Jan", "Feb", "Mar", "Apr", "May", "Jun"), samples.FAMILIES, strict=True)
+    assert (await state(pibe)).albums() == {f"10 {month} 2021": families[family] for month, family in months}
 
 
 async def test_nest_rename_cover_dissolve_and_tags(pibe):

@@ -13,6 +13,7 @@ class Browse(Arguments):
     cluster: Ref | None = Field(None, description="Default c0, the root")
     subtree: bool = Field(False, description="Its images, nearest the representative first")
     order: Literal["auto", "date", "given"] = Field("auto", description="Its images by date, or in where.tag's order")
+    by: Literal["look", "date", "place", "person"] = Field("look", description="Groups; a year has its trips")
     limit: Positive | None = None
     page: Positive = 1
     sheet: Ref | None = Field(

@@ -2,48 +2,61 @@
 
 import os
 from collections import defaultdict
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from pathlib import PurePath
 
 import numpy as np
 
 from pibe_mcp import limits
+from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.catalog.circumstances import circumstances
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.errors import PibeError
-from pibe_mcp.pictures.dates import DAY
+from pibe_mcp.grouping.by_date import kind_of, occasions_among, vague_parts
+from pibe_mcp.grouping.circumstances import Circumstances
+from pibe_mcp.grouping.names import occasion_names
+from pibe_mcp.grouping.occasions import PAUSE
 from pibe_mcp.text import printable
 
 Parts = list[tuple[str, list[int]]]
-# A new occasion begins after a pause of a day or, if there is no pause that long, of three hours.
-PAUSES = (24 * 3_600, 3 * 3_600)
-OCCASIONS = 48
+# What lies between two images in a row, from the last reason for a cut to the first.
+WITHIN_OCCASION, BETWEEN_OCCASIONS, BESIDE_TRIP, AFTER_VAGUE_DATE = range(4)
 
 
 def by_date(visible: Visible, images: list[int], parts: int | None) -> Parts:
-    # A year or a month alone belongs to no occasion in it. Those come first, and are kept apart from the rest.
-    rows = sorted(visible.capture_times(images), key=lambda row: len(row[0]) >= DAY)
-    gaps = np.diff(np.array([taken for taken, _ in rows], "datetime64[s]").astype(np.int64))
-    for at, ((taken, _), (following, _)) in enumerate(pairwise(rows)):
-        if len(taken) >= DAY:
-            break
-        if following != taken:
-            gaps[at] = max(gaps.max() if len(following) >= DAY else gaps[at], 0) + PAUSES[0]
-    pause = 1 if parts else next((pause for pause in PAUSES if (gaps >= pause).any()), PAUSES[-1])
-    longest = np.argsort(-gaps, kind="stable")[: (parts or OCCASIONS) - 1]
-    cuts = sorted((longest[gaps[longest] >= pause] + 1).tolist())
+    """The occasions of `browse`. To get fewer parts the nearest join, and to get more the longest pauses part them."""
+    known, wanted = circumstances(visible), as_ids(images)
+    found = [*vague_parts(known, wanted), *occasions_among(known, wanted, wanted)]
+    dated = np.concatenate([wanted[:0], *found])
+    pauses, reasons = np.diff(known.moments(dated)), _reasons(known, found, trips_first=not parts)
+    if parts:
+        possible = np.flatnonzero((reasons > WITHIN_OCCASION) | (pauses > 0))
+    else:
+        possible = np.flatnonzero(reasons > WITHIN_OCCASION if len(found) > 1 else pauses >= PAUSE)
+    cuts = possible[np.lexsort((-pauses[possible], -reasons[possible]))][: (parts or limits.PARTS) - 1]
     if len(cuts) < (parts or 2) - 1:
         raise PibeError(
-            f"{len(rows):,} of its {len(images):,} images have a capture time, and these fall into "
-            f"{len(cuts) + bool(rows)} occasion(s).",
+            f"{len(dated):,} of its {len(images):,} images have a capture time, and these fall into "
+            f"{len(cuts) + bool(found)} occasion(s).",
             "Split by look or by folder, or give another number of `parts`.",
             "no_change",
         )
-    runs = [rows[start:end] for start, end in zip([0, *cuts], [*cuts, len(rows)], strict=True)]
-    for length in (10, 16, 19):
-        ends = [dict.fromkeys(taken[:length].replace("T", " ") for taken in (run[0][0], run[-1][0])) for run in runs]
-        if len(set(names := [" to ".join(both) for both in ends])) == len(runs):
-            break
-    return [(name, [image for _, image in run]) for name, run in zip(names, runs, strict=True)]
+    runs = np.split(dated, np.sort(cuts) + 1)
+    return [(name, run.tolist()) for name, run in zip(occasion_names(known, runs), runs, strict=True)]
+
+
+def _reasons(known: Circumstances, found: list[Ids], *, trips_first: bool) -> Ids:
+    kinds = [kind_of(known, images) for images in found]
+    reasons: list[int] = []
+    for number, images in enumerate(found):
+        reasons += [WITHIN_OCCASION] * (len(images) - 1)
+        if kinds[number] == "other":
+            reasons.append(AFTER_VAGUE_DATE)
+        elif trips_first and "trip" in kinds[number : number + 2]:
+            reasons.append(BESIDE_TRIP)
+        else:
+            reasons.append(BETWEEN_OCCASIONS)
+    return as_ids(reasons[:-1])
 
 
 def folders_of(visible: Visible, images: list[int]) -> dict[int, str]:

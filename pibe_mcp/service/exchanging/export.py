@@ -124,10 +124,15 @@ async def _exporting(call: Call, args: Export) -> Exporting:
         raise PibeError(
             f"The {args.format} export is whole, and takes no `where`.", "Drop it, or export csv.", "bad_argument"
         )
-    cluster = await Refs(call, view.tree).cluster(args.cluster)
+    scope = await Refs(call, view.tree).scope(args.cluster)
+    cluster = scope.cluster
+    if scope.ref and args.format in SUFFIXES and args.format != "csv":
+        raise PibeError(
+            f"The {args.format} export is whole, and takes no group.", "Drop `cluster`, or export csv.", "bad_argument"
+        )
     if cluster != ROOT and args.format.startswith("history"):
         raise PibeError("A history export covers the whole collection.", "Drop `cluster`.", "bad_argument")
-    images = await asyncio.to_thread(view.tree.members, cluster)
+    images = await asyncio.to_thread(lambda: scope.narrowed(view.tree.members(cluster)))
     if args.where:
         images = await matching(call, view.tree, args.where, images)
     sources = await asyncio.to_thread(lambda: Sources(call.collection.settings.roots))

@@ -15,7 +15,7 @@ from pibe_mcp.results.exchanging import Storyboard
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.exchanging.export import check_destination
 from pibe_mcp.service.exchanging.stopping import in_thread
-from pibe_mcp.service.showing import recall
+from pibe_mcp.service.groups import as_seen
 from pibe_mcp.sheets.painter import Painter
 from pibe_mcp.sheets.sheet import Sheet
 from pibe_mcp.text import duration, listed, printable, quoted
@@ -55,7 +55,7 @@ async def storyboard(call: Call, session: str, destination: Path) -> Storyboard:
     def write(progress: ItemProgress) -> Storyboard:
         check_destination(collection, destination)
         recorded = {entry.sheet for entry in entries if entry.sheet and collection.trail.sheet(entry.sheet)}
-        sheets = {number: recall(collection.trail, f"s{number}")[0] for number in recorded}
+        sheets = {number: as_seen(collection, number) for number in recorded}
         result = Storyboard(
             path=printable(str(destination)),
             calls=len(entries),

@@ -47,8 +47,9 @@ async def suggest(call: Call, args: Search) -> Suggested:
     view = await call.view()
     tree, refs = view.tree, Refs(call, view.tree)
     images, albums = await (_misfiled(call, tree) if args.order == "misfiled" else _unsure(tree))
-    wanted = np.setdiff1d(images, (await refs.images(args.exclude)).images)
-    if (within := await refs.cluster(args.within)) != ROOT:
+    scope = await refs.scope(args.within)
+    wanted = scope.narrowed(np.setdiff1d(images, (await refs.images(args.exclude)).images))
+    if (within := scope.cluster) != ROOT:
         # What waits for an album is not in it yet.
         bound_for_it = [within in tree.path(album) for album in albums.tolist()] if args.order == "unsure" else False
         wanted = np.intersect1d(wanted, images[np.isin(images, tree.members(within)) | bound_for_it])

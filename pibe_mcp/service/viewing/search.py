@@ -98,10 +98,11 @@ def _check(args: Search) -> None:
 async def _find(call: Call, tree: Tree, args: Search) -> Found:
     _check(args)
     refs = Refs(call, tree)
-    within = await refs.cluster(args.within)
+    scope = await refs.scope(args.within)
+    within = scope.cluster
     marks, excluded = await _marks(refs, args, within), (await refs.images(args.exclude)).images
     dropped = np.concatenate([marks.unlike, excluded, *map(tree.members, marks.albums)])
-    candidates = await asyncio.to_thread(lambda: _without(_sorted(tree, within), dropped))
+    candidates = await asyncio.to_thread(lambda: _without(scope.narrowed(_sorted(tree, within)), dropped))
     if args.where:
         candidates = await matching(call, tree, args.where, candidates)
 
@@ -110,7 +111,9 @@ async def _find(call: Call, tree: Tree, args: Search) -> Found:
             found = _by_likeness(call.collection, tree, args, candidates, marks)
         else:
             found = _by_order(tree, args, candidates)
-        if within != ROOT:
+        if scope.ref:
+            found.title += f" in {scope.ref}"
+        elif within != ROOT:
             found.title += f" in {legends.guessed(call.collection.meaning, tree, within).label}"
         if args.where:
             found.title += ", filtered"

@@ -8,6 +8,7 @@ from pibe_mcp import limits
 from pibe_mcp.arrays import Ids, evenly
 from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.errors import PibeError
+from pibe_mcp.grouping.group import Group
 from pibe_mcp.ranking import spread
 from pibe_mcp.service.call import Caller
 from pibe_mcp.sheets.sheet import Tile
@@ -40,6 +41,15 @@ def cluster_tile(meaning: Meaning, tree: Tree, cluster: int, only: Ids | None = 
     shown = nearest(tree, cluster, sample)
     members, note = _spanning(tree, sample, shown), f"{len(only):,} of {count:,}"
     return Tile(f"c{cluster}", shown, len(only), members, name=name, guess=guess, note=note)
+
+
+def group_tile(tree: Tree, group: Group, number: int) -> Tile:
+    """Its cover is the most typical of a sample. Its ref is completed once the sheet has one."""
+    sample = group.images[evenly(len(group.images), SAMPLE)]
+    points = tree.space.vectors(sample).astype(np.float32)
+    shown = int(sample[np.square(points - points.mean(axis=0)).sum(axis=1).argmin()])
+    members = _spanning(tree, sample, shown)
+    return Tile("s", shown, len(group.images), members, name=group.name, section=group.kind, group=number)
 
 
 def image_tile(image: int, place: int | None = None) -> Tile:

@@ -70,6 +70,8 @@ class SplitVerb(Verb, do="split"):
             return steps.Split(cluster=cluster, parts=self.parts or 2)
         if self.by == "folder" and self.parts:
             raise PibeError("A split by folder makes one part for each folder.", "Drop `parts`.", "bad_argument")
+        # The parts are named for places or folders.
+        resolver.call.named_files = True
         loose = sorted(Contents.outside_albums(tree, cluster).loose)
         if self.by == "date":
             groups = await asyncio.to_thread(splitting.by_date, visible, loose, self.parts)

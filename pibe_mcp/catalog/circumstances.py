@@ -1,0 +1,53 @@
+"""Every visible image's date, coordinates and people, kept until the catalog or an exclusion changes.
+
+Places and occasions are derived from these and never stored. So they follow a file, and go out of sight with it.
+"""
+
+import json
+from collections import defaultdict
+from functools import lru_cache
+
+import numpy as np
+
+from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.grouping.circumstances import Circumstances
+
+
+def circumstances(visible: Visible) -> Circumstances:
+    return _circumstances(visible, visible.state())
+
+
+def people(visible: Visible) -> dict[str, Ids]:
+    """The images that carry each name."""
+    return _people(visible, visible.state())
+
+
+@lru_cache(maxsize=1)
+def _circumstances(visible: Visible, _state: object) -> Circumstances:
+    # One row of long texts is read several times as fast as a row for each image.
+    query = "SELECT group_concat(image), group_concat(taken) FROM metadata WHERE taken IS NOT NULL"
+    ((images, texts),) = visible._db.rows(query)
+    located, locations = visible.locations()
+    size = visible._db.value("SELECT coalesce(max(id), 0) + 1 FROM main.images")
+    known = Circumstances(np.zeros(size, np.int64), np.zeros(size, np.int64), np.full((size, 2), np.nan))
+    known.coordinates[located] = locations
+    if images:
+        dated, dates = _ids(images), texts.split(",")
+        known.seconds[dated] = np.array(dates, "datetime64[s]").astype(np.int64)
+        known.precision[dated] = as_ids(map(len, dates))
+    return known
+
+
+@lru_cache(maxsize=1)
+def _people(visible: Visible, _state: object) -> dict[str, Ids]:
+    found = defaultdict(list)
+    query = "SELECT people, group_concat(image) FROM metadata WHERE people IS NOT NULL GROUP BY people"
+    for names, images in visible._db.rows(query):
+        for name in json.loads(names):
+            found[name].append(images)
+    return {name: _ids(",".join(lists)) for name, lists in found.items()}
+
+
+def _ids(listed: str) -> Ids:
+    return np.fromstring(listed, np.int64, sep=",")

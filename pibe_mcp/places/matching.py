@@ -1,0 +1,82 @@
+"""Which of a collection's towns, regions and countries a name means."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pibe_mcp.places.gazetteer import Area, Place
+from pibe_mcp.text import plain
+
+# Letters whose stroke Unicode does not count as an accent, and marks that people leave out.
+_SIMPLER = str.maketrans(
+    {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    | dict.fromkeys(".'‘`ʻʼ", "")
+    | dict.fromkeys("-–(),/", " ")
+)
+
+
+@dataclass(frozen=True)
+class Choice:
+    # A name that means just this.
+    label: str
+    # The numbers of the places that lie in it.
+    places: list[int]
+    # For a town that is taken before the region of its name: the label of that region, if it holds more.
+    region: str | None = None
+
+
+def choices_for(name: str, places: Sequence[Place]) -> list[Choice]:
+    """ "Paris, Texas" is a Paris within a Texas. A country is taken before a namesake inside it."""
+    parts = [part for part in map(_simple, name.split(",")) if part]
+    # A few names have a comma of their own.
+    readings = [parts, [" ".join(parts)], [" ".join(parts[:2]), *parts[2:]]] if parts else []
+    found: dict[Place, list[int]] = defaultdict(list)
+    for number, place in enumerate(places):
+        for wider in _outwards(place):
+            if any(_is_called(wider, reading) for reading in readings):
+                found[wider].append(number)
+    regions = {place: region for place in found if (region := _namesake_region(place)) in found}
+    choices: dict[str, Choice] = {}
+    for place, numbers in found.items():
+        if place in regions.values() or (len(place.areas) > 1 and Place(place.country) in found):
+            continue
+        region = regions.get(place)
+        wider_label = _label(region) if region and found[region] != numbers else None
+        # Two villages of one name in one region can't be told apart, and count as one.
+        choices.setdefault(_label(place), Choice(_label(place), [], wider_label)).places.extend(numbers)
+    exact = [choice for label, choice in choices.items() if "," in label and _simple(label) == " ".join(parts)]
+    return exact or list({tuple(choice.places): choice for choice in choices.values()}.values())
+
+
+def _outwards(place: Place) -> list[Place]:
+    """The place, its region and its country."""
+    wider = dict.fromkeys([place, Place(place.country, place.region), Place(place.country)])
+    return [each for each in wider if each.areas]
+
+
+def _is_called(place: Place, parts: list[str]) -> bool:
+    own, *around = place.areas
+    return parts[0] in _names(own) and all(any(part in _names(area) for area in around) for part in parts[1:])
+
+
+def _namesake_region(place: Place) -> Place | None:
+    if place.town and place.region and _simple(place.town.name) == _simple(place.region.name):
+        return Place(place.country, place.region)
+    return None
+
+
+def _label(place: Place) -> str:
+    own, *around = place.areas
+    return place.label if place.town else ", ".join([f"{own.name} ({own.level})", *(area.name for area in around)])
+
+
+@lru_cache(maxsize=50_000)
+def _names(area: Area) -> frozenset[str]:
+    names = _simple(f"{area.name}|{area.other_names}").split("|")
+    return frozenset(form for name in map(str.strip, names) for form in (name, f"{name} {area.level}"))
+
+
+def _simple(name: str) -> str:
+    return " ".join(re.sub(r"\bst\b", "saint", plain(name).translate(_SIMPLER)).split())
