@@ -112,7 +112,9 @@ class OnImages(UserStep):
         return super().with_images(convert).replace(images=images if self.keeps_order else sorted(images))
 
 
-class MoveImage(OnImages, do="move_image"):
+class Placing(OnImages):
+    """A step that puts images somewhere. What it records of the user's choice teaches later sorts."""
+
     to: int
     # Whether a cluster, a filter or a ranking chose the images, so that the user may not have seen each.
     bulk: bool = False
@@ -122,19 +124,22 @@ class MoveImage(OnImages, do="move_image"):
     def is_by_hand(self) -> bool:
         return not self.bulk and len(self.images) <= ONE_BY_ONE
 
-    def recorded(self, draft: Draft) -> Self:
-        tree, images = draft.tree, as_ids(self.images)
+    def leaving(self, tree: Tree, destination: int) -> dict[int, list[int]]:
+        images = as_ids(self.images)
         albums = tree.albums_of(images)
-        leaving = {album: images[albums == album].tolist() for album in sorted(set(albums.tolist()))}
-        staying = {ROOT, *tree.path(self.to)}
-        left = {a: some for a, some in leaving.items() if a not in staying and 2 * len(some) < tree[a].count}
-        return super().recorded(draft).replace(left=left)
+        sources = {a: images[albums == a].tolist() for a in sorted(set(albums.tolist()) - {ROOT, destination})}
+        return {album: some for album, some in sources.items() if 2 * len(some) < tree[album].count}
 
     def with_images(self, convert: Convert) -> Self:
         return super().with_images(convert).replace(left={})
 
     def only(self, images: Collection[int]) -> Self:
         return self.replace(images=list(images))
+
+
+class MoveImage(Placing, do="move_image"):
+    def recorded(self, draft: Draft) -> Self:
+        return super().recorded(draft).replace(left=self.leaving(draft.tree, draft.tree.album_of(self.to)))
 
     def act(self, draft: Draft) -> None:
         actions.move_image(draft, self.images, self.to)
@@ -143,14 +148,14 @@ class MoveImage(OnImages, do="move_image"):
         return f"Moved {counted(len(self.images), 'image')} to {label(before, self.to)}"
 
 
-class Create(OnImages, do="create"):
+class Create(Placing, do="create"):
     name: str
-    to: int
     # The new album, which gets the draft's next id.
     cluster: int = ROOT
 
     def recorded(self, draft: Draft) -> Self:
-        return UserStep.recorded(self.replace(cluster=ROOT), draft).replace(cluster=draft.next_id)
+        step = UserStep.recorded(self.replace(cluster=ROOT), draft)
+        return step.replace(cluster=draft.next_id, left=self.leaving(draft.tree, ROOT))
 
     def act(self, draft: Draft) -> None:
         actions.create(draft, self.name, self.images, self.to)

@@ -12,7 +12,7 @@ from pibe_mcp.text import counted, joined, listed, printable, quoted
 
 def suggestions(result: Suggested) -> Iterator[str]:
     yield heading(result)
-    if not result.groups:
+    if not result.ranked:
         yield "Nothing looks misfiled." if result.order == "misfiled" else "Nothing waits for review."
         return
     subjects = {tile.ref: tile.subject for tile in result.tiles}
@@ -73,7 +73,8 @@ def _test(rule: AlbumRule) -> str:
 
 def collected(result: Collecting) -> Iterator[str]:
     if result.collected:
-        albums = [f"{each.album.label} {each.filed:,} ({each.event})" for each in result.collected]
-        yield f"Albums' rules: {result.filed:,} filed, {result.unsure:,} unsure. Filed in {listed(albums, 20)}."
+        albums = [f"{each.album.label} {each.filed:,} ({each.event})" for each in result.collected if each.filed]
+        counts = f"Albums' rules: {result.filed:,} filed, {result.unsure:,} unsure."
+        yield joined(counts, albums and f"Filed in {listed(albums, 20)}.", by=" ")
     if result.waiting:
         yield f"Waiting for review: {counted(result.waiting, 'unsure image')}. See search order=unsure."

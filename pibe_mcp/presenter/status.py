@@ -199,6 +199,10 @@ def _privacy(result: State) -> Iterator[str]:
 
 
 def _left_out(result: State) -> Iterator[str]:
+    if result.albums_to_import and not result.read_only:
+        albums = counted(result.albums_to_import, "album")
+        ways = '`pibe import albums`, or preview {"do": "import_albums"}'
+        yield f"A Takeout or iCloud export has {albums} to import: {ways}."
     if result.videos or result.other_files:
         yield f"Left alone: {counted(result.videos, 'video')}, {counted(result.other_files, 'other file')}."
     if result.passed:

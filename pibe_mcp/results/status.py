@@ -107,6 +107,8 @@ class State(Lists):
     unanalysed: list[Unanalysed]
     read_only: bool
     in_no_album: int
+    # How many albums of Takeout and iCloud exports have images that are in no album here.
+    albums_to_import: int
     videos: int
     other_files: int
     passed: dict[str, int]
@@ -150,7 +152,7 @@ class Findings:
     edited: int
     moved: int
     missing: int
-    # Those that were missing, and are where they were again.
+    # Those that were missing or excluded, and are where they were again.
     back: int
     excluded: int
     skipped: int

@@ -19,7 +19,7 @@ from pibe_mcp.log import writing
 from pibe_mcp.log.events import Author, Proposal
 from pibe_mcp.log.filing import Confirm, File, Hold
 from pibe_mcp.log.perform import Run
-from pibe_mcp.log.steps import Create, MoveImage, OnImages
+from pibe_mcp.log.steps import OnImages, Placing
 from pibe_mcp.text import joined, quoted
 from pibe_mcp.tree import filing
 from pibe_mcp.tree.actions import label
@@ -71,7 +71,7 @@ async def collect(collection: Collection) -> None:
 
 async def _undecided(collection: Collection, tree: Tree, images: Ids, after: int, last: int) -> Ids:
     """Without those that the user has placed since they came, or that a rule dealt with before a scan was killed."""
-    kinds: list[type[OnImages]] = [MoveImage, Create, Confirm, Hold]
+    kinds: list[type[OnImages]] = [Placing, Confirm, Hold]
     steps = await collection.store.steps(["change"], kinds, after, last)
     images = np.setdiff1d(images, as_ids(image for _, step in steps for image in step.images))
     return images[np.flatnonzero(tree.albums_of(images) == ROOT)]

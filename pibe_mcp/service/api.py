@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from pibe_mcp.collection.collection import Collection
-from pibe_mcp.collection.folder import command, resolved
+from pibe_mcp.collection.folder import resolved
 from pibe_mcp.collection.opening import open_collection
 from pibe_mcp.pictures.pool import LocalPool, Pool
 from pibe_mcp.presenter.reply import Reply, present
@@ -22,7 +22,7 @@ from pibe_mcp.service.checking import checked
 from pibe_mcp.service.dispatch import begin, reply_to
 from pibe_mcp.service.tools import TOOLS
 from pibe_mcp.storage import explained
-from pibe_mcp.text import counted, printable
+from pibe_mcp.text import printable
 
 AnyPath = str | os.PathLike[str]
 
@@ -60,7 +60,6 @@ class Pibe:
         from pibe_mcp.scanning.choices import Choices
         from pibe_mcp.scanning.findings import take_census
         from pibe_mcp.scanning.scan import scan_with
-        from pibe_mcp.service.changing.source_albums import albums_to_import
         from pibe_mcp.service.scan import scanned
 
         chosen = Choices([os.fspath(folder) for folder in folders], **choices)
@@ -69,15 +68,7 @@ class Pibe:
             before = await take_census(self.collection)
             await scan_with(self.collection, chosen, author, pool, self.progress, repair=repair)
             after = await take_census(self.collection, before)
-        reply = await self._run(lambda call: scanned(call, before, after, "finished"))
-        tree = (await self.collection.current(needs_vectors=False)).tree
-        if albums := await asyncio.to_thread(albums_to_import, self.collection.visible, tree):
-            line = (
-                f"A Takeout or iCloud export has {counted(albums, 'album')} to import: "
-                f"`{printable(command(self.collection.folder, 'import', 'albums'))}`."
-            )
-            return Reply(f"{reply.text}\n{line}", reply.facts | {"albums_to_import": albums}, reply.jpeg)
-        return reply
+        return await self._run(lambda call: scanned(call, before, after, "finished"))
 
     async def write(self, stream: TextIO, **arguments: Any) -> Reply:
         """Export `json`, `csv`, `history_csv` or `history_jsonl` to a stream."""

@@ -79,7 +79,8 @@ class Refs:
         if (cluster := number_of(ref, "c")) is not None:
             if self.tree.find(cluster):
                 return cluster
-            if self.amended and (album := counterpart(self.amended, cluster, self.tree)):
+            is_new = cluster not in self.call.head.tree.names
+            if self.amended and is_new and (album := counterpart(self.amended, cluster, self.tree)):
                 return album
             raise await self._gone(cluster)
         if (image := number_of(ref, "i")) is not None:

@@ -23,6 +23,7 @@ from pibe_mcp.results.status import (
 )
 from pibe_mcp.service.arguments.status import Status
 from pibe_mcp.service.call import Call
+from pibe_mcp.service.changing.source_albums import albums_to_import
 from pibe_mcp.service.sorting.collected import collecting
 from pibe_mcp.service.viewing.tiling import paged
 from pibe_mcp.text import joined, printable
@@ -137,6 +138,7 @@ def _state(
         ],
         read_only=not collection.writable,
         in_no_album=count - sum(tree[path[0]].count for path in albums if len(path) == 1),
+        albums_to_import=albums_to_import(visible, tree),
         videos=others.get("video", 0),
         other_files=others.get("other", 0),
         passed=report.passed,

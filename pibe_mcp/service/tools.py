@@ -59,6 +59,7 @@ set_cover: cluster, image
 tag, untag: tag, [selection]
 settle, dismiss: [selection] or a duplicates sheet (s7, s7.2). Agree with groups, or keep all their files; \
 settle takes image or text (a path) to keep
+import_albums: [selection]. The albums and favourites of Takeout and iCloud exports
 order: tag, images. The tag gets just these, in this order
 describe: image or cluster, text. A caption, or a description; c0's is the user's standing note
 revert: event or session (keeps later work), or to (return to that event). With cluster or [selection], only that part

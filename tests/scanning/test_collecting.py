@@ -154,8 +154,8 @@ async def test_an_excluded_catch_is_not_counted_and_returns_to_its_album(own, ph
     assert not (await own.call("status")).facts["collecting"]["filed"]
     await scan_inline(own)
     (photos / "private" / ".pibeignore").unlink()
-    await scan_inline(own)
-    assert await members(own, "Red") == red | {new}
+    found = (await scan_inline(own)).facts["found"]
+    assert await members(own, "Red") == red | {new} and (found["new"], found["back"]) == (0, 1)
 
 
 async def test_a_rule_waits_for_the_model_and_is_carried_to_another_collection(own, photos, red, tmp_path):
@@ -203,3 +203,26 @@ async def test_undoing_a_rebuild_keeps_what_a_rule_filed_since(own, photos, red)
         await own.call(turn)
         assert await members(own, "Red") == red | {new}
     await own.verify(recompute=True)
+
+
+async def test_an_undo_after_a_rules_event_is_carried_to_another_collection(own, photos, red, tmp_path):
+    await own.change(create("Undone", (await state(own)).in_folder("blue")))
+    await arrive(own, photos, "red")
+    await own.call("undo")
+    with open(tmp_path / "history.jsonl", "w") as file:
+        await own.write(file, format="history_jsonl")
+    async with Pibe.open(tmp_path / "other") as other:
+        await scan_inline(other, [photos], descriptor="color")
+        assert not (await other.replay(tmp_path / "history.jsonl")).facts["report"]
+        assert {name: len(images) for name, images in (await state(other)).albums().items()} == {"Red": 7}
+
+
+async def test_a_sort_fills_an_album_with_a_condition_and_keeps_out_what_was_reverted(own, photos):
+    images = (await state(own)).in_folder("red")
+    await own.change(create("Red", images[:4]), collect("Red", where={"folder": "inbox"}, all=True))
+    await arrive(own, photos, "red")
+    await own.change({"do": "revert", "event": (await own.call("status")).facts["head"]})
+    await own.change({"do": "sort", "images": ["c0"], "where": {"folder": "red"}, "all": True})
+    with pytest.raises(PibeError, match="would change nothing"):
+        await own.change({"do": "sort", "where": {"folder": "inbox"}, "all": True})
+    assert await members(own, "Red") == set(images)

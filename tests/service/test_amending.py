@@ -3,7 +3,7 @@
 import pytest
 
 from pibe_mcp.errors import PibeError
-from tests.state import create, move, state
+from tests.state import create, move, refs, state
 
 pytestmark = pytest.mark.anyio
 
@@ -89,3 +89,10 @@ async def test_a_change_of_tags_or_order_shows_its_images_and_no_clusters(pibe):
     await pibe.call("commit", preview=tagged["preview"])
     ordered = await previewed(pibe, {"do": "order", "tag": "sea", "images": ["i9", "i3"]})
     assert [(tile["ref"], tile["rank"]) for tile in ordered["tiles"]] == [("i9", 1), ("i3", 2)]
+
+
+async def test_an_order_keeps_its_images_when_the_action_that_tagged_them_is_dropped(pibe):
+    tag, order = ({"do": do, "tag": "K", "images": ["i3", "i1"]} for do in ("tag", "order"))
+    amended = await previewed(pibe, preview=(await previewed(pibe, tag, order))["preview"], drop=[1])
+    await pibe.call("commit", preview=amended["preview"])
+    assert refs(await pibe.call("browse", where={"tag": "K"})) == ["i3", "i1"]

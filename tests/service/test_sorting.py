@@ -89,8 +89,7 @@ async def test_a_name_that_describes_nothing_gives_way_to_the_members(worded):
 
 
 async def test_other_albums_are_left_alone_unless_taken(worded):
-    known = await families(worded)
-    await worded.change(create("Mine", known["red"][:5]))
+    await worded.change(create("Mine", ["c0"], where={"until": "2021-01-10T12:04"}))
     preview = await worded.call("preview", actions=[sort("red", images=["c0"])])
     assert (preview.facts["moved"], preview.facts["left_in_other_albums"]) == (25, 5)
     assert (await worded.call("preview", actions=[sort("red", take=True)])).facts["moved"] == 30
@@ -153,7 +152,7 @@ async def test_a_sample_teaches_the_rest(worded, monkeypatch):
     known = await families(worded)
     await worded.change(sort(*samples.FAMILIES, all=True))
     assert await albums(worded) == {name: set(images) for name, images in known.items()}
-    await worded.change(create("Mostly red", known["red"] + known["green"][:1]))
+    await worded.change(create("Mostly red", ["red", known["green"][0]]))
     assert refs(await worded.call("search", order="misfiled")) == known["green"][:1]
 
 
@@ -206,9 +205,11 @@ async def test_suggestions_are_paged_filtered_and_cut(pibe, planted):
 
 async def test_an_old_sheet_does_not_overrule_what_happened_since(pibe, planted):
     accept = {"do": "move_image", "images": [(await pibe.call("search", order="misfiled")).facts["sheet"]]}
-    await pibe.change(create("Kept", planted[:1]), {"do": "dissolve", "cluster": "Green"})
+    await pibe.change(create("Kept", planted[:1]), {"do": "confirm", "images": planted[1:2]})
+    await pibe.change({"do": "dissolve", "cluster": "Green"}, create("Green", (await families(pibe))["pink"]))
+    assert planted[1] not in refs(await pibe.call("search", sheet=accept["images"][0]))
     preview = await pibe.call("preview", actions=[accept])
-    assert preview.facts["moved"] == 3 and "Left out 3 images: since that sheet" in preview.text
+    assert preview.facts["moved"] == 2 and "Left out 4 images: since that sheet" in preview.text
 
 
 async def test_suggestions_say_what_they_need(pibe):
@@ -259,3 +260,39 @@ async def test_corrections_that_the_words_got_wrong_do_not_silence_the_words(wor
     known = await families(worded)
     await worded.change(create("red", []), move(known["green"][:5], "red"), sort("red", "blue"))
     assert (await albums(worded))["red"] >= set(known["red"])
+
+
+async def test_a_hand_picked_album_is_neither_sorted_away_nor_misfiled(worded):
+    known = await families(worded)
+    await worded.change(sort("red", "blue"), create("Loose picks", known["green"][:2]))
+    await worded.change(create("Best", known["red"][:4], under="red"))
+    assert not refs(await worded.call("search", order="misfiled"))
+    await worded.change(sort("red", "blue", take=True, all=True))
+    made = await albums(worded)
+    assert (made["Best"], made["Loose picks"]) == (set(known["red"][:4]), set(known["green"][:2]))
+
+
+async def test_reverting_a_sort_for_one_image_corrects_it_and_for_an_album_starts_over(worded):
+    known = await families(worded)
+    first = (await worded.change(sort("red"))).facts["event"]
+    second = (await worded.change(sort("blue"))).facts["event"]
+    await worded.change({"do": "revert", "event": first, "images": known["red"][:1]})
+    await worded.change({"do": "revert", "event": second, "cluster": "blue"}, sort("red", "blue"))
+    assert await albums(worded) == {"red": set(known["red"][1:]), "blue": set(known["blue"])}
+
+
+async def test_a_sort_into_other_albums_leaves_the_unsure_waiting(worded):
+    into = [{"name": "One", "about": "red, blue"}, {"name": "Two", "about": "red, green"}]
+    preview = (await worded.call("preview", actions=[sort(*into, where={"until": "2021-01"})])).facts
+    with pytest.raises(PibeError, match=f"only in a preview.*preview={preview['preview']}"):
+        await worded.change({"do": "move_image", "images": [preview["sheet"]]})
+    await worded.call("commit", preview=preview["preview"])
+    await worded.change(sort("cyan", {"name": "", "about": ""}))
+    assert (await worded.call("search", order="unsure")).facts["ranked"] == 30
+
+
+async def test_a_search_that_found_nothing_files_nothing(worded):
+    found = (await worded.call("search", text="pizza")).facts
+    with pytest.raises(PibeError, match="found nothing that fits"):
+        await worded.change(create("Pizza", [found["sheet"]], top=found["cut"]))
+    assert (await worded.call("preview", actions=[create("Pizza", [found["sheet"]], top=2)])).facts["moved"] == 2

@@ -87,7 +87,9 @@ async def _carry(call: Call, line: Line, known: Counterparts, notes: list[str]) 
         return await Translator(Planner(call.collection, run), line, known, notes).perform()
 
     if line.kind == "change":
-        header = await writing.record(call.collection.timeline, "change", call.author, plan)
+        # A rule's change stays off the undo stack here too, or the undos that follow it would miss their mark.
+        author = call.author.replace(name="a replayed rule", via="rule") if line.via == "rule" else call.author
+        header = await writing.record(call.collection.timeline, "change", author, plan)
         await follow_method(call.collection, header, call.head.tree.space_id)
         known.events[there] = header.seq
         await known.note_albums(call.collection.store, header.seq)

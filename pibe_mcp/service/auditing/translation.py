@@ -52,6 +52,7 @@ class Line(BaseModel):
     event: str
     kind: Kind
     who: str
+    via: str = ""
     hash: str
     reason: str = ""
     target: str | None = None
@@ -285,10 +286,10 @@ class Translator:
         steps: list[Plannable] = []
         heading = self.tree.album_of(to)
         if isinstance(step, Rename):
-            steps.append(Create(name=step.name, images=images, to=self.album(anchor.names)))
+            steps.append(Create(name=step.name, images=images, to=self.album(anchor.names), bulk=True))
             heading = draft.next_id
         elif moving := actions.outside(draft, images, to):
-            steps.append(MoveImage(images=moving, to=to))
+            steps.append(MoveImage(images=moving, to=to, bulk=True))
         elsewhere = [album for album in albums if self.tree.album_of(self.tree[album].shape.parent) != heading]
         return [*steps, *(Nest(cluster=album, to=heading) for album in elsewhere)]
 

@@ -2,52 +2,78 @@
 
 import asyncio
 from collections import defaultdict
+from typing import NamedTuple
 
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import steps
 from pibe_mcp.log.filing import Confirm
+from pibe_mcp.log.lessons import lessons
+from pibe_mcp.service.call import View
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.refs import sheet_and_group
 from pibe_mcp.service.showing import recall
 from pibe_mcp.text import counted
 from pibe_mcp.tree.albums import counterpart
-from pibe_mcp.tree.tree import Tree
+from pibe_mcp.tree.patch import ROOT
+
+
+class Suggestion(NamedTuple):
+    """In today's tree: the album that an image was in on its sheet, and the one suggested. None if that has gone."""
+
+    home: int | None
+    to: int | None
 
 
 async def accept(resolver: Resolver, chosen: Chosen) -> None:
     """An image that is where its tile says is confirmed there."""
-    suggested = await _suggested(resolver, chosen)
-    tree, moving, staying, overtaken = resolver.tree, defaultdict(list), [], 0
+    planner, tree, suggested = resolver.planner, resolver.tree, await _suggested(resolver, chosen)
+    settled = (await lessons(resolver.call.collection.timeline, planner.run.base, tree, planner.run.steps)).settled
+    moving, staying, overtaken = defaultdict(list), [], 0
     for image in await resolver.images(chosen, "the suggestions"):
         if image not in suggested:
             raise _needs_to()
-        then, to = suggested[image]
-        home, album = tree.album_of(tree.leaf_of(image)), counterpart(then, to, tree)
+        home, (earlier_home, album) = tree.album_of(tree.leaf_of(image)), suggested[image]
         if home == album:
             staying.append(image)
-        elif album is None or home != counterpart(then, then.album_of(then.leaf_of(image)), tree):
+        elif album is None or home != earlier_home or image in settled:
             overtaken += 1
         else:
             moving[album].append(image)
     if overtaken:
-        note = f"Left out {counted(overtaken, 'image')}: since that sheet, each was moved, or its album has gone."
-        resolver.planner.notes.append(note)
+        why = "since that sheet, each was moved or confirmed, or its album has gone"
+        planner.notes.append(f"Left out {counted(overtaken, 'image')}: {why}.")
     for album, images in moving.items():
-        await resolver.planner.perform(steps.MoveImage(images=images, to=album, bulk=bool(chosen.top)))
+        await planner.perform(steps.MoveImage(images=images, to=album, bulk=bool(chosen.top)))
     if staying and not chosen.top:
-        await resolver.planner.perform(Confirm(images=staying))
+        await planner.perform(Confirm(images=staying))
 
 
-async def _suggested(resolver: Resolver, chosen: Chosen) -> dict[int, tuple[Tree, int]]:
-    """For each image of the sheets: the tree that its sheet showed, and the album there that is suggested for it."""
-    suggested: dict[int, tuple[Tree, int]] = {}
+async def _suggested(resolver: Resolver, chosen: Chosen) -> dict[int, Suggestion]:
+    call, suggested = resolver.call, dict[int, Suggestion]()
     for ref in dict.fromkeys(found[0] for found in map(sheet_and_group, chosen.images) if found):
-        sheet, ranking = await asyncio.to_thread(recall, resolver.call.collection.trail, ref)
-        if sheet.suggested and ranking is not None:
-            then = (await resolver.call.view_of(sheet.head, sheet.preview)).tree
-            pairs = zip(ranking.tolist(), sheet.suggested, strict=True)
-            suggested |= {image: (then, album) for image, album in pairs if then.holds(image)}
+        sheet, ranking = await asyncio.to_thread(recall, call.collection.trail, ref)
+        if not sheet.suggested or ranking is None:
+            continue
+        view = await call.view_of(sheet.head, sheet.preview)
+        today = await _albums_today(resolver, view)
+        if view.preview and not any(map(today.get, sheet.suggested)):
+            hint = f"Commit p{view.preview} first, or amend it: add preview=p{view.preview} to this call."
+            raise PibeError(f"The albums of {ref} are only in a preview so far.", hint, "not_found")
+        is_held = view.tree.present(ranking)
+        images, albums = ranking[is_held], as_ids(sheet.suggested)[is_held]
+        for image, home, album in zip(
+            images.tolist(), view.tree.albums_of(images).tolist(), albums.tolist(), strict=True
+        ):
+            suggested[image] = Suggestion(today.get(home), today.get(album))
     return suggested
+
+
+async def _albums_today(resolver: Resolver, view: View) -> dict[int, int | None]:
+    """Each album of a view in today's tree. Those that an open preview made have other ids once it is amended."""
+    older = (await resolver.call.view_of(view.event)).tree.names
+    made = {album: counterpart(view.tree, album, resolver.tree) for album in view.tree.names.keys() - older}
+    return {ROOT: ROOT, **{album: album for album in older if album in resolver.tree.names}, **made}
 
 
 def _needs_to() -> PibeError:

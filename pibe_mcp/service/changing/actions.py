@@ -45,6 +45,8 @@ class Action(Arguments):
     @classmethod
     def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         meant = super().without_blanks(given)
+        if isinstance(into := meant.get("into"), list):
+            meant["into"] = [each for each in into if not isinstance(each, dict) or Target.without_blanks(each)] or None
         where = meant.get("where")
         # Whoever picks a condition and names no images means to select by it, and would get a heading for an album.
         picked = isinstance(where, dict) and where.keys() < Where.model_fields.keys() and "images" not in given
@@ -76,6 +78,13 @@ class Preview(Arguments):
     preview: Ref | None = Field(None, description="Amend this one: actions are added to it. Alone: show it again")
     drop: list[Positive] = Field([], max_length=limits.ACTIONS, description="Its actions to leave out, from 1")
     page: Positive = 1
+
+    @classmethod
+    def without_blanks(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        meant = super().without_blanks(given)
+        if meant.get("drop") == [0]:
+            del meant["drop"]
+        return meant
 
     @model_validator(mode="after")
     def _within_the_limit(self) -> Self:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from itertools import accumulate, pairwise
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.log.annotating import Order
 from pibe_mcp.log.events import Proposal
 from pibe_mcp.log.steps import Create, Step, UserStep
 from pibe_mcp.service.changing.planning import Plannable, Planner
@@ -22,6 +23,9 @@ async def carry_over(planner: Planner, earlier: Proposal, shown: Tree, drop: Col
             continue
         try:
             for step in earlier.intent.steps[first:end]:
+                # A dropped action may have been what gave the tag its images.
+                if isinstance(step, Order) and step.images:
+                    await planner.give_tag_just(step.name, step.images)
                 await planner.perform(_renumbered(step, earlier.intent.first_id, planner.tree))
         except PibeError as error:
             raise PibeError(f"Its action {number}: {error.message}", error.hint, error.code) from error

@@ -119,7 +119,8 @@ async def _staleness(call: Call, number: int, stale: writing.Stale) -> PibeError
     blamed = await call.log.mentioning(stale.refs[:200], stale.base, head, or_wide=True) if stale.refs else []
     events = reversed(await call.log.headers((blamed or range(stale.base + 1, head + 1))[-3:]))
     causes = "; ".join(f"e{event.seq} by {event.author.name} ({event.summary})" for event in events)
-    what = listed(list(stale.refs), 5) or "the collection"
+    in_sight = [ref for ref in stale.refs if not ref.startswith("i") or call.head.tree.holds(int(ref[1:]))]
+    what = listed(in_sight, 5) or "the collection"
     return PibeError(
         f"p{number} is stale, and nothing was changed: since it was made, {what} changed in {causes}.",
         "Call `preview` again.",

@@ -159,6 +159,6 @@ async def _file_into(planner: Planner, members: dict[Album, list[int]]) -> None:
         existing = album_called(before, name, under) if under == ROOT or under in before.names else ROOT
         made[album] = existing
         if not existing:
-            made[album] = (await planner.perform(Create(name=name, to=under, images=images)))["cluster"]
+            made[album] = (await planner.perform(Create(name=name, to=under, images=images, bulk=True)))["cluster"]
         elif moving := actions.outside(planner.run.draft, images, existing):
-            await planner.perform(MoveImage(to=existing, images=moving))
+            await planner.perform(MoveImage(to=existing, images=moving, bulk=True))

@@ -20,9 +20,10 @@ from pibe_mcp.log.steps import (
     AddTag,
     BackStep,
     Create,
-    MoveImage,
     PartStep,
+    Placing,
     Removal,
+    RemoveTag,
     Rename,
     Return,
     ReturnPart,
@@ -81,7 +82,7 @@ class Planner:
         elif isinstance(step, Return):
             step = await return_step(self.collection, self.run, step.events[0])
         step = await self.run.perform(step)
-        if self.doubts and isinstance(step, MoveImage | Create | Confirm):
+        if self.doubts and isinstance(step, Placing | Confirm):
             self.doubts = self.doubts.without(step.images)
         self.sentences.append(step.sentence(before, self.tree))
         if isinstance(step, Removal) and rule_of(before, step.cluster):
@@ -96,6 +97,13 @@ class Planner:
             await asyncio.to_thread(self._check_namesakes, before)
             self._explain_part(step, before)
         return step.clusters()
+
+    async def give_tag_just(self, tag: str, images: Sequence[int]) -> None:
+        members = set(self.tree.tagged(tag).tolist())
+        if gained := sorted(set(images) - members):
+            await self.perform(AddTag(name=tag, images=gained))
+        if lost := sorted(members - set(images)):
+            await self.perform(RemoveTag(name=tag, images=lost))
 
     def end_action(self, earlier_notes: Sequence[str] = ()) -> None:
         """The steps and notes since the last call are one action's. If it is carried over, it had notes before."""

@@ -1,5 +1,6 @@
 """From what an action says to ids, in the tree as the earlier actions of its preview have left it."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from pibe_mcp.log.events import BY_USERS
 from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.refs import Refs
+from pibe_mcp.service.showing import recall
 from pibe_mcp.service.viewing.comparison import Cut
 from pibe_mcp.service.where import matching
 from pibe_mcp.text import counted, quoted
@@ -48,6 +50,8 @@ class Resolver:
 
     async def images(self, chosen: Chosen, title: str, bound_for: int | None = None) -> list[int]:
         """Images that are `bound_for` a cluster stay in other albums, unless the user pointed at them."""
+        if not chosen.top and chosen.is_bulk():
+            await asyncio.to_thread(self._check_found_something, chosen.images)
         selection = await self.refs.images(chosen.images or (["c0"] if chosen.where else []), chosen.top)
         images = np.setdiff1d(selection.images, (await self.refs.images(chosen.except_)).images, assume_unique=True)
         if chosen.where:
@@ -61,6 +65,13 @@ class Resolver:
             remedy = "" if self.call.caller.via == "page" else "Add take=true to take them."
             images = self.planner.outside_other_albums(images, allowed, selection.singled, remedy)
         return list(images.tolist())
+
+    def _check_found_something(self, refs: list[str]) -> None:
+        """A `top` of 0 reads as not given, so passing on a cut of 0 would otherwise select the whole sheet."""
+        for ref in refs:
+            if number_of(ref, "s") is not None and recall(self.call.collection.trail, ref)[0].cut == 0:
+                hint = "If some of its images are right after all, name them, or give a `top` of 1 or more."
+                raise PibeError(f"The search of {ref} found nothing that fits.", hint, "not_found")
 
     def not_yet_in(self, target: int, images: list[int]) -> list[int]:
         moving = outside(self.planner.run.draft, images, target)

@@ -47,8 +47,9 @@ class Sort:
         planner, collection = self.resolver.planner, self.resolver.call.collection
         taught = await lessons(collection.timeline, planner.run.base, self.tree, planner.run.steps)
         taught.settled -= pointed_at
+        placed = as_ids(taught.settled | (taught.picked - pointed_at))
         known = await asyncio.to_thread(with_vectors, collection, self.tree)
-        images = self._without(selected, np.isin(selected, as_ids(taught.settled)), "that you placed or confirmed")
+        images = self._without(selected, np.isin(selected, placed), "that you placed or confirmed")
         images = self._without(images, ~np.isin(images, known), "with no vector yet")
         words = await asyncio.to_thread(self._words, known)
         if not len(images):
@@ -111,7 +112,8 @@ class Sort:
         for album in self.albums:
             if (some := filed & (best == album)).any():
                 await planner.perform(File(to=album, images=images[some].tolist(), sureness=percent[some].tolist()))
-        # Images that fit nowhere now may have waited for review before.
+        # An image that fits nowhere now may have waited for one of these albums. If for another, it goes on waiting.
+        waiting = {image: album for image, album in waiting.items() if album in self.albums}
         for album in [*self.albums, ROOT]:
             some = images[left_out & (homes == ROOT) & (np.where(unsure, best, ROOT) == album)].tolist()
             if changed := [image for image in some if waiting.get(image, ROOT) != album]:
@@ -131,8 +133,8 @@ class Sort:
         )
         if not filed.any():
             planner.notes.append(
-                f"The sort files nothing: {unsure.sum():,} are unsure, and {planner.doubts.nowhere:,} fit nowhere. "
-                "`search order=unsure` shows those that wait, and all=true files everything."
+                f"The sort files nothing: {unsure.sum():,} unsure, {planner.doubts.nowhere:,} that fit nowhere. "
+                "Once committed, the unsure wait in `search order=unsure`. all=true files everything."
             )
         self._note_confusion(best[plausible], second[plausible], (verdicts.sureness < SURE * verdicts.fit)[plausible])
 

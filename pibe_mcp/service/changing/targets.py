@@ -13,7 +13,7 @@ from pibe_mcp.service.call import number_of
 from pibe_mcp.service.changing.resolving import Resolver
 from pibe_mcp.service.refs import albums_called
 from pibe_mcp.text import quoted, tidied
-from pibe_mcp.tree import filing, texts
+from pibe_mcp.tree import texts
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.albums import album_called
 from pibe_mcp.tree.patch import ROOT
@@ -77,9 +77,7 @@ def existing_albums(tree: Tree, under: int, *, reads_words: bool) -> list[int]:
     below = [album for album in sorted(tree.names) if under in tree.path(album)[:-1]]
     headings = {tree.album_of(tree[album].shape.parent) for album in below}
     filled = set(tree.albums_of(tree.members(under)).tolist())
-    # An album that collects by a condition alone is not about how its pictures look.
-    by_condition = {album for album, rule in filing.rules(tree).items() if not rule.learns}
-    albums = [a for a in below if a not in by_condition and (a in filled or (reads_words and a not in headings))]
+    albums = [album for album in below if album in filled or (reads_words and album not in headings)]
     if not albums:
         where = "" if under == ROOT else f" in {label(tree, under)}"
         hint = 'Name some, as in into=[{"name": "Animals/Horses"}, {"name": "Coast", "about": "beaches, cliffs"}].'

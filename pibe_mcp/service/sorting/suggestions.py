@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 import numpy as np
@@ -63,9 +63,9 @@ async def suggest_more(call: Call, args: Search, sheet: Sheet, ranking: Ids) -> 
     """Another stretch of an earlier sheet's suggestions, in the tree that it showed."""
     view = await call.view_of(sheet.head, sheet.preview)
     kept = view.tree.present(ranking)
-    return await asyncio.to_thread(
-        _stretch, call, view, args, sheet.query, ranking[kept], as_ids(sheet.suggested)[kept]
-    )
+    settled = (await lessons(call.collection.timeline, call.head.seq, call.head.tree)).settled
+    albums = as_ids(sheet.suggested)[kept]
+    return await asyncio.to_thread(_stretch, call, view, args, sheet.query, ranking[kept], albums, settled)
 
 
 async def _misfiled(call: Call, tree: Tree) -> tuple[Ids, Ids]:
@@ -95,17 +95,21 @@ def suggesting_tile(tree: Tree, image: int, album: int, rank: int) -> Tile:
     return Tile(f"i{image}", image, name=name, to=album, to_name=tree.names[album], rank=rank)
 
 
-def _stretch(call: Call, view: View, args: Search, title: str, images: Ids, albums: Ids) -> Suggested:
+def _stretch(
+    call: Call, view: View, args: Search, title: str, images: Ids, albums: Ids, settled: Set[int] = frozenset()
+) -> Suggested:
+    """Images that are `settled` since they were ranked keep their ranks, and get no tiles."""
     tree, first = view.tree, args.start - 1
     if first >= max(len(images), 1):
         raise PibeError(f"There are only {len(images):,}.", "Give a lower `start`.", "bad_argument")
     pairs = list(zip(tree.albums_of(images).tolist(), albums.tolist(), strict=True))
     places = range(first, min(first + args.limit, len(images)))
-    on_sheet, in_all = Counter(pairs[place] for place in places), Counter(pairs)
+    undecided = [place for place in places if images[place] not in settled]
+    on_sheet, in_all = Counter(pairs[place] for place in undecided), Counter(pairs)
     numbers = {pair: number for number, (pair, _) in enumerate(on_sheet.most_common(), 1)}
     tiles = [
         replace(suggesting_tile(tree, int(images[place]), int(albums[place]), place + 1), group=numbers[pairs[place]])
-        for place in sorted(places, key=lambda place: numbers[pairs[place]])
+        for place in sorted(undecided, key=lambda place: numbers[pairs[place]])
     ]
     which = f"{places[0] + 1:,}–{places[-1] + 1:,} of {len(images):,}" if places else "none"
     sheet = arrange(f"{title} · {which}", [Section(tiles)], canvas=call.caller.canvas, widest=300)

@@ -48,7 +48,7 @@ class CreateVerb(Verb, do="create"):
             return steps.Create(name=self.name, images=[], to=under)
         if not (images := await resolver.images(self.chosen, self.name, None if self.take else under)):
             raise PibeError("The album would be empty.", resolver.planner.notes[-1], "no_change")
-        return steps.Create(name=self.name, images=images, to=under)
+        return steps.Create(name=self.name, images=images, to=under, bulk=self.chosen.is_bulk())
 
 
 class NestVerb(Verb, do="nest"):

@@ -8,7 +8,6 @@ from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.collection.where import Where
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import filing
-from pibe_mcp.service.call import number_of
 from pibe_mcp.service.changing import targets
 from pibe_mcp.service.changing.planning import Plannable
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
@@ -36,13 +35,20 @@ class SortVerb(Verb, do="sort"):
 
     async def resolve(self, resolver: Resolver) -> None:
         under, collection = await resolver.cluster(self.under), resolver.call.collection
+        if not resolver.tree[ROOT].count:
+            raise PibeError(
+                "The collection has no images yet.", "`status` says whether a scan is running.", "not_found"
+            )
         images = await self._selected(resolver, under)
         if self.into:
             albums = await targets.named_albums(resolver, self.into, under)
         else:
             reads_words = await asyncio.to_thread(text_model, collection, resolver.tree) is not None
             albums = await asyncio.to_thread(targets.existing_albums, resolver.tree, under, reads_words=reads_words)
-        pointed_at = {image for ref in self.chosen.images if (image := number_of(ref, "i")) is not None}
+        # To name an album as the source is to point at its images, unless it is also sorted into.
+        named = await resolver.refs.images(self.chosen.images)
+        sources = {under, *named.albums} - {ROOT, *albums}
+        pointed_at = {*named.singled, *images[np.isin(resolver.tree.albums_of(images), as_ids(sources))].tolist()}
         await Sort(resolver, albums, self.all).plan(images, pointed_at)
 
     async def _selected(self, resolver: Resolver, under: int) -> Ids:

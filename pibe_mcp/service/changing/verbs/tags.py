@@ -64,11 +64,7 @@ class OrderVerb(Verb, do="order"):
         tag, images = spelt(self.tag, resolver.tree.tags), await self._in_order(resolver)
         if not images:
             raise PibeError("That selects no images.", "Name the tag's images, in their order.", "not_found")
-        members = set(resolver.tree.tagged(tag).tolist())
-        if gained := sorted(set(images) - members):
-            await resolver.planner.perform(steps.AddTag(name=tag, images=gained))
-        if lost := sorted(members - set(images)):
-            await resolver.planner.perform(steps.RemoveTag(name=tag, images=lost))
+        await resolver.planner.give_tag_just(tag, images)
         return annotating.Order(name=tag, images=images)
 
     async def _in_order(self, resolver: Resolver) -> list[int]:
