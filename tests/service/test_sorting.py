@@ -152,7 +152,9 @@ async def test_a_sample_teaches_the_rest(worded, monkeypatch):
     known = await families(worded)
     await worded.change(sort(*samples.FAMILIES, all=True))
     assert await albums(worded) == {name: set(images) for name, images in known.items()}
-    await worded.change(create("Mostly red", ["red", known["green"][0]]))
+    await worded.call("undo")
+    await worded.change(*(create(name, images) for name, images in known.items() if name not in ("red", "green")))
+    await worded.change(create("Mostly red", known["red"] + known["green"][:1]), create("Green", known["green"][1:]))
     assert refs(await worded.call("search", order="misfiled")) == known["green"][:1]
 
 
