@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.pictures.litter import EXPORT_MARKER
 from pibe_mcp.text import quoted
 
 PREFIX = ".pibe-unfinished-"
@@ -41,6 +42,12 @@ def drafted(destination: Path, *, numbered: bool = False) -> Iterator[Unfinished
         shutil.rmtree(passing, ignore_errors=True)
         with suppress(OSError):
             passing.unlink()
+
+
+def mark_as_export(folder: Path) -> None:
+    """The mark is inside the folder, so it holds wherever that is moved, and for every collection."""
+    text = "PIBE exported this folder. While this file is here, it scans the folder only if you name it.\n"
+    (folder / EXPORT_MARKER).write_text(text, "utf-8")
 
 
 def _publish(passing: Path, destination: Path, numbered: bool) -> Path:

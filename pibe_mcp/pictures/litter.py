@@ -6,11 +6,12 @@ import sys
 from pibe_mcp.pictures.names import CLIP_ENDINGS, SIDECAR_ENDINGS, TABLE_ENDING
 
 OWN = "one of PIBE's own folders"
+EXPORT = "an export of PIBE's; name it to scan it"
 LITTER = "system litter"
 UNCLAIMED = "a JSON, XMP or AAE file that belongs to no picture"
 PLACEHOLDER = "a cloud placeholder; download it to include it"
 
-OWN_MARKERS = frozenset({".pibe-collection", ".pibe-export"})
+COLLECTION_MARKER, EXPORT_MARKER = ".pibe-collection", ".pibe-export"
 
 _FILES = frozenset(
     {".ds_store", ".localized", ".directory", ".nomedia", ".picasa.ini", "picasa.ini", "desktop.ini", "icon\r"}

@@ -114,9 +114,14 @@ class Walk:
             return []
         first, last = (bisect_left(entries, start, key=_NAME) for start in "./")  # "/" follows "."
         dotted = {entry.path: entry.name.lower() for entry in entries[first:last]}
-        if folder in self._own or not litter.OWN_MARKERS.isdisjoint(dotted.values()):
+        if folder in self._own or litter.COLLECTION_MARKER in dotted.values():
             self.passed.append((folder, litter.OWN))
             return []
+        if litter.EXPORT_MARKER in dotted.values():
+            if folder not in self.roots:
+                self.passed.append((folder, litter.EXPORT))
+                return []
+            entries = [entry for entry in entries if dotted.get(entry.path) != litter.EXPORT_MARKER]
         ignore_files = [path for path, name in dotted.items() if name in ignore.IGNORE_FILES]
         self.stamps.update({path: stamp(path) for path in ignore_files})
         rules = self.rules.inside(folder, ignore_files)

@@ -76,7 +76,8 @@ def test_what_is_passed_over_is_reported_with_its_reason(root):
     assert why == {
         ".b.jpg.icloud": litter.PLACEHOLDER,
         **dict.fromkeys(["._a.jpg", "Thumbs.db", "@eaDir", ".Trash-1000"], litter.LITTER),
-        **dict.fromkeys(["out", "db", "own"], litter.OWN),
+        **dict.fromkeys(["db", "own"], litter.OWN),
+        "out": litter.EXPORT,
     }
 
 

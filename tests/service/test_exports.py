@@ -213,3 +213,16 @@ async def test_what_appears_at_the_destination_meanwhile_is_not_overwritten(own,
     with pytest.raises(PibeError, match="never overwrites"):
         await own.call("export", format=format, to=str(out))
     assert out.read_text() == "mine" and os.listdir(out.parent) == ["out"]
+
+
+@pytest.mark.parametrize("format", ["copies", "gallery"])
+async def test_an_export_is_scanned_only_when_it_is_named(own, album, photos, tmp_path, format):
+    before = (await state(own)).images
+    await own.call("export", format=format, cluster="Album", to=str(tmp_path / "out"))
+    moved = (tmp_path / "out").rename(photos / "for Anna")
+    await own.scan()
+    now = await state(own)
+    assert now.images == before
+    assert now.data["passed_over"] == [{"path": str(moved), "reason": "an export of PIBE's; name it to scan it"}]
+    await own.scan(moved)
+    assert len((await state(own)).in_folder("for Anna")) == {"copies": 2, "gallery": 4}[format]

@@ -16,7 +16,7 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import EXPORTS, inside, resolved, spelled_inside
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import copies, gallery, table_out
-from pibe_mcp.exchange.draft import already_exists, drafted
+from pibe_mcp.exchange.draft import already_exists, drafted, mark_as_export
 from pibe_mcp.exchange.manifest import ItemProgress, Written
 from pibe_mcp.exchange.sources import Sources
 from pibe_mcp.results.exchanging import Exported
@@ -92,6 +92,7 @@ class Exporting:
                 written = copies.write(
                     items, draft.path, self.sources, links=kind == "links", sidecars=True, progress=progress
                 )
+            mark_as_export(draft.path)
             # The last chance to stop, now that everything is written.
             progress(len(items), len(items))
         return written, draft.path
