@@ -3,10 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pibe_mcp.pictures.metadata import plain_text
+from pibe_mcp.pictures.names import CLIP_ENDINGS
+
+# Apple marks the settings that a photo was taken with by this letter: IMG_O1.AAE, or aO.AAE.
+AS_SHOT = "O"
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
 _WINDOWS_DEVICE = re.compile(r"(?:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(?:COM|LPT)[0-9¹²³]) *(?:\.|$)", re.IGNORECASE)
@@ -22,6 +26,8 @@ class Names:
     def __init__(self, destination: Path) -> None:
         self._folders: dict[tuple[str, ...], Path] = {(): destination}
         self._taken: set[tuple[Path, str]] = set()
+        # Each stem in use, and whether its files must have it to themselves.
+        self._stems: dict[tuple[Path, str], bool] = {}
         self._last_number: Counter[tuple[Path, str]] = Counter()
 
     def folder(self, names: tuple[str, ...]) -> Path:
@@ -29,26 +35,49 @@ class Names:
         for depth in range(1, len(names) + 1):
             if names[:depth] not in self._folders:
                 parent = self._folders[names[: depth - 1]]
-                folder = parent / self._claim(parent, _safe(names[depth - 1], _LONGEST_FOLDER), [""])
+                name = next(self._free(parent, _safe(names[depth - 1], _LONGEST_FOLDER), [""]))
+                folder = parent / self._take(parent, name, [""])
                 folder.mkdir()
                 self._folders[names[:depth]] = folder
         return self._folders[names]
 
-    def stem(self, folder: Path, wanted: str, endings: Sequence[str]) -> str:
-        """A stem like `wanted` that is free with each of `endings`, so that files which belong together stay alike."""
-        return self._claim(folder, _safe(wanted, _LONGEST_STEM), endings)
+    def stem(self, folder: Path, wanted: str, endings: Sequence[str], *, alone: bool) -> str:
+        """A stem like `wanted` that is free with each of `endings`, so that files which belong together stay alike.
 
-    def _claim(self, folder: Path, stem: str, endings: Sequence[str]) -> str:
+        With `alone`, no other picture in the folder gets it, whatever its extension.
+        """
+        for candidate in self._free(folder, _safe(wanted, _LONGEST_STEM), endings):
+            key = folder, _folded(candidate)
+            if key not in self._stems or not (alone or self._stems[key]):
+                break
+        self._stems[key] = alone
+        return self._take(folder, candidate, endings)
+
+    def _free(self, folder: Path, stem: str, endings: Sequence[str]) -> Iterator[str]:
         # Counting on from the last number keeps ten thousand files called IMG_0001.jpg from taking quadratic time.
         counter = folder, _folded(stem + endings[0])
         while True:
             self._last_number[counter] += 1
             number = self._last_number[counter]
             candidate = stem if number == 1 else f"{stem} ({number})"
-            keys = {(folder, _folded(candidate + ending)) for ending in endings}
-            if self._taken.isdisjoint(keys):
-                self._taken |= keys
-                return candidate
+            if self._taken.isdisjoint(_keys(folder, candidate, endings)):
+                yield candidate
+
+    def _take(self, folder: Path, stem: str, endings: Sequence[str]) -> str:
+        self._taken.update(_keys(folder, stem, endings))
+        return stem
+
+
+def _keys(folder: Path, stem: str, endings: Sequence[str]) -> list[tuple[Path, str]]:
+    return [(folder, _folded(file_name(stem, ending))) for ending in endings]
+
+
+def file_name(stem: str, ending: str) -> str:
+    """Two kinds of companion are not named by adding to the stem. The video of PXL_1.MP.jpg is PXL_1.MP."""
+    lower = ending.lower()
+    if lower == f"{AS_SHOT}.aae".lower() and (camera := re.search("img_", stem, re.IGNORECASE)):
+        return stem[: camera.end()] + AS_SHOT + stem[camera.end() :] + ending[1:]
+    return stem if lower in CLIP_ENDINGS and stem.lower().endswith(lower) else stem + ending
 
 
 def split_name(path: str) -> tuple[str, str]:
@@ -67,5 +96,7 @@ def _safe(name: str, longest: int) -> str:
 
 def _folded(name: str) -> str:
     """The same for any two names that some file system takes for one. Windows compares in upper case."""
+    if name.isascii():
+        return name.lower()
     visible = "".join(character for character in name if unicodedata.category(character) != "Cf")
     return unicodedata.normalize("NFD", visible.upper().casefold())

@@ -1,6 +1,7 @@
 """Exports a static HTML gallery that can be given away: it holds no coordinates, paths or file names."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -17,6 +18,8 @@ SIDE = 1600
 PAGE_SIZE = 300
 _THUMBNAIL = (720, 360)
 _FILES_A_FOLDER = 1000
+# Typical of photos at the gallery's qualities.
+_BYTES_A_PIXEL = 0.22
 _ASSETS = ("gallery.css", "gallery.js")
 # Some browsers do not count a neighbouring file as 'self' when the page is opened from a disk.
 _POLICY = "default-src 'none'; img-src 'self' file: data:; style-src 'self' file:; script-src 'self' file:"
@@ -90,6 +93,19 @@ def write(
     return Written(root.total, left_out)
 
 
+def estimate(sample: Sequence[ExportedImage], scale: float) -> tuple[int, int]:
+    """The files and bytes of a gallery that has `scale` times as many items as these."""
+    pixels = sum(_pixels_within(item, box) for item in sample for box in ((SIDE, SIDE), _THUMBNAIL))
+    albums = Counter(item.folders for item in sample)
+    pages = sum(math.ceil(count * scale / PAGE_SIZE) for count in albums.values())
+    return round(2 * len(sample) * scale) + max(1, pages) + len(_ASSETS), round(pixels * scale * _BYTES_A_PIXEL)
+
+
+def _pixels_within(item: ExportedImage, box: tuple[int, int]) -> float:
+    shrink = max(1, item.width / box[0], item.height / box[1])
+    return item.width * item.height / shrink**2
+
+
 def _store(destination: Path, number: int, item: ExportedImage, jpeg: bytes) -> _Picture:
     stem = f"pictures/{number // _FILES_A_FOLDER}/{number}"
     (destination / stem).parent.mkdir(parents=True, exist_ok=True)
@@ -99,7 +115,7 @@ def _store(destination: Path, number: int, item: ExportedImage, jpeg: bytes) -> 
     with (destination / f"{stem}-small.jpg").open("xb") as file:
         thumbnail.save(file, "JPEG", quality=80)
     day = (item.metadata.taken or "")[:10]
-    return _Picture(stem, thumbnail.size, item.caption or "", joined(day, *item.tags))
+    return _Picture(stem, thumbnail.size, item.caption or "", joined(item.kind == "video" and "Video", day, *item.tags))
 
 
 def _create(path: Path, content: bytes) -> None:

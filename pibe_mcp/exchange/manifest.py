@@ -1,6 +1,6 @@
 """What the export writers are given, and what they report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,6 +42,14 @@ class ExportedImage:
     caption: str | None = None  # the user's, else the file's
     place: str | None = None  # town, region and country
     kind: str = "photo"
+    # For a folder of copies: by the path of each of its files, the paths that travel with it.
+    companions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The other files that speak of it or have its name, each with the reason why it stays behind.
+    strays: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def number(self) -> int:
+        return int(self.id[1:])
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +58,5 @@ class Written:
 
     count: int
     left_out: list[tuple[str, str]] = field(default_factory=list)
+    # By path: why a file beside an exported picture did not go with it.
+    stayed: dict[str, str] = field(default_factory=dict)

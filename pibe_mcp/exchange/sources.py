@@ -4,7 +4,9 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO
 
@@ -42,17 +44,25 @@ class Sources:
     def chunks(self, original: Original) -> Iterator[bytes]:
         """The content. Whether it was the right one is known only at the end, when `Unusable` may be raised."""
         digest = hashlib.sha256()
-        try:
-            with self._opened(original.path) as file:
-                while chunk := file.read(_CHUNK):
-                    digest.update(chunk)
-                    yield chunk
-        except (FileNotFoundError, NotADirectoryError):
-            raise Unusable(MISSING) from None
-        except OSError as error:
-            raise Unusable(f"it could not be read: {error.strerror}") from None
+        with self._opened(original.path) as file:
+            while chunk := file.read(_CHUNK):
+                digest.update(chunk)
+                yield chunk
         if digest.hexdigest() != original.hash:
             raise self._has_changed(original.path)
+
+    def read(self, companion: str) -> Iterator[bytes]:
+        """A companion is taken as it is now, with whatever an editor has written to it since the scan."""
+        with self._opened(companion) as file:
+            while chunk := file.read(_CHUNK):
+                yield chunk
+
+    def start_of(self, companion: str, length: int) -> bytes:
+        with self._opened(companion) as file:
+            return file.read(min(length, os.fstat(file.fileno()).st_size))
+
+    def are_equal(self, companion: str, other: str) -> bool:
+        return all(first == second for first, second in zip_longest(self.read(companion), self.read(other)))
 
     def check(self, original: Original) -> None:
         for _ in self.chunks(original):
@@ -68,10 +78,17 @@ class Sources:
         if not (as_scanned and self._is_in_place(os.path.dirname(original.path))):
             self.check(original)
 
-    def _opened(self, path: str) -> BinaryIO:
-        if not (stat.S_ISREG(os.lstat(path).st_mode) and self._is_in_place(os.path.dirname(path))):
-            raise self._has_changed(path)
-        return open(path, "rb", opener=lambda name, flags: os.open(name, flags | _FLAGS))
+    @contextmanager
+    def _opened(self, path: str) -> Iterator[BinaryIO]:
+        try:
+            if not (stat.S_ISREG(os.lstat(path).st_mode) and self._is_in_place(os.path.dirname(path))):
+                raise self._has_changed(path)
+            with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _FLAGS)) as file:
+                yield file
+        except (FileNotFoundError, NotADirectoryError):
+            raise Unusable(MISSING) from None
+        except OSError as error:
+            raise Unusable(f"it could not be read: {error.strerror}") from None
 
     def _has_no_link(self, folder: str) -> bool:
         """A scan follows no link below a root, though a root may have become one when it moved to another disk."""

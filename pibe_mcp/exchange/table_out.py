@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TextIO
 
-from pibe_mcp.exchange.manifest import ExportedImage
+from pibe_mcp.exchange.manifest import ExportedImage, Original
+from pibe_mcp.pictures.names import RAW_NAME
 
 _COLUMNS = ("id", "path", "album", "cluster", "tags", "width", "height", "taken", "camera", "rating", "missing")
 # These follow the coordinates, which programs may know by their place.
-_LAST_COLUMNS = ("position", "caption", "people", "place", "kind")
+_LAST_COLUMNS = ("position", "caption", "people", "place", "kind", "raw")
 # Spreadsheets skip leading blanks, and East Asian ones take the full-width signs too.
 # Text that already looks guarded gets a second apostrophe, so that importing can always take one off.
 _FORMULA = re.compile(r"[\t\r\n]|'*[\s\0\ufeff]*[=+\-@＝＋－＠]")
@@ -24,13 +25,13 @@ def write_csv(rows: Iterable[Sequence[object]], header: Sequence[str], stream: T
 
 
 def manifest(items: Iterable[ExportedImage], stream: TextIO, *, coordinates: bool) -> None:
-    """One row an image. Latitude and longitude are added only on request."""
+    """A row for each file, or one without a path for an image that has none. Coordinates are added only on request."""
 
-    def row(item: ExportedImage) -> tuple[object, ...]:
+    def row(item: ExportedImage, file: Original | None) -> tuple[object, ...]:
         metadata = item.metadata
         return (
             item.id,
-            item.files[0].path if item.files else None,
+            file.path if file else None,
             _joined(item.albums, "/"),
             item.cluster,
             _joined(item.tags, "; "),
@@ -40,17 +41,18 @@ def manifest(items: Iterable[ExportedImage], stream: TextIO, *, coordinates: boo
             metadata.camera,
             metadata.rating,
             item.missing,
-            item.content_hash,
+            file.hash if file else item.content_hash,
             *((metadata.latitude, metadata.longitude) if coordinates else ()),
             item.position,
             item.caption,
             _joined(metadata.people, "; "),
             item.place,
             item.kind,
+            bool(file and RAW_NAME.search(file.path)),
         )
 
     header = (*_COLUMNS, "sha256", *(("latitude", "longitude") if coordinates else ()), *_LAST_COLUMNS)
-    write_csv(map(row, items), header, stream)
+    write_csv((row(item, file) for item in items for file in (*item.files, *item.raws) or [None]), header, stream)
 
 
 @lru_cache(4_096)

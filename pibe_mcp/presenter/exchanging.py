@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pibe_mcp.presenter.common import first_of
-from pibe_mcp.results.exchanging import BackedUp, Exported, Storyboard, VectorsImported
+from pibe_mcp.results.exchanging import BackedUp, Exported, ExportSize, Storyboard, VectorsImported
 from pibe_mcp.text import counted, listed, quoted
 
 
@@ -24,7 +24,20 @@ def export(result: Exported) -> Iterator[str]:
             f"{first_of(list(map(quoted, result.changed)), result.changed_count)}. "
             "Scan, check the album, and export again."
         )
+    if result.stayed_behind:
+        pairs = zip(result.stayed_behind[:10], result.stayed_behind_reasons, strict=False)
+        named = first_of([f"{quoted(path)} ({reason})" for path, reason in pairs], result.stayed_behind_count)
+        sentences.append(f"{counted(result.stayed_behind_count, 'file')} beside the pictures stayed behind: {named}.")
     yield " ".join(sentences)
+
+
+def export_size(result: ExportSize) -> Iterator[str]:
+    size = "" if result.bytes is None else f", {_megabytes(result.bytes)}"
+    yield f"This export would write about {counted(result.files, 'file')}{size}."
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 10**6:,.1f} MB"
 
 
 def _removable(result: Exported, size: int) -> str:
@@ -32,7 +45,7 @@ def _removable(result: Exported, size: int) -> str:
     if not result.count:
         return f"No file is listed{where}. Only the extras of settled groups can be: `duplicates` shows the open ones."
     return (
-        f"Listed {counted(result.count, 'file')} ({size / 10**6:,.1f} MB){where} as safe to remove. "
+        f"Listed {counted(result.count, 'file')} ({_megabytes(size)}){where} as safe to remove. "
         "That holds while their keepers stay as they are now. PIBE has removed nothing."
     )
 

@@ -21,6 +21,21 @@ class Exported(Result):
     # Files that changed since the last scan. A remote caller gets only the first of them.
     changed: list[str]
     changed_count: int
+    # Files beside the exported pictures that did not go with them, likewise.
+    stayed_behind: list[str]
+    stayed_behind_reasons: list[str]
+    stayed_behind_count: int
+
+
+@dataclass(kw_only=True)
+class ExportSize(Result):
+    """An estimate of what an export would write."""
+
+    kind: Literal["export_size"] = "export_size"
+    images: int
+    files: int
+    # None for a history or a list of removable files, whose length only writing them shows.
+    bytes: int | None = None
 
 
 @dataclass(kw_only=True)

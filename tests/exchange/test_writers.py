@@ -55,14 +55,18 @@ def out(tmp_path):
     return tmp_path / "exports" / "out"
 
 
-def copy(items, out, links=False, sidecars=False, progress=lambda done, total: None):
+def copy(items, out, links=False, progress=lambda done, total: None):
     sources = Sources([str(out.parents[1] / "photos")])
     with drafted(out) as draft:
-        return copies.write(items, draft.path, sources, links=links, sidecars=sidecars, progress=progress)
+        return copies.write(items, draft.path, sources, links=links, progress=progress)
 
 
 def files(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def pictures(folder):
+    return [name for name in files(folder) if not name.endswith(".xmp")]
 
 
 def test_copies_form_a_folder_tree_of_independent_files_with_their_dates(item, out):
@@ -71,7 +75,7 @@ def test_copies_form_a_folder_tree_of_independent_files_with_their_dates(item, o
     steps = []
     written = copy(items, out, progress=lambda *step: steps.append(step))
     assert (written.count, written.left_out, steps) == (2, [], [(1, 2), (2, 2)])
-    assert files(out) == ["Trips/Nice/a.jpg", "b.png"]
+    assert pictures(out) == ["Trips/Nice/a.jpg", "b.png"]
     made = out / "Trips/Nice/a.jpg"
     assert made.read_text() == items[0].files[0].path
     assert (made.is_symlink(), made.stat().st_nlink, made.stat().st_mtime) == (False, 1, 10**9)
@@ -80,7 +84,7 @@ def test_copies_form_a_folder_tree_of_independent_files_with_their_dates(item, o
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")
 def test_links_are_symbolic_and_their_sidecars_stay_in_the_export(item, out, tmp_path):
     linked = item()
-    copy([linked], out, links=True, sidecars=True)
+    copy([linked], out, links=True)
     assert (out / "a.jpg").readlink().samefile(linked.files[0].path)
     assert (files(out), files(tmp_path / "photos")) == (["a.jpg", "a.jpg.xmp"], ["0/a.jpg"])
 
@@ -89,7 +93,7 @@ def test_an_existing_destination_is_refused(item, out):
     copy([item()], out)
     with pytest.raises(PibeError, match="never overwrites"):
         copy([item("b.jpg")], out)
-    assert files(out) == ["a.jpg"]
+    assert pictures(out) == ["a.jpg"]
 
 
 def test_no_cluster_name_leaves_the_destination_or_shares_a_folder(item, out, tmp_path):
@@ -98,7 +102,7 @@ def test_no_cluster_name_leaves_the_destination_or_shares_a_folder(item, out, tm
     written = copy([item(), *(item(folders=(name,)) for name in names)], out)
     assert (written.count, written.left_out) == (len(names) + 1, [])
     assert (sorted(os.listdir(tmp_path)), os.listdir(out.parent)) == (["exports", "photos"], ["out"])
-    made = os.listdir(out)
+    made = [name for name in os.listdir(out) if name != "a.jpg.xmp"]
     assert len({unicodedata.normalize("NFC", name.lower()) for name in made}) == len(names) + 1
     for name in made:
         assert len(name.encode()) <= 255
@@ -108,7 +112,7 @@ def test_no_cluster_name_leaves_the_destination_or_shares_a_folder(item, out, tm
 def test_files_of_one_name_are_numbered_with_their_companions(item, out):
     items = [item("a.CR2"), item("a.jpg", "a.cr2"), item("A.JPG"), item("a.jpg"), item("x" * 251 + ".jpg")]
     copy(items, out)
-    assert files(out) == ["A (3).JPG", "a (2).cr2", "a (2).jpg", "a (4).jpg", "a.CR2", "x" * 200 + ".jpg"]
+    assert pictures(out) == ["A (3).JPG", "a (2).cr2", "a (2).jpg", "a (4).jpg", "a.CR2", "x" * 200 + ".jpg"]
     assert (out / "a (2).cr2").read_text() == items[1].raws[0].path
 
 
@@ -118,7 +122,7 @@ def test_a_missing_file_is_reported_and_another_copy_is_used_if_there_is_one(ite
     written = copy(
         [replace(BLANK, id="i9", missing=True), replace(twice, files=(original("a.jpg"), *twice.files)), pair], out
     )
-    assert (written.count, files(out)) == (2, ["a.jpg", "b.jpg"])
+    assert (written.count, pictures(out)) == (2, ["a.jpg", "b.jpg"])
     assert written.left_out == [("i9", "the file is missing"), ("i1", "its .nef file: the file is missing")]
 
 
@@ -133,7 +137,7 @@ def test_a_full_disk_stops_the_export_and_leaves_nothing(item, out, monkeypatch)
 
 
 def test_sidecars_have_the_names_that_each_program_looks_for_and_can_be_read_back(item, out):
-    copy([item("a.jpg", "a.nef", albums=("Nice",), tags=("<b>\x07&",))], out, sidecars=True)
+    copy([item("a.jpg", "a.nef", albums=("Nice",), tags=("<b>\x07&",))], out)
     assert files(out) == ["a.jpg", "a.jpg.xmp", "a.nef", "a.nef.xmp", "a.xmp"]
     expected = Metadata(METADATA.taken, METADATA.offset, keywords=("Nice", "<b> &", "sea"), rating=4)
     assert with_sidecar(Metadata(), str(out / "a.xmp")) == expected
@@ -141,7 +145,7 @@ def test_sidecars_have_the_names_that_each_program_looks_for_and_can_be_read_bac
 
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not installed")
 def test_exiftool_reads_the_hierarchical_keywords(item, out):
-    copy([item(albums=("Été", "AC/DC|live"), tags=("a&b",))], out, sidecars=True)
+    copy([item(albums=("Été", "AC/DC|live"), tags=("a&b",))], out)
     (tags,) = json.loads(subprocess.check_output(["exiftool", "-json", "-validate", "-all", out / "a.jpg.xmp"]))
     assert tags["HierarchicalSubject"] == ["Été|AC/DC¦live", "a&b", "sea"]
     assert tags["TagsList"] == ["Été/AC∕DC|live", "a&b", "sea"]
@@ -164,17 +168,17 @@ def test_text_that_would_be_a_formula_is_guarded_and_numbers_are_not():
 def test_the_manifest_has_coordinates_only_on_request(coordinates):
     stream = io.StringIO()
     table_out.manifest(
-        [replace(BLANK, files=(original("/a.jpg"),), albums=("=A", "B"), tags=("x", "y"))],
+        [replace(BLANK, files=(Original("/a.jpg", "ab12", 0, 0),), albums=("=A", "B"), tags=("x", "y"))],
         stream,
         coordinates=coordinates,
     )
     assert stream.getvalue().splitlines() == [
         "id,path,album,cluster,tags,width,height,taken,camera,rating,missing,sha256"
         + ",latitude,longitude" * coordinates
-        + ",position,caption,people,place,kind",
+        + ",position,caption,people,place,kind,raw",
         "i1,/a.jpg,'=A/B,c1,x; y,96,64,2019-07-04T18:02:11,Acme One,4,false,ab12"
         + ",-33.8567,151.2153" * coordinates
-        + ",,,,,photo",
+        + ",,,,,photo,false",
     ]
 
 

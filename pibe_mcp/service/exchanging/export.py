@@ -4,8 +4,8 @@ import asyncio
 import os
 import time
 from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TextIO, cast
 
@@ -23,10 +23,12 @@ from pibe_mcp.results.exchanging import Exported
 from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.exchanging import removable, state_json
-from pibe_mcp.service.exchanging.items import Selection, items_of, pictures, with_true_path
+from pibe_mcp.service.exchanging.attached import attach
+from pibe_mcp.service.exchanging.items import Selection, items_of, pictures, with_true_paths
 from pibe_mcp.service.exchanging.log_export import write_history
 from pibe_mcp.service.exchanging.stopping import Reporting, in_thread
 from pibe_mcp.service.refs import Refs
+from pibe_mcp.service.viewing.lookalikes.leaks import at_or_below
 from pibe_mcp.service.viewing.ordering import as_given
 from pibe_mcp.service.where import matching
 from pibe_mcp.text import printable, quoted
@@ -76,7 +78,7 @@ class Exporting:
             state_json.write(collection, self.view, selection.cluster, selection.images, reporting)
         else:
             items = items_of(collection, selection)
-            checked = (with_true_path(item, self.sources) for item in items)
+            checked = (with_true_paths(item, self.sources, selection.in_folder) for item in items)
             table_out.manifest(checked, reporting, coordinates=self.args.coordinates)
         return Written(len(selection.images))
 
@@ -89,16 +91,16 @@ class Exporting:
                 with closing(pictures(collection, self.sources, items, gallery.SIDE)) as jpegs:
                     written = gallery.write(items, draft.path, title=title, about=about, jpegs=jpegs, progress=progress)
             else:
-                written = copies.write(
-                    items, draft.path, self.sources, links=kind == "links", sidecars=True, progress=progress
-                )
+                attach(collection, items)
+                written = copies.write(items, draft.path, self.sources, links=kind == "links", progress=progress)
             mark_as_export(draft.path)
             # The last chance to stop, now that everything is written.
             progress(len(items), len(items))
         return written, draft.path
 
     def result(self, written: Written, path: Path | None = None) -> Exported:
-        changed = self.sources.changed
+        changed, most = self.sources.changed, None if self.call.caller.is_local else MOST_NAMED
+        stayed = sorted(written.stayed)[:most]
         return Exported(
             path=printable(str(path)) if path else None,
             at=f"e{self.view.event}",
@@ -111,12 +113,15 @@ class Exporting:
             size=self.size,
             left_out=[ref for ref, _ in written.left_out],
             left_out_reasons=[reason for _, reason in written.left_out],
-            changed=list(map(printable, changed if self.call.caller.is_local else changed[:MOST_NAMED])),
+            changed=list(map(printable, changed[:most])),
             changed_count=len(changed),
+            stayed_behind=list(map(printable, stayed)),
+            stayed_behind_reasons=[written.stayed[path] for path in stayed],
+            stayed_behind_count=len(written.stayed),
         )
 
 
-async def _exporting(call: Call, args: Export) -> Exporting:
+async def prepared(call: Call, args: Export) -> Exporting:
     if args.at and args.format in LISTS:
         message = "What is safe to remove goes by today's rulings and files, so the list takes no `at`."
         raise PibeError(message, "Drop it.", "bad_argument")
@@ -143,17 +148,21 @@ async def _exporting(call: Call, args: Export) -> Exporting:
 
 def _selection(tree: Tree, cluster: int, images: Ids, args: Export) -> Selection:
     """In a tag's order wherever `browse` would show it so."""
-    tag = spelt(args.where.tag, tree.tags) if args.where and args.where.tag else None
+    selection, where = Selection(tree, cluster, np.sort(images)), args.where
+    tag = spelt(where.tag, tree.tags) if where and where.tag else None
     if tag and given_order(tree, tag) is not None:
         ordered = as_given(tree, tag, images)
-        return Selection(tree, cluster, ordered.images, tag, ordered.places)
-    return Selection(tree, cluster, np.sort(images))
+        selection = replace(selection, images=ordered.images, tag=tag, positions=ordered.places)
+    if where and where.folder:
+        is_inside = cache(at_or_below(where.folder))
+        selection = replace(selection, in_folder=lambda path: is_inside(os.path.dirname(path)))
+    return selection
 
 
 async def export(call: Call, args: Export) -> Exported:
     if not call.caller.is_local:
         call.collection.check_writable()
-    exporting = await _exporting(call, args)
+    exporting = await prepared(call, args)
     event = exporting.view.event
     destination = await asyncio.to_thread(_destination, call, args, exporting.selection.cluster, event)
     if args.format in SUFFIXES:
@@ -176,7 +185,7 @@ async def export_to_stream(call: Call, args: Export, stream: TextIO) -> Exported
             "Use `export` with `to`.",
             "bad_argument",
         )
-    exporting = await _exporting(call, args)
+    exporting = await prepared(call, args)
     return exporting.result(await exporting.text(stream))
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -10,7 +10,7 @@ from functools import cache, partial
 from pibe_mcp.arrays import Ids
 from pibe_mcp.catalog.pictures import render
 from pibe_mcp.collection.collection import Collection
-from pibe_mcp.exchange.manifest import ExportedImage, Original
+from pibe_mcp.exchange.manifest import CHANGED, ExportedImage, Original
 from pibe_mcp.exchange.sources import Sources, Unusable
 from pibe_mcp.pictures.pool import LocalPool
 from pibe_mcp.service.exchanging.facts import in_chunks
@@ -29,6 +29,8 @@ class Selection:
     # The tag whose order this is, if any, and each image's place in it.
     tag: str | None = None
     positions: Mapping[int, int] = field(default_factory=dict)
+    # Whether a file is in the folder that the filter names. Without one, all are.
+    in_folder: Callable[[str], bool] = lambda path: True
 
     @property
     def title(self) -> str:
@@ -53,7 +55,7 @@ def items_of(collection: Collection, selection: Selection) -> Iterator[ExportedI
     tree = selection.tree
     names_of = cache(lambda leaf: (selection.folders(leaf), tuple(album_names(tree, leaf))))
     for chunk in in_chunks(tree, selection.images, collection.visible.records_without_files):
-        files = _originals(collection, [facts.record.id for facts in chunk])
+        files = _originals(collection, [facts.record.id for facts in chunk], selection.in_folder)
         for record, tags, caption, place in chunk:
             leaf = tree.leaf_of(record.id)
             folders, albums = names_of(leaf)
@@ -78,23 +80,37 @@ def items_of(collection: Collection, selection: Selection) -> Iterator[ExportedI
             )
 
 
-def _originals(collection: Collection, images: Sequence[int]) -> dict[tuple[int, bool], list[Original]]:
+def _originals(
+    collection: Collection, images: Sequence[int], comes_first: Callable[[str], bool]
+) -> dict[tuple[int, bool], list[Original]]:
     """By image, and by whether they are RAW."""
     files = defaultdict(list)
     for image, raw, path, content, size, mtime in collection.visible.originals(images):
         files[image, raw].append(Original(os.fsdecode(path), content, size, mtime))
+    for copies in files.values():
+        if len(copies) > 1:
+            copies.sort(key=lambda copy: not comes_first(copy.path))
     return files
 
 
-def with_true_path(item: ExportedImage, sources: Sources) -> ExportedImage:
-    """For a manifest: no path that now holds another picture. One that is merely away, as on a drive, stays."""
-    changed = len(sources.changed)
-    try:
-        usable = sources.first(item.files, sources.check_if_touched)
-    except Unusable:
-        others = tuple(file for file in item.files if file.path not in sources.changed[changed:])
-        return replace(item, files=others, missing=not others)
-    return item if usable is item.files[0] else replace(item, files=(usable,))
+def with_true_paths(item: ExportedImage, sources: Sources, wanted: Callable[[str], bool]) -> ExportedImage:
+    """For a manifest: the `wanted` paths, and none that now holds another picture.
+
+    A file that is merely away, as on a drive, is listed only while the image has none that is there.
+    """
+    files = (*item.files, *item.raws)
+    there, away = [], []
+    for file in files:
+        if wanted(file.path):
+            try:
+                sources.check_if_touched(file)
+                there.append(file)
+            except Unusable as error:
+                if error.args[0] != CHANGED:
+                    away.append(file)
+    if len(there) == len(files):
+        return item
+    return replace(item, files=tuple(there or away), raws=(), missing=not (there or away))
 
 
 def pictures(
@@ -112,7 +128,6 @@ def pictures(
     pool = LocalPool(timeout=40, background=False)
     try:
         for item, jpeg in zip(items, pool.map(partial(render, side), map(checked, items)), strict=True):
-            image = int(item.id[1:])
-            yield jpeg if isinstance(jpeg, bytes) else collection.pictures.small([image]).get(image)
+            yield jpeg if isinstance(jpeg, bytes) else collection.pictures.small([item.number]).get(item.number)
     finally:
         pool.close()

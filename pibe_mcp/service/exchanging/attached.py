@@ -1,0 +1,86 @@
+"""What lies beside an export's pictures: the files that travel with each, and those that only seem to be its own.
+
+The catalog knows what the last scan matched. The folders are listed as well, for what an editor has written since and
+for the kinds of file that no scan reads.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pibe_mcp.catalog.companions import all_companions
+from pibe_mcp.collection.collection import Collection
+from pibe_mcp.exchange.manifest import ExportedImage
+from pibe_mcp.pictures.names import CLIP_ENDINGS, PICTURE_NAME, SIDECAR_ENDINGS, key_of, stem_of
+from pibe_mcp.service.exchanging.facts import CHUNK
+
+SHARED = "it is a list that other pictures share"
+UNMATCHED = "it has a picture's name, but no scan found it to be that picture's"
+# The edits of RawTherapee, ART, DxO, ON1, RapidRAW and Camera Raw, and a camera's voice memo and thumbnail.
+_UNREAD = (".pp3", ".arp", ".dop", ".on1", ".rrdata", ".acr", ".wav", ".thm")
+# darktable keeps a second edit of a.cr2 in a_01.cr2.xmp.
+_VERSION = re.compile(r"(.+)_\d\d(\.\w+)\.xmp", re.DOTALL)
+
+
+def attach(collection: Collection, items: Sequence[ExportedImage]) -> None:
+    """Fills in their `companions` and `strays`. An excluded file is in neither, and is never opened."""
+    folders, visible, shows = _Folders(), collection.visible, collection.guard.shows
+    for start in range(0, len(items), CHUNK):
+        some = items[start : start + CHUNK]
+        images = [item.number for item in some]
+        matched, with_lists = visible.companions(images), all_companions(visible, images)
+        for item in some:
+            companions: dict[str, tuple[str, ...]] = {}
+            strays: dict[str, str] = {}
+            for file in (*item.files, *item.raws):
+                own = [companion.path for companion in matched.get(file.path, ())]
+                others = dict.fromkeys(with_lists.get(file.path, ()), SHARED)
+                for path, is_its_own in folders.named_after(file.path, own):
+                    if is_its_own:
+                        own.append(path)
+                    elif path not in own and visible.image_at(path) is None:
+                        others.setdefault(path, UNMATCHED)
+                if own or others:
+                    companions[file.path] = tuple(filter(shows, dict.fromkeys(own)))
+                    strays |= {path: why for path, why in others.items() if path not in own and shows(path)}
+            item.companions, item.strays = companions, strays
+
+
+class _Folders:
+    """Each is listed once. Its files other than pictures are kept under the name that they seem to speak of."""
+
+    def __init__(self) -> None:
+        self._listed: dict[str, dict[str, list[str]]] = {}
+
+    def named_after(self, picture: str, matched: Sequence[str]) -> list[tuple[str, bool]]:
+        """Each such file, and whether its name leaves no doubt. A Live Photo's video may have files of its own."""
+        folder, name = os.path.split(picture)
+        if folder not in self._listed:
+            self._listed[folder] = _by_subject(folder)
+        if not (files := self._listed[folder]):
+            return []
+        clips = (os.path.basename(path) for path in matched if path.lower().endswith(CLIP_ENDINGS))
+        by_name = [path for each in (name, *clips) for path in files.get(key_of(each), ())]
+        by_stem = [path for path in files.get(stem_of(key_of(name)), ()) if path != picture]
+        return [
+            *((path, path.lower().endswith((*SIDECAR_ENDINGS, *_UNREAD))) for path in by_name),
+            *((path, path.lower().endswith((".aae", *_UNREAD))) for path in by_stem),
+        ]
+
+
+def _by_subject(folder: str) -> dict[str, list[str]]:
+    entries = {}
+    with suppress(OSError), os.scandir(folder) as listing:
+        entries = {entry.name: entry for entry in listing if not PICTURE_NAME.search(entry.name)}
+    files = defaultdict(list)
+    for name, entry in sorted(entries.items()):
+        if entry.is_file(follow_symlinks=False):
+            key = key_of(name)
+            version = _VERSION.fullmatch(key)
+            if version and not os.path.lexists(stem_of(entry.path)):
+                files[version[1] + version[2]].append(entry.path)
+            else:
+                files[stem_of(key).removesuffix(".supplemental-metadata")].append(entry.path)
+    return dict(files)
