@@ -151,7 +151,7 @@ class Stop(BaseException):
 
 
 @pytest.mark.parametrize("format", [*FORMATS, "storyboard"])
-async def test_an_export_that_is_stopped_leaves_nothing(own, album, tmp_path, format):
+async def test_an_export_that_is_stopped_leaves_nothing(own, album, photos, tmp_path, format):
     out = tmp_path / "exports" / "out"
 
     def stop_at_the_second(stage, done, total):
@@ -159,6 +159,11 @@ async def test_an_export_that_is_stopped_leaves_nothing(own, album, tmp_path, fo
         if done == 2:
             raise Stop
 
+    if format.startswith("removable"):
+        for number, path in enumerate(sorted(photos.glob("red/*"))):
+            shutil.copy(path, photos / f"copy {number}.jpg")
+        await own.scan()
+        await own.change({"do": "settle", "images": ["c0"]})
     session = (await own.call("history")).facts["events"][0]["session"]
     own.progress = stop_at_the_second
     with pytest.raises(Stop):
