@@ -15,7 +15,7 @@ from pibe_mcp.places.gazetteer import place_at
 
 # The rules were worked out on the seeds below 12.
 SEEDS = range(1_000, 1_050)
-SIZE, ROUNDS = 100_000, 3
+SIZE, ROUNDS = 100_000, 5
 CALLS = {
     "`by` date": {"by": "date"},
     "`by` date, in one year": {"by": "date", "where": {"since": "2019", "until": "2019"}},

@@ -13,6 +13,8 @@ from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.grouping.circumstances import Circumstances
 
+STEPS_A_DEGREE = 10**9
+
 
 def circumstances(visible: Visible) -> Circumstances:
     return _circumstances(visible, visible.state())
@@ -25,17 +27,22 @@ def people(visible: Visible) -> dict[str, Ids]:
 
 @lru_cache(maxsize=1)
 def _circumstances(visible: Visible, _state: object) -> Circumstances:
-    # One row of long texts is read several times as fast as a row for each image.
+    # One row of long texts is read several times as fast as a row for each image, and integers faster than fractions.
     query = "SELECT group_concat(image), group_concat(taken) FROM metadata WHERE taken IS NOT NULL"
-    ((images, texts),) = visible._db.rows(query)
-    located, locations = visible.locations()
+    ((dated, dates),) = visible._db.rows(query)
+    ((located, *degrees),) = visible._db.rows(
+        "SELECT group_concat(image), group_concat(CAST(latitude * ?1 AS INT)), "
+        "group_concat(CAST(longitude * ?1 AS INT)) FROM metadata WHERE latitude IS NOT NULL",
+        STEPS_A_DEGREE,
+    )
     size = visible._db.value("SELECT coalesce(max(id), 0) + 1 FROM main.images")
     known = Circumstances(np.zeros(size, np.int64), np.zeros(size, np.int64), np.full((size, 2), np.nan))
-    known.coordinates[located] = locations
-    if images:
-        dated, dates = _ids(images), texts.split(",")
-        known.seconds[dated] = np.array(dates, "datetime64[s]").astype(np.int64)
-        known.precision[dated] = as_ids(map(len, dates))
+    if located:
+        known.coordinates[_numbers(located)] = np.column_stack(list(map(_numbers, degrees))) / STEPS_A_DEGREE
+    if dated:
+        images, texts = _numbers(dated), dates.split(",")
+        known.seconds[images] = np.array(texts, "datetime64[s]").astype(np.int64)
+        known.precision[images] = as_ids(map(len, texts))
     return known
 
 
@@ -46,8 +53,8 @@ def _people(visible: Visible, _state: object) -> dict[str, Ids]:
     for names, images in visible._db.rows(query):
         for name in json.loads(names):
             found[name].append(images)
-    return {name: _ids(",".join(lists)) for name, lists in found.items()}
+    return {name: _numbers(",".join(lists)) for name, lists in found.items()}
 
 
-def _ids(listed: str) -> Ids:
+def _numbers(listed: str) -> Ids:
     return np.fromstring(listed, np.int64, sep=",")

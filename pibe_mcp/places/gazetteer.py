@@ -1,8 +1,9 @@
 """The world's towns, regions and countries. `python -m benchmarks.gazetteer` writes the file.
 
-It is read a country at a time, and only once a coordinate lies there.
+It is unpacked a country at a time, and only once a coordinate lies there.
 """
 
+import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,13 +15,15 @@ import numpy as np
 
 from pibe_mcp.arrays import Floats, Ids
 from pibe_mcp.places.borders import NOWHERE, Borders, near_land
-from pibe_mcp.places.sphere import DEGREE_KM, batches, cells_of, in_space, km_between
+from pibe_mcp.places.sphere import DEGREE_KM, batches, in_space, squared_km
 
 FILE = Path(__file__).with_name("gazetteer.npz")
 # Further than this from any town or district, a place is only its country.
 REACH_KM = 25
-# Coordinates within about ten metres are looked up once.
-GRAIN_DEGREES = 1e-4
+# Coordinates are rounded to about 100 metres, and each such spot is looked up once. The borders are no finer.
+STEPS_A_DEGREE = 1_000
+# The spots in such a cell are looked up together.
+CELL_DEGREES = 0.25
 FAR_FROM_TOWNS, NO_COUNTRY = "Far from any town", "At sea or in no country"
 
 Level: TypeAlias = Literal["country", "region", "town"]
@@ -60,7 +63,7 @@ class Place:
 
 
 def place_at(latitude: float | None, longitude: float | None) -> Place | None:
-    """One image's place, if it has coordinates. The first call for a country reads a file."""
+    """One image's place, if it has coordinates. The first call reads a file."""
     if latitude is None or longitude is None:
         return None
     places, _ = places_at(np.array([[latitude, longitude]], np.float64))
@@ -69,9 +72,11 @@ def place_at(latitude: float | None, longitude: float | None) -> Place | None:
 
 def places_at(coordinates: Floats) -> tuple[list[Place], Ids]:
     """The places that occur, and for each row the number of its own among them."""
-    _, first, spot_of_row = np.unique(cells_of(coordinates, GRAIN_DEGREES), return_index=True, return_inverse=True)
     # The very edges of the map belong to no outline and no cell.
-    spots = coordinates[first].clip((-89.9999, -179.9999), (89.9999, 179.9999))
+    steps = np.rint(coordinates.clip((-89.999, -179.999), (89.999, 179.999)) * STEPS_A_DEGREE)
+    distinct, spot_of_row = np.unique(steps @ (360 * STEPS_A_DEGREE, 1), return_inverse=True)
+    spots = np.empty((len(distinct), 2))
+    spots[spot_of_row] = steps / STEPS_A_DEGREE
     numbers: dict[Place, int] = {}
     found = np.zeros(len(spots), np.int64)
     codes, country_of_spot = _world().countries_at(spots)
@@ -87,9 +92,14 @@ def places_at(coordinates: Floats) -> tuple[list[Place], Ids]:
     return list(numbers), found[spot_of_row]
 
 
+@cache
+def _file() -> Any:
+    """Read into memory still packed, so that no file stays open while PIBE is upgraded."""
+    return np.load(io.BytesIO(FILE.read_bytes()))
+
+
 def _read(*names: str) -> list[Any]:
-    with np.load(FILE) as file:
-        return [file[name] for name in names]
+    return [_file()[name] for name in names]
 
 
 class _World:
@@ -122,15 +132,13 @@ class _Towns:
 
     def nearest(self, coordinates: Floats) -> Ids:
         found, points = np.full(len(coordinates), NOWHERE), in_space(coordinates)
-        for rows in batches(coordinates, 0.25):
+        for rows in batches(coordinates, CELL_DEGREES):
             some = points[rows]
-            reach = REACH_KM + km_between(some, some[0]).max()
+            reach = REACH_KM + CELL_DEGREES * DEGREE_KM * np.sqrt(2)
             south, north = self._latitudes.searchsorted(coordinates[rows[0], 0] + np.array([-reach, reach]) / DEGREE_KM)
-            near = south + np.flatnonzero(km_between(self._points[south:north], some[0]) <= reach)
+            near = south + np.flatnonzero(squared_km(some[:1], self._points[south:north]) <= reach**2)
             if len(near):
-                # Over so short a way, the straight line is as good as the surface, and a product of matrices gives it.
-                here, there = some - some[0], self._points[near] - some[0]
-                squares = np.square(here).sum(axis=1)[:, None] + np.square(there).sum(axis=1) - 2 * here @ there.T
+                squares = squared_km(some, self._points[near])
                 within = squares <= REACH_KM**2
                 best = np.where(within, squares / self._radii[near], np.inf).argmin(axis=1)
                 found[rows] = np.where(within.any(axis=1), self._town_of[near[best]], NOWHERE)

@@ -25,6 +25,12 @@ def km_between(points: Floats, others: Floats) -> Floats:
     return km
 
 
+def squared_km(points: Floats, others: Floats) -> Floats:
+    """From each point to each other, [n, m], in a straight line. That is quick, and over a short way as good."""
+    squares: Floats = 2 * (EARTH_KM**2 - points @ others.T)
+    return squares
+
+
 def cells_of(coordinates: Floats, degrees: float) -> Ids:
     """The number of each one's cell in a grid."""
     rows, columns = np.floor((coordinates + np.array([90, 180])) / degrees).astype(np.int64).T

@@ -1,7 +1,6 @@
 """The words for `browse`."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from pibe_mcp.presenter.common import standing_note
 from pibe_mcp.presenter.sheets import heading
@@ -59,10 +58,11 @@ def _legend(result: Browsed) -> Iterator[str]:
 
 
 def _groups(result: Browsed) -> Iterator[str]:
-    """A line for each run of one kind."""
-    for kind, tiles in groupby(result.tiles, lambda tile: tile.section or ""):
-        groups = (f"{tile.ref} {quoted(tile.name or '', 120)} ({tile.count:,})" for tile in tiles)
-        yield f"{KINDS[kind]}: {'; '.join(groups)}"
+    """A line for each kind."""
+    for kind, words in KINDS.items():
+        if tiles := [tile for tile in result.tiles if tile.section == kind]:
+            groups = (f"{tile.ref} {quoted(tile.name or '', 120)} ({tile.count:,})" for tile in tiles)
+            yield f"{words}: {'; '.join(groups)}"
     if result.lesser_occasions:
         yield f"The months hold these, and {counted(result.lesser_occasions, 'smaller occasion')}."
     if result.beyond_period:

@@ -3,18 +3,20 @@
 import asyncio
 import re
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Author, Proposal
 from pibe_mcp.log.queries import Queries
 from pibe_mcp.log.timeline import Head
-from pibe_mcp.places.matching import Choice
 from pibe_mcp.progress import Progress
 from pibe_mcp.sheets.canvas import Canvas
 from pibe_mcp.text import folded, printable, quoted
 from pibe_mcp.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from pibe_mcp.places.matching import Choice
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Call:
     # How many images a date filter left out because they have no date.
     undated: int | None = None
     # What `where.place` was taken to mean, if the collection has such a place.
-    place: Choice | None = None
+    place: "Choice | None" = None
 
     @property
     def author(self) -> Author:

@@ -16,6 +16,8 @@ WHITE, PALE, DIM = (255, 255, 255), (200, 207, 219), (140, 148, 163)
 MARKS: dict[str, Color] = {"moved": (176, 96, 0), "new": (18, 122, 72), "out": (150, 40, 48), "best": (18, 122, 72)}
 ARRIVAL = (255, 168, 38)
 MEMBERS = 3
+# A group's name ends with its date, so it is set smaller, down to this size, before it is cut.
+SMALLEST = 13
 # How far a cluster's pictures may be cropped to fill their places. An image's own tile is never cropped.
 CROP, MEMBER_CROP = 1.5, 2.6
 Box = tuple[int, int, int, int]
@@ -80,6 +82,8 @@ def _strip(image: Image.Image, tile: Tile) -> int:
     top = line + (small + 4) * wraps
     write(image, tile.ref, 6, line // 2, size, WHITE)
     write(image, right, end, line // 2, small, PALE)
+    while tile.is_group and small > SMALLEST and width_of(name, small) > width - 12:
+        small -= 1
     x, middle = (6, line + small // 2 - 1) if wraps else (start, line // 2 + 1)
     write(image, shortened(name, small, width - 12), x, middle, small, WHITE if tile.name else PALE)
     return top

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from math import ceil, sqrt
 
 from pibe_mcp.arrays import Ids
 from pibe_mcp.catalog.circumstances import circumstances, people
@@ -21,6 +22,8 @@ from pibe_mcp.sheets.sheet import Tile
 # What a group of each kind opens into. The others open into their images.
 OPENS_BY: dict[str, By] = {"year": "date", "month": "date", "country": "place", "region": "place"}
 PERIODS = ("year", "month")
+# Columns for each row of a year's sheet. Its sections share them, so that no tile is too narrow for its name.
+YEAR_SHAPE = 1.4
 HEADINGS = {"month": "Months", "trip": "Trips", "occasion": "Largest other occasions", "other": "Without a month"}
 
 
@@ -44,7 +47,8 @@ def sections_of(tiles: Sequence[Tile]) -> list[Section]:
     """Only a year has several, since its months and its trips hold the same images."""
     if not any(tile.section == "month" for tile in tiles):
         return [Section(tiles)]
-    return [Section(list(run), HEADINGS[kind]) for kind, run in groupby(tiles, lambda tile: tile.section)]
+    columns, runs = ceil(sqrt(YEAR_SHAPE * len(tiles))), groupby(tiles, lambda tile: tile.section)
+    return [Section(list(run), HEADINGS[kind], columns=columns) for kind, run in runs]
 
 
 def periods_of(visible: Visible, refs: Sequence[str], groups: Sequence[Group]) -> list[Period]:
