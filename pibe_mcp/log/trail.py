@@ -82,8 +82,9 @@ class Trail:
         return dict(self._db.read("SELECT number, name FROM groups WHERE sheet = ? AND name IS NOT NULL", handle))
 
     def group_images(self, handle: int, numbers: Sequence[int]) -> list[bytes]:
-        query = f"SELECT images FROM groups WHERE sheet = ? AND number {AMONG} ORDER BY number"
-        return [images for (images,) in self._db.read(query, handle, as_json(numbers))]
+        query = f"SELECT number, images FROM groups WHERE sheet = ? AND number {AMONG}"
+        # As in `sheet`: if another process gave out the same handle, ours is read last.
+        return list(dict(self._db.read(query, handle, as_json(numbers))).values())
 
     def add_call(self, entry: Entry, client: str, name: str) -> None:
         def add(db: sqlite3.Connection) -> None:
@@ -113,6 +114,10 @@ class Trail:
     def erase_file_names(self) -> None:
         def erase(db: sqlite3.Connection) -> None:
             db.execute("UPDATE calls SET arguments = '{}', result = '' WHERE names_files")
+            # A split's preview shows albums that are named for places or folders, whether or not it was committed.
+            db.execute(
+                "DELETE FROM sheets WHERE id IN (SELECT sheet FROM calls WHERE names_files AND tool = 'preview')"
+            )
             db.execute("UPDATE groups SET name = NULL WHERE name IS NOT NULL")
 
         self._db.write(erase)

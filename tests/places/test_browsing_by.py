@@ -194,6 +194,19 @@ async def test_what_a_group_cannot_do_is_refused_with_a_way_on(pibe):
             await pibe.call(tool, **arguments)
 
 
+async def test_a_read_only_server_keeps_its_own_groups_beside_a_writer(pibe, tmp_path):
+    async with Pibe.open(tmp_path / "collection", read_only=True) as reader:
+        people, years = await reader.call("browse", by="person"), await pibe.call("browse", by="date")
+        assert people.facts["sheet"] == years.facts["sheet"]
+        assert (await opened(reader, people, "Sam")).facts["total"] == 3
+
+
+async def test_a_storyboard_draws_a_sheet_of_groups_as_it_was_seen(pibe, tmp_path):
+    seen = await pibe.call("browse", by="place")
+    await pibe.storyboard(pibe.collection.trail.sessions()[0][0], tmp_path / "story.html")
+    assert base64.b64encode(seen.jpeg).decode() in (tmp_path / "story.html").read_text("utf-8")
+
+
 async def test_the_page_gets_groups_that_fit_its_canvas(pibe):
     question = {"ask": "browse", "arguments": {"by": "date", "where": YEAR}, "canvas": {"width": 400}}
     answer = await page.answer(pibe.collection, "me", "key", question)
@@ -234,6 +247,7 @@ async def test_no_place_or_name_of_an_excluded_file_is_shown_or_kept(own, tmp_pa
     await opened(own, japan, "Tokyo")
     await own.call("browse", where={"place": "Tokyo"})
     handles = range(1, 7)
+    await own.call("preview", actions=[{"do": "split", "cluster": "c0", "by": "date"}])
 
     def drawn_again():
         return repr([as_seen(own.collection, handle) for handle in handles])
