@@ -1,13 +1,19 @@
-"""Places and `browse by`: how often they are right, and what they cost."""
+"""Places and `browse by`: how often they are right, and what they cost.
 
+Run `python -m benchmarks.places DATA WORK`, with the folders that `python -m benchmarks` takes.
+"""
+
+import asyncio
 import sqlite3
+import sys
 from collections import Counter
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import psutil
 
-from benchmarks.common import Race, Table, median, served
+from benchmarks.common import Race, Setting, Table, median, served
 from benchmarks.family import family_life, judged
 from benchmarks.known_places import known_places
 from benchmarks.large import collection_of
@@ -85,3 +91,7 @@ async def speed(folder):
     for name, arguments in CALLS.items():
         first, again = await measured(arguments)
         race.at_most(f"{name} (again: {again * 1000:.0f} ms)", first, "a first `browse`", plain, 3)
+
+
+if __name__ == "__main__":
+    asyncio.run(places(Setting(*(Path(folder).resolve() for folder in sys.argv[1:3]))))
