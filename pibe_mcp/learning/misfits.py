@@ -12,7 +12,9 @@ PENALTY = 1.0
 # An album whose members score less than this for it is not about how its pictures look. It neither loses nor gains.
 COHERENT = 0.15
 # The least score for the other album, as a share of what its members get.
-RESEMBLES = 0.25
+RESEMBLES = 0.3
+# The least lead over its own album. Below it, a person would most often leave the image where it is.
+LEAD = 0.2
 
 
 class Suspicions(NamedTuple):
@@ -42,5 +44,5 @@ class Misfits:
         best = others.argmax(axis=1)
         other = others[rows, best]
         lead = (other - own) / (other + own + 0.05)
-        suspect = coherent[albums] & (other > own) & (other > RESEMBLES * self._typical[best])
+        suspect = coherent[albums] & (lead > LEAD) & (other > RESEMBLES * self._typical[best])
         return Suspicions(best, np.where(suspect, lead, 0).astype(np.float32))

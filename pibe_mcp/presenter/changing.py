@@ -1,12 +1,16 @@
 """The words for `preview`, `commit`, `undo`, `redo` and `mark`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pibe_mcp.presenter import deeds
 from pibe_mcp.presenter.sheets import comparison, heading
 from pibe_mcp.presenter.sorting import sort_report
+from pibe_mcp.results.auditing import AlbumChange
 from pibe_mcp.results.changing import Committed, Marked, Previewed, Turned
 from pibe_mcp.text import counted, joined, revert_call
+
+BOTH_ENDS = 4
 
 
 def preview(result: Previewed) -> Iterator[str]:
@@ -25,19 +29,30 @@ def effects(result: Previewed) -> Iterator[str]:
     if result.page == 1:
         yield from _extent(result)
         yield from result.notes
-    yield from map(deeds.album_with_flows, result.albums)
+    yield from map(deeds.album_with_flows, _each_flow_once(result.albums))
     yield from map(deeds.text, result.texts)
     yield from deeds.groups(result.groups)
     if result.sort:
         yield from sort_report(result.sort, result.tiles, result.sheet)
-    told = {change.album.ref for change in result.albums}
+    told = {change.album.ref for change in result.albums} | {text.album.ref for text in result.texts if text.album}
     # A row of nothing but albums would repeat their lines.
     yield from comparison([part for part in result.sections if not told.issuperset(t.ref for t in part.tiles)])
 
 
+def _each_flow_once(albums: list[AlbumChange]) -> list[AlbumChange]:
+    """Between many albums, a move is told at its source alone."""
+    if len(albums) <= BOTH_ENDS:
+        return albums
+    listed = {change.album.ref for change in albums}
+    return [
+        replace(change, came_from=[flow for flow in change.came_from if not flow.album or flow.album.ref not in listed])
+        for change in albums
+    ]
+
+
 def _extent(result: Previewed) -> Iterator[str]:
     if result.clusters_touched:
-        regrouped = result.regrouped > 0 and f"local re-clustering regroups {counted(result.regrouped, 'other image')}"
+        regrouped = result.regrouped > 0 and f"re-clustering regroups {result.regrouped:,} more, within their albums"
         touched = f"It moves {counted(result.moved, 'image')} and touches {counted(result.clusters_touched, 'cluster')}"
         yield f"{joined(touched, regrouped, by='; ')}."
     yield from deeds.tags(result.tags_added, result.tags_removed)

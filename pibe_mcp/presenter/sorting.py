@@ -4,10 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from pibe_mcp.presenter.common import first_of
 from pibe_mcp.presenter.sheets import heading
 from pibe_mcp.results.sheets import ShownTile
 from pibe_mcp.results.sorting import AlbumRule, Collecting, SortReport, Suggested
-from pibe_mcp.text import counted, joined, listed, printable, quoted
+from pibe_mcp.text import counted, joined, printable, quoted
 
 
 def suggestions(result: Suggested) -> Iterator[str]:
@@ -73,8 +74,12 @@ def _test(rule: AlbumRule) -> str:
 
 def collected(result: Collecting) -> Iterator[str]:
     if result.collected:
-        albums = [f"{each.album.label} {each.filed:,} ({each.event})" for each in result.collected if each.filed]
+        albums = [
+            f"{each.album.label}, as {each.event}: {first_of(each.images, each.filed)}"
+            for each in result.collected
+            if each.filed
+        ]
         counts = f"Albums' rules: {result.filed:,} filed, {result.unsure:,} unsure."
-        yield joined(counts, albums and f"Filed in {listed(albums, 20)}.", by=" ")
+        yield joined(counts, albums and f"Filed in {'; '.join(albums[:20])}.", "The rest stay in no album.", by=" ")
     if result.waiting:
         yield f"Waiting for review: {counted(result.waiting, 'unsure image')}. See search order=unsure."

@@ -62,6 +62,8 @@ class Collected:
     album: Cluster
     filed: int
     unsure: int
+    # The first of those that it filed.
+    images: list[str]
 
 
 @dataclass(kw_only=True)

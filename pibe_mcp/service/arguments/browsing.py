@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from pibe_mcp import limits
 from pibe_mcp.collection.where import Filter
 from pibe_mcp.service.arguments import Arguments, Positive, Ref, Refs
 
@@ -14,7 +15,7 @@ class Browse(Arguments):
     subtree: bool = Field(False, description="Its images, nearest the representative first")
     order: Literal["auto", "date", "given"] = Field("auto", description="Its images by date, or in where.tag's order")
     by: Literal["look", "date", "place", "person"] = Field("look", description="Groups; a year has its trips")
-    limit: Positive | None = None
+    limit: Positive | None = Field(None, description=f"Up to {limits.TILES}")
     page: Positive = 1
     sheet: Ref | None = Field(
         None, description="With point or between: a horizontal step. Alone: the tree pruned to its hits"

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from pibe_mcp import limits
 from pibe_mcp.collection.where import Filter
 from pibe_mcp.service.arguments import Arguments, Positive, Ref, Refs
 
@@ -22,7 +23,7 @@ class Search(Arguments):
     order: Literal["best", "spread", "outliers", "misfiled", "unsure"] = Field(
         "best", description="spread covers `within`; outliers: its misfits; misfiled, unsure: each with a better album"
     )
-    limit: Positive = 48
+    limit: Positive = Field(48, description=f"Up to {limits.TILES}")
     start: Positive = Field(1, description="First rank to show")
     skim: bool = Field(False, description="Sample the whole ranking, to find where a large subject ends")
     sheet: Ref | None = Field(None, description="Show another stretch of this search's ranking")

@@ -10,7 +10,9 @@ from pibe_mcp.log.steps import Anchor, PartStep, RevertPart
 from pibe_mcp.service.changing.former_albums import Found
 from pibe_mcp.service.changing.wording import Tally
 from pibe_mcp.text import listed
-from pibe_mcp.tree.albums import album_names
+from pibe_mcp.tree.albums import album_names, refiled
+from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.tree import Tree
 
 
 def on_album(found: Found) -> PartStep:
@@ -30,6 +32,18 @@ async def revert_part(run: Run, scope: PartStep, events: list[int]) -> RevertPar
         return scope.as_revert(concerned)
     run.draft.notes.append(f"{_refs(events)} did nothing to {scope.subject()}.")
     return None
+
+
+async def halfway_back(run: Run, step: RevertPart, before: Tree) -> list[str]:
+    """A note on the images that leave an album for another that they were not in before these events."""
+    start, after = await run.timeline.tree_at(min(step.events) - 1), run.draft.tree
+    images = await asyncio.to_thread(lambda: refiled(before, after, run.draft.touched).images)
+    images = images[start.present(images)]
+    now = after.albums_of(images)
+    if not len(images := images[(now != ROOT) & (now != start.albums_of(images))]):
+        return []
+    refs = listed([f"i{image}" for image in images.tolist()], 20)
+    return [f"Back in the album from which they came, though not where they were before e{min(step.events)}: {refs}."]
 
 
 async def what_is_left(run: Run, events: Collection[int]) -> str:

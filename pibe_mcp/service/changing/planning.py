@@ -96,6 +96,8 @@ class Planner:
         elif isinstance(step, PartStep):
             await asyncio.to_thread(self._check_namesakes, before)
             self._explain_part(step, before)
+            if isinstance(step, RevertPart) and step.cluster != ROOT:
+                self.notes.extend(await partial.halfway_back(self.run, step, before))
         return step.clusters()
 
     async def give_tag_just(self, tag: str, images: Sequence[int]) -> None:

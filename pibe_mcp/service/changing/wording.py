@@ -152,7 +152,7 @@ def with_effect(proposal: Proposal, change: Change | None = None) -> Proposal:
     )
     annotations = Tally()
     annotations.count(_to_annotations(change, None) if change else ())
-    summary = joined(proposal.summary, effect, by=", which ")
+    summary = joined(proposal.summary, effect, by=", which " if len(proposal.intent.steps) == 1 else "; all of which ")
     return proposal.replace(summary=joined(summary, annotations.words(), by="; "))
 
 

@@ -10,6 +10,8 @@ from pibe_mcp.service.call import Call
 from pibe_mcp.service.viewing.legends import named
 from pibe_mcp.tree import filing
 
+NAMED = 6
+
 
 async def rule_steps(call: Call, after: int, last: int) -> list[tuple[int, File | Hold]]:
     """What rules did in a stretch of the log, where that is still in effect."""
@@ -25,12 +27,14 @@ async def collecting(call: Call, since: int | None) -> Collecting | None:
     tree, by_event = call.head.tree, dict[int, Collected]()
     rules, waiting = filing.rules(tree), await asyncio.to_thread(filing.waiting, tree)
     for seq, step in [] if since is None else await rule_steps(call, since, call.head.seq):
-        if step.to in tree.names and (count := int(tree.present(as_ids(step.images)).sum())):
-            entry = by_event.setdefault(seq, Collected(event=f"e{seq}", album=named(tree, step.to), filed=0, unsure=0))
+        images = as_ids(step.images)
+        if step.to in tree.names and len(images := images[tree.present(images)]):
+            empty = Collected(event=f"e{seq}", album=named(tree, step.to), filed=0, unsure=0, images=[])
+            entry = by_event.setdefault(seq, empty)
             if isinstance(step, File):
-                entry.filed = count
+                entry.filed, entry.images = len(images), [f"i{image}" for image in images[:NAMED]]
             else:
-                entry.unsure = count
+                entry.unsure = len(images)
     collected = list(by_event.values())
     if not (rules or waiting or collected):
         return None
