@@ -72,7 +72,8 @@ TOOLS = {
             "browse",
             "viewing.browse",
             "arguments.browsing.Browse",
-            "Show a cluster as a contact sheet: its sub-clusters, or its images. Start with no arguments.",
+            "Show a cluster as a contact sheet: its sub-clusters, or its images. Start with no arguments. "
+            "`by` groups it; a group's ref (s7.2) works as cluster, within and in images.",
         ),
         Tool(
             "look",
