@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PIL import Image
 
@@ -31,6 +31,14 @@ class Subject(FileSubject):
 
     image: Image.Image
     small: Image.Image
+
+
+class Filmed(NamedTuple):
+    """A model's result for a video. Its picture's vector places it in the tree, and search reads the others too."""
+
+    vector: Vectors
+    # By time, those of the frames that show something else.
+    frames: dict[int, Vectors]
 
 
 class Analyser(ABC):

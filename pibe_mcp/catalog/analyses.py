@@ -1,10 +1,10 @@
 """What each analyser has done for each image, and the results that are rows in a table."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pibe_mcp.arrays import Ids, Images
+from pibe_mcp.arrays import Ids, Images, Vectors
 from pibe_mcp.catalog.database import Database, next_try
 from pibe_mcp.storage import AMONG, as_json
 
@@ -131,10 +131,16 @@ class Analyses:
     def save_row(self, table: str, image: int, row: Sequence[object]) -> None:
         self._db.execute(f"REPLACE INTO {table} VALUES (?{', ?' * len(row)})", image, *row)
 
+    def save_frames(self, model: int, image: int, vectors: Mapping[int, Vectors]) -> None:
+        self._db.execute("DELETE FROM frames WHERE image = ? AND model = ?", image, model)
+        rows = [(image, model, time, vector.tobytes()) for time, vector in vectors.items()]
+        self._db.execute_each("INSERT INTO frames VALUES (?, ?, ?, ?)", rows)
+
     def erase(self, entry: Registration, images: Images) -> None:
-        """Its state and its rows. Vectors are in files, and are erased there."""
+        """Its state, its rows and its frames. Other vectors are in files, and are erased there."""
         among = as_json(images)
         self._db.execute(f"DELETE FROM analyses WHERE analyser = ? AND image {AMONG}", entry.id, among)
+        self._db.execute(f"DELETE FROM frames WHERE model = ? AND image {AMONG}", entry.id, among)
         if entry.results:
             self._db.execute(f"DELETE FROM {entry.results} WHERE image {AMONG}", among)
 

@@ -12,6 +12,8 @@ from pibe_mcp.storage import AMONG, as_json
 PAGE = 20_000
 # The kind of a picture that its export marks as deleted or hidden.
 LEFT_OUT = "left out"
+# The kind of a video that is part of a picture.
+LIVE = "live"
 
 
 class File(NamedTuple):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pibe_mcp.arrays import Ids, Images
 from pibe_mcp.catalog.database import Database
+from pibe_mcp.pictures.video import Video, video_of
 from pibe_mcp.storage import AMONG, as_json
 
 
@@ -16,6 +17,7 @@ class Content(NamedTuple):
     height: int | None
     format: str | None
     stand_in: bool
+    video: Video | None = None
 
     @property
     def is_known(self) -> bool:
@@ -44,8 +46,9 @@ class ImageTable:
         return self._db.ids("SELECT id FROM images WHERE excluded = 1")
 
     def contents(self, images: Images) -> dict[int, Content]:
-        query = f"SELECT id, hash, width, height, format, stand_in FROM images WHERE id {AMONG}"
-        return {image: Content(*rest) for image, *rest in self._db.rows(query, as_json(images))}
+        query = f"SELECT id, hash, width, height, format, stand_in, video FROM images WHERE id {AMONG}"
+        rows = self._db.rows(query, as_json(images))
+        return {image: Content(*rest)._replace(video=video_of(video)) for image, *rest, video in rows}
 
     def hashes(self, images: Images) -> list[str]:
         """In the order of their ids."""
@@ -72,11 +75,13 @@ class ImageTable:
         self._db.execute("REPLACE INTO versions VALUES (?, ?, ?)", content.hash, image, content.raw)
 
     def set_content(self, image: int, content: Content) -> None:
-        query = "UPDATE images SET (hash, width, height, format, stand_in, excluded) = (?, ?, ?, ?, ?, 0) WHERE id = ?"
-        self._db.execute(query, *content, image)
+        columns = "hash, width, height, format, stand_in, video, excluded"
+        query = f"UPDATE images SET ({columns}) = (?, ?, ?, ?, ?, ?, 0) WHERE id = ?"
+        self._db.execute(query, *content[:-1], content.video and content.video.stored(), image)
+        self._db.execute("DELETE FROM frames WHERE image = ?", image)
 
     def erase(self, images: Images) -> None:
-        blank = "width = NULL, height = NULL, format = NULL, logged = NULL"
+        blank = "width = NULL, height = NULL, format = NULL, video = NULL, logged = NULL"
         self._db.execute(f"UPDATE images SET {blank}, excluded = 1 WHERE id {AMONG}", as_json(images))
 
     def unlogged(self) -> Ids:

@@ -7,24 +7,33 @@ from functools import partial
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.pool import LocalPool
-from pibe_mcp.pictures.thumbnails import Thumbnails
+from pibe_mcp.pictures.thumbnails import Thumbnails, key_of
+from pibe_mcp.pictures.video import Video
 
 StampedPath = tuple[str, int, int]
 
 
-def render(side: int, sources: Sequence[StampedPath]) -> bytes | None:
-    """Runs in a worker. A file that has changed since it was scanned may be another picture, and is not shown."""
-    from pibe_mcp.pictures.decode import Unreadable, decode
+def render(side: int, sources: Sequence[StampedPath], time: int | None = None) -> bytes | None:
+    """Runs in a worker. A file that has changed since it was scanned may be another picture, and is not shown.
+
+    `time` is that of a video's frame. Without it, the video's picture is chosen anew.
+    """
+    from pibe_mcp.pictures.decode import Unreadable, decode, decode_frame
 
     for path, size, mtime in sources:
         try:
             status = os.lstat(path)
             if (status.st_size, status.st_mtime_ns) == (size, mtime):
-                image = thumbnails.shrink(decode(path, side).image, side)
+                image = decode(path, side).image if time is None else decode_frame(path, side, time)
+                image = thumbnails.shrink(image, side)
                 return thumbnails.encode(image, 88) if side > thumbnails.SIDE else thumbnails.encode_thumbnail(image)
         except (OSError, Unreadable):
             continue
     return None
+
+
+def _render_job(side: int, job: tuple[Sequence[StampedPath], int | None]) -> bytes | None:
+    return render(side, *job)
 
 
 class Pictures:
@@ -48,6 +57,22 @@ class Pictures:
         jpegs |= remade
         return {image: jpegs[content] for image, content in hashes.items() if content in jpegs}
 
+    def videos(self, ids: Iterable[int]) -> dict[int, Video]:
+        return self._visible.videos(ids)
+
+    def frames(self, image: int, times: Sequence[int]) -> dict[int, bytes]:
+        """Thumbnails of a video's frames, by time. Those that the cache has lost are made again."""
+        if not (stamp := self.stamps([image]).get(image)):
+            return {}
+        keys = {time: key_of(stamp[0], time) for time in times}
+        jpegs = self.cache.get(keys.values())
+        lost = [time for time, key in keys.items() if key not in jpegs]
+        rendered = self._render_at([(image, time) for time in lost], thumbnails.SIDE)
+        remade = {keys[time]: jpeg for time, jpeg in zip(lost, rendered, strict=True) if jpeg}
+        self.cache.put(remade)
+        jpegs |= remade
+        return {time: jpegs[key] for time, key in keys.items() if key in jpegs}
+
     def large(self, ids: Sequence[int], side: int) -> Iterator[bytes | None]:
         """In order. A thumbnail stands in for a missing original."""
         for image, jpeg in zip(ids, self._render(ids, side), strict=True):
@@ -59,10 +84,14 @@ class Pictures:
         return {image: jpeg for image, jpeg in zip(ids, self.large(ids, side), strict=True) if jpeg}
 
     def _render(self, ids: Sequence[int], side: int) -> Iterator[bytes | None]:
+        posters = {image: video.poster for image, video in self.videos(ids).items()} if ids else {}
+        return self._render_at([(image, posters.get(image)) for image in ids], side)
+
+    def _render_at(self, wanted: Sequence[tuple[int, int | None]], side: int) -> Iterator[bytes | None]:
         def sources(image: int) -> list[StampedPath]:
             return [(file.path, file.size, file.mtime) for file in self._visible.files_of([image]) if not file.missing]
 
-        for result in self._pool.map(partial(render, side), map(sources, ids)):
+        for result in self._pool.map(partial(_render_job, side), ((sources(image), time) for image, time in wanted)):
             yield result if isinstance(result, bytes) else None
 
     def close(self) -> None:

@@ -9,7 +9,7 @@ CREATE TABLE documents (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 
 CREATE TABLE images (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- the number in a ref such as i345; none is used twice
-    hash TEXT NOT NULL,  -- SHA-256 of the current content
+    hash TEXT NOT NULL,  -- of the current content, as pictures/hashes.py gives it
     width INTEGER, height INTEGER, format TEXT,  -- as displayed
     stand_in INTEGER NOT NULL DEFAULT 0,  -- so far, only its embedded preview was decoded
     missing INTEGER NOT NULL DEFAULT 0,  -- none of its files is there; the triggers below keep this true
@@ -27,7 +27,7 @@ CREATE TABLE files (
     path BLOB PRIMARY KEY, size INTEGER NOT NULL, mtime INTEGER NOT NULL,
     sidecar INTEGER NOT NULL,  -- a number that changes with its sidecars, or 0 without any
     image INTEGER, hash TEXT, raw INTEGER NOT NULL, missing INTEGER NOT NULL,
-    kind TEXT, reason TEXT,  -- unless it is a readable picture: 'unreadable', 'left out', 'video' or 'other', and why
+    kind TEXT, reason TEXT,  -- unless it is a readable picture: 'unreadable', 'left out', 'live' or 'other', and why
     due INTEGER, tries INTEGER NOT NULL DEFAULT 0  -- from when it is read again although it has not changed
 ) WITHOUT ROWID;
 CREATE INDEX files_by_image ON files (image);

@@ -21,7 +21,7 @@ from pibe_mcp.catalog.files import LEFT_OUT, File, select_files
 from pibe_mcp.catalog.kinds import KIND, Kind
 from pibe_mcp.catalog.records import COLUMNS, METADATA, Record, metadata_of
 from pibe_mcp.catalog.visible_metadata import VisibleMetadata
-from pibe_mcp.pictures.video import video_of
+from pibe_mcp.pictures.video import Video, video_of
 from pibe_mcp.storage import AMONG, as_json
 
 
@@ -136,6 +136,15 @@ class Visible(VisibleMetadata):
             return self._db.ids("SELECT id FROM images WHERE video IS NOT NULL")
         return self._db.ids(f"SELECT id FROM images LEFT JOIN metadata ON image = id WHERE {KIND} = ?", kind)
 
+    def kinds(self, ids: Images) -> dict[int, Kind]:
+        query = f"SELECT id, {KIND} FROM images LEFT JOIN metadata ON image = id WHERE id {AMONG}"
+        return dict(self._db.rows(query, as_json(ids)))
+
+    def videos(self, ids: Images) -> dict[int, Video]:
+        """Those of the images that are videos."""
+        rows = self._db.rows(f"SELECT id, video FROM images WHERE id {AMONG}", as_json(ids))
+        return {image: video for image, stored in rows if (video := video_of(stored))}
+
     # Files
 
     def has_files(self) -> bool:
@@ -175,7 +184,7 @@ class Visible(VisibleMetadata):
         return [(path, reason) for path, reason in (found if limit < 0 else found[:limit]) if os.path.lexists(path)]
 
     def other_files(self) -> dict[str, int]:
-        """How many are "unreadable", sidecars included; "video"; and "other"."""
+        """How many are "unreadable", sidecars included; "live"; and "other"."""
         kinds = Counter(dict(self._db.rows("SELECT kind, count(*) FROM files WHERE kind IS NOT NULL GROUP BY kind")))
         return kinds + Counter(unreadable=len(details.faults(self._db)))
 
@@ -206,6 +215,10 @@ class Visible(VisibleMetadata):
     def results(self, table: str, ids: Images) -> dict[int, tuple[Any, ...]]:
         """The rows of an analyser's table."""
         return {row[0]: row[1:] for row in self._db.rows(f"SELECT * FROM {table} WHERE image {AMONG}", as_json(ids))}
+
+    def frames(self, model: int) -> list[tuple[int, int, bytes]]:
+        """Each video with the time and the vector of each frame that shows something else than its picture."""
+        return self._db.rows("SELECT image, time, vector FROM frames WHERE model = ? ORDER BY image, time", model)
 
     def prints(self, ids: Images) -> list[tuple[int, bytes, float, float | None, str]]:
         """For each photo that is there: its fingerprint, aspect ratio, its camera's time in seconds, and camera."""

@@ -14,6 +14,7 @@ from pibe_mcp.arrays import Floats, Ids, Vectors, as_ids
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.spaces import Spaces
 from pibe_mcp.ranking import Index
+from pibe_mcp.ranking.frames import Frames
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -56,8 +57,13 @@ class Meaning:
         if known is None or known[0] != state:
             # In this order: an image that has a vector by the first is in the file by the second.
             lacking = self._visible.lacking(model)
-            self._index = known = state, Index(self._spaces.descriptors(model).all()), lacking
+            self._index = known = state, Index(self._spaces.descriptors(model).all(), self._frames(model)), lacking
         return known[1:]
+
+    def _frames(self, model: int) -> Frames:
+        rows, file = self._visible.frames(model), self._spaces.descriptors(model)
+        vectors = np.frombuffer(b"".join(vector for _, _, vector in rows), file.dtype).reshape(-1, file.width)
+        return Frames(as_ids(video for video, _, _ in rows), as_ids(time for _, time, _ in rows), vectors)
 
     def guess(self, tree: Tree, cluster: int) -> str | None:
         """A short name that sets an unnamed cluster apart from its siblings, if the model is confident of one."""

@@ -12,6 +12,8 @@ class Source(StrEnum):
 
     SIDECAR = "sidecar"
     EXIF = "exif"
+    # What a camera noted in a video, in local time.
+    CONTAINER = "container"
     XMP = "xmp"
     IPTC = "iptc"
     # For a scan, this is the day of the scanning.
@@ -19,6 +21,8 @@ class Source(StrEnum):
     TAKEOUT = "takeout"
     ICLOUD = "icloud"
     NAME = "name"
+    # When a video's file was written, in UTC. A messenger or an editor writes it anew.
+    CONTAINER_CREATED = "container_created"
     # Some programs put the capture time here, and others the day on which they made the sidecar.
     SIDECAR_CREATED = "sidecar_created"
     MODIFIED = "modified"
@@ -37,7 +41,8 @@ YEAR, MONTH, DAY, SECOND = 4, 7, 10, 19
 UTC_OFFSET = "+00:00"
 
 _TRUST = list(Source)
-_OF_THE_FILE = (Source.DIGITISED, Source.SIDECAR_CREATED, Source.MODIFIED)
+_OF_THE_FILE = (Source.DIGITISED, Source.CONTAINER_CREATED, Source.SIDECAR_CREATED, Source.MODIFIED)
+_IN_UTC = (Source.TAKEOUT, Source.ICLOUD, Source.CONTAINER_CREATED)
 _DATE = re.compile(
     r"(\d{4})(?:[-:/.](\d\d?)(?:[-:/.](\d\d?)(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)?)?)?)?", re.ASCII
 )
@@ -100,13 +105,15 @@ def _refined(best: Date, other: Date) -> Date:
     # That a file was made in the year which someone typed does not say that the picture is from that day.
     if other.taken.startswith(best.taken) and (len(best.taken) == DAY or other.source not in _OF_THE_FILE):
         return other
-    # An export gives UTC. A name such as IMG_20190704_180211 has the same moment in local time, and so shows the zone.
-    in_utc = best.source in (Source.TAKEOUT, Source.ICLOUD) and best.offset == UTC_OFFSET
-    if in_utc and other.source == Source.NAME and len(other.taken) == SECOND and not other.offset:
-        zone = zone_between(other.taken, best.taken, timedelta(minutes=2))
-        if zone is not None:
-            hours, minutes = divmod(abs(zone) // timedelta(minutes=1), 60)
-            return Date(other.taken, f"{'-' if zone < timedelta() else '+'}{hours:02}:{minutes:02}", best.source)
+    # Exports and videos give UTC. A name such as IMG_20190704_180211 has the same moment in local time, and so shows
+    # the zone.
+    for utc, local in ((best, other), (other, best)):
+        is_local = local.source == Source.NAME and len(local.taken) == SECOND and not local.offset
+        if is_local and utc.source in _IN_UTC and utc.offset == UTC_OFFSET:
+            zone = zone_between(local.taken, utc.taken, timedelta(minutes=2))
+            if zone is not None:
+                hours, minutes = divmod(abs(zone) // timedelta(minutes=1), 60)
+                return Date(local.taken, f"{'-' if zone < timedelta() else '+'}{hours:02}:{minutes:02}", best.source)
     return best
 
 

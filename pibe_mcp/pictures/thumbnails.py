@@ -38,6 +38,11 @@ def opened(jpeg: bytes) -> Image.Image:
     return Image.open(io.BytesIO(jpeg), formats=["JPEG"])
 
 
+def key_of(content: str, time: int | None) -> str:
+    """In the cache: of a content's picture, or of a video's frame at a time."""
+    return content if time is None else f"{content}@{time}"
+
+
 class Thumbnails:
     def __init__(self, path: Path, *, writable: bool) -> None:
         self._db = Disposable(path, SCHEMA, writable=writable)
@@ -51,7 +56,9 @@ class Thumbnails:
             self._db.write(lambda db: db.executemany("REPLACE INTO thumbnails VALUES (?, ?)", jpegs.items()))
 
     def erase(self, hashes: Iterable[str]) -> None:
-        self._db.write(lambda db: db.executemany("DELETE FROM thumbnails WHERE hash = ?", [(h,) for h in hashes]))
+        """With their frames, whose keys sort before the hash followed by an A."""
+        query = "DELETE FROM thumbnails WHERE hash >= ?1 AND hash < ?1 || 'A'"
+        self._db.write(lambda db: db.executemany(query, [(content,) for content in hashes]))
 
     def close(self) -> None:
         self._db.close()

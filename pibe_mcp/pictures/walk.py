@@ -140,6 +140,7 @@ class Walk:
         files: dict[str, tuple[int, int]] = {}
         attached: dict[str, int] = {}
         tables: list[str] = []
+        private: list[str] = []
         for entry in entries:
             try:
                 status = entry.stat(follow_symlinks=False)
@@ -150,7 +151,7 @@ class Walk:
             if not S_ISREG(status.st_mode):
                 others.append(entry)
             elif entry.name in suspects and self._keeps_out(entry.path, False):
-                continue
+                private.append(entry.name)
             elif cloud and getattr(status, litter.CLOUD_FIELD) & cloud:
                 self.passed.append((entry.path, litter.PLACEHOLDER))
             elif name[0] != "." and not name.endswith(endings):
@@ -168,7 +169,7 @@ class Walk:
                 if not name.endswith(SIDECAR_ENDINGS):
                     files[entry.path] = (status.st_size, status.st_mtime_ns)
         self.files |= files
-        self.listings[folder] = Listing(list(files), attached, tables)
+        self.listings[folder] = Listing(list(files), attached, tables, tuple(private))
         return others
 
     def _subfolders(self, entries: list[DirEntry]) -> Iterator[str]:

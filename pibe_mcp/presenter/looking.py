@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 
+from pibe_mcp import clock
 from pibe_mcp.pictures.dates import Source
 from pibe_mcp.presenter.sheets import heading
 from pibe_mcp.results.common import way
-from pibe_mcp.results.looking import ImageDetails, Looked
+from pibe_mcp.results.looking import ImageDetails, Looked, VideoDetails
 from pibe_mcp.text import joined, listed, quoted
 
 _SOURCES: dict[str, str] = {
     Source.SIDECAR: "its XMP sidecar",
     Source.EXIF: "EXIF",
+    Source.CONTAINER: "the video",
     Source.XMP: "XMP",
     Source.IPTC: "IPTC",
     Source.DIGITISED: "when it was digitised",
     Source.TAKEOUT: "Google Takeout",
     Source.ICLOUD: "iCloud's Photo Details",
     Source.NAME: "the file name",
+    Source.CONTAINER_CREATED: "when the video's file was written",
     Source.SIDECAR_CREATED: "its sidecar's creation date, so it may be older",
     Source.MODIFIED: "its ModifyDate, so it may be older",
 }
@@ -32,6 +35,7 @@ def _details(image: ImageDetails) -> str:
     location = image.location
     return joined(
         f"{image.ref} {image.width}×{image.height} {image.format}",
+        _video(image.video) if image.video else image.kind == "screenshot" and "screenshot",
         image.guess,
         _date(image),
         image.camera and f"camera {quoted(image.camera)}",
@@ -43,10 +47,17 @@ def _details(image: ImageDetails) -> str:
         _names("tags", image.tags),
         _names("its export has it in", image.source_albums),
         image.left_out,
-        f"at {location[0]:.5f}, {location[1]:.5f}" if location else image.has_location and "has a location",
+        image.place and f"place {quoted(image.place.label)}",
+        location and f"at {location[0]:.5f}, {location[1]:.5f}",
         f"in {way(image.path)}",
         ("missing, last at " if image.missing else "") + listed(list(map(quoted, image.paths)), 4),
     )
+
+
+def _video(video: VideoDetails) -> str:
+    times = ", ".join(clock.position(time, video.duration) for time in video.frames)
+    gaps = video.partial and "(others were out of reach: the file is damaged, or too costly to read)"
+    return joined(f"{video.codec} video of {clock.length(video.duration)}, with frames at {times}", gaps, by=" ")
 
 
 def _date(image: ImageDetails) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pibe_mcp import clock
 from pibe_mcp.presenter.sheets import heading
 from pibe_mcp.results.searching import ClusterOfHits, Searched
 from pibe_mcp.results.sheets import ShownTile
@@ -56,7 +57,14 @@ def _runs(tiles: list[ShownTile]) -> list[list[ShownTile]]:
 def _run(tiles: list[ShownTile]) -> str:
     """As in "#4–6 i20 i7 i31"."""
     last = f"–{tiles[-1].rank}" if len(tiles) > 1 else ""
-    return f"#{tiles[0].rank}{last} {' '.join(tile.ref for tile in tiles)}"
+    return f"#{tiles[0].rank}{last} {' '.join(map(_ref, tiles))}"
+
+
+def _ref(tile: ShownTile) -> str:
+    if tile.duration is None:
+        return tile.ref
+    at = tile.at is not None and f"at {clock.position(tile.at, tile.duration)}"
+    return f"{tile.ref} ({joined(f'video {clock.length(tile.duration)}', at, by=', ')})"
 
 
 def _shares(clusters: list[ClusterOfHits]) -> str:

@@ -114,7 +114,8 @@ def _findings(found: Findings) -> str:
 
 def _totals(result: State) -> str:
     kind = "an imported" if result.descriptor == "imported" else f"a {result.descriptor}"
-    tree = joined(f"{counted(result.images, 'image')} in {kind} tree", result.k and "paper preset", by=", ")
+    images = joined(counted(result.images, "image"), result.videos and f"({counted(result.videos, 'video')})", by=" ")
+    tree = joined(f"{images} in {kind} tree", result.k and "paper preset", by=", ")
     return joined(tree, f"head {result.head}", result.read_only and "read-only")
 
 
@@ -203,8 +204,10 @@ def _left_out(result: State) -> Iterator[str]:
         albums = counted(result.albums_to_import, "album")
         ways = '`pibe import albums`, or preview {"do": "import_albums"}'
         yield f"A Takeout or iCloud export has {albums} to import: {ways}."
-    if result.videos or result.other_files:
-        yield f"Left alone: {counted(result.videos, 'video')}, {counted(result.other_files, 'other file')}."
+    if result.live_photos:
+        yield f"Part of a Live Photo, and so not listed: {counted(result.live_photos, 'video')}."
+    if result.other_files:
+        yield f"Left alone: {counted(result.other_files, 'other file')}."
     if result.passed:
         yield "Passed over: " + "; ".join(f"{number:,} × {reason}" for reason, number in result.passed.items())
     if result.has_exclusions:

@@ -6,11 +6,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.files import File
 from pibe_mcp.catalog.visible import Hidden
 from pibe_mcp.errors import PibeError
+from pibe_mcp.pictures.hashes import hash_of, is_sampled
 from pibe_mcp.pictures.ignore import Rule
 from pibe_mcp.pictures.rules import Doubt
 from pibe_mcp.pictures.walk import Walk, files_in
@@ -123,14 +125,16 @@ def _look_out_of_sight(
     compared_until, absorbed = catalog.scan_state.load().compared_until, defaultdict(set)
     for place, doubt in places.items() if by_size else ():
         for path, status in files_in(place):
-            content = None
-            for file in by_size.get(status.st_size, ()):
+            if status.st_size not in by_size:
+                continue
+            content, hashed = None, cache(partial(_hash, path))
+            for file in by_size[status.st_size]:
                 root = next((root for root in found.rules.away if file.path.startswith(root)), None)
                 moved = file.mtime == status.st_mtime_ns
                 if root and (place in backups or not moved):
                     continue
                 if not moved and file.hash and (not file.missing or _changed_at(status) > compared_until):
-                    content, private.compared = content or _hash(path), True
+                    content, private.compared = hashed(sampled=is_sampled(file.hash)), True
                 if not moved and (content is None or content != file.hash):
                     continue
                 if verdict := doubt or (root and Doubt(os.path.dirname(root), AWAY, AWAY_REMEDY)):
@@ -158,9 +162,9 @@ def _digest(path: str) -> str:
     return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
-def _hash(path: str) -> str | None:
-    with suppress(OSError), open(path, "rb", buffering=0) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _hash(path: str, *, sampled: bool) -> str | None:
+    with suppress(OSError):
+        return hash_of(path, sampled=sampled)
     return None
 
 

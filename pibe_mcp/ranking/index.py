@@ -1,17 +1,18 @@
 """Ranking a collection's images by text, examples and marks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pibe_mcp.arrays import Ids
+from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.ranking.correction import corrected
 from pibe_mcp.ranking.cut import LOW, thinnest, valley
 from pibe_mcp.ranking.features import Features, Floats, at_most
 from pibe_mcp.ranking.feedback import Learner, Query
+from pibe_mcp.ranking.frames import Frames, Matches
 from pibe_mcp.ranking.norm import Norm
 from pibe_mcp.ranking.orders import varied
 from pibe_mcp.ranking.screen import Screen
@@ -36,12 +37,15 @@ class Ranking:
     """Falling: the score at each rank, before marks corrected the order. They compare only within one ranking."""
     cut: int | None
     """How many leading candidates seem to be the subject, which can be 0 or more than `ids` holds; None if unclear."""
+    moments: dict[int, int] = field(default_factory=dict)
+    """For the videos that matched by another frame than their picture, that frame's time."""
 
 
 class Index:
     """Ranks the rows of `vectors` (N, D), int8 directions or int16 histograms. Threads may share one."""
 
-    def __init__(self, vectors: NDArray[np.integer[Any]]) -> None:
+    def __init__(self, vectors: NDArray[np.integer[Any]], frames: Frames | None = None) -> None:
+        self._frames = frames or Frames(as_ids(()), as_ids(()), vectors[:0])
         self._features = Features(vectors)
         self._screen = Screen(self._features)
 
@@ -70,10 +74,12 @@ class Index:
         """
         unlike = np.unique(np.asarray(unlike, np.int64))
         like = np.setdiff1d(np.asarray(like, np.int64), unlike)
-        liked, unliked = (self._rows(at_most(MARKS, ids)) for ids in (like, unlike))
+        words = self._words(text, without)
+        # A video that is marked in a search by text was judged by the frame that matched the words.
+        liked, unliked = (self._rows(at_most(MARKS, ids), None if text is None else words) for ids in (like, unlike))
         if examples is not None:
             liked = np.vstack([liked, self._features.of(at_most(MARKS, examples))])
-        words, marks = self._words(text, without), len(liked) + len(unliked)
+        marks = len(liked) + len(unliked)
         enough = max(len(liked), len(unliked)) >= ENOUGH
         # The words know more than a few marks do. Those change the order below, and leave the cut alone.
         learnt = enough if text is not None else len(liked) > 1 or len(unliked) > 0
@@ -88,7 +94,8 @@ class Index:
             query = self._steered(query, words, liked)
 
         first, last = _places(candidates, like), _places(candidates, unlike)
-        scores, shortlist = self._score(candidates, query, depth + MARGIN + len(last))
+        matches = self._frames.better(self._features, candidates, query.direction)
+        scores, shortlist = self._score(candidates, query, depth + MARGIN + len(last), matches)
         threshold, steady = None, enough and len(liked) > 0
         if steady:
             # The liked images show where the subject lies, even when they are not candidates.
@@ -112,10 +119,15 @@ class Index:
             stretch = ids[len(first) : len(ids) - np.isin(last, shortlist).sum()][:TOP]
             hits = cut - len(first) if cut and steady else 0
             stretch[:] = self._corrected(stretch, hits, words, liked, unliked)
-        return Ranking(ids[:depth], scores[order[:depth]], cut)
+        videos, times = candidates[matches.places], self._frames.times[matches.rows]
+        ranked = np.isin(videos, ids[:depth])
+        moments = dict(zip(videos[ranked].tolist(), times[ranked].tolist(), strict=True))
+        return Ranking(ids[:depth], scores[order[:depth]], cut, moments)
 
     def cosines(self, ids: Ids, text: Floats) -> Floats:
-        return self._features.scores(ids, text)
+        cosines, matches = self._features.scores(ids, text), self._frames.better(self._features, ids, text)
+        cosines[matches.places] = matches.scores
+        return cosines
 
     def vary(self, ranking: Ids, cut: int | None) -> tuple[Ids, int | None]:
         """The ranking with the best that don't resemble each other first, and how many lead it that were hits."""
@@ -125,8 +137,13 @@ class Index:
             cut = int(np.argmax(order >= cut))
         return np.concatenate([top[order], ranking[TOP:]]), cut
 
-    def _rows(self, ids: Ids) -> Floats:
-        return self._features.of(self._features.vectors[ids])
+    def _rows(self, ids: Ids, direction: Floats | None = None) -> Floats:
+        """With a direction, each video has the frame that lies furthest along it."""
+        rows = self._features.vectors[ids]
+        if direction is not None:
+            matches = self._frames.better(self._features, ids, direction)
+            rows[matches.places] = self._frames.features.vectors[matches.rows]
+        return self._features.of(rows)
 
     def _words(self, text: Floats | None, without: Floats | None) -> Floats:
         """One direction for both, whose scores are in standard deviations. It is all zeros if there is neither."""
@@ -146,7 +163,7 @@ class Index:
 
     def _corrected(self, ids: Ids, hits: int, words: Floats, liked: Floats, unliked: Floats) -> Ids:
         """`ids` in the order of the words, corrected around the marks. The first `hits` stay ahead of the others."""
-        norm, rows, marks = self._norm, self._rows(ids), np.vstack([liked, unliked])
+        norm, rows, marks = self._norm, self._rows(ids, words), np.vstack([liked, unliked])
         if len(liked) >= ENOUGH:
             words = norm.standard(words + LIKES * self._learner.telling(liked))
         odds = corrected(
@@ -154,16 +171,18 @@ class Index:
         )
         return ids[np.lexsort((-odds, np.arange(len(ids)) >= hits))]
 
-    def _score(self, candidates: Ids, query: Query, count: int) -> tuple[Floats, Ids]:
+    def _score(self, candidates: Ids, query: Query, count: int, matches: Matches) -> tuple[Floats, Ids]:
         """Every candidate's score, and the places of about the best `count`, whose scores are exact."""
         features = self._features
         if len(candidates) <= max(count, len(features.vectors) // 64):
             scores, shortlist = np.empty(len(candidates), np.float32), np.arange(len(candidates))
         else:
             scores = self._screen.scores(query.direction)[candidates]
+            scores[matches.places] = matches.scores
             bar = np.partition(scores, -count)[-count]
             shortlist = np.flatnonzero(scores >= bar)
         scores[shortlist] = features.scores(candidates[shortlist], query.direction)
+        scores[matches.places] = matches.scores
         scores += query.offset
         return scores, shortlist
 

@@ -8,8 +8,31 @@ from pibe_mcp.results.sheets import Shown
 
 
 @dataclass(kw_only=True)
+class VideoDetails:
+    """Times are in seconds."""
+
+    duration: float
+    codec: str
+    # The frames that were taken from it, and whether damage or a limit kept others out of reach.
+    frames: list[float]
+    partial: bool
+
+
+@dataclass(kw_only=True)
+class PlaceDetails:
+    """Far from any town there is only a country, and on the open sea not even that."""
+
+    label: str
+    town: str | None
+    region: str | None
+    country: str | None
+
+
+@dataclass(kw_only=True)
 class ImageDetails:
     ref: str
+    kind: Literal["photo", "video", "screenshot"]
+    video: VideoDetails | None = None
     paths: list[str]
     guess: str | None
     width: int
@@ -33,6 +56,7 @@ class ImageDetails:
     cluster: str
     path: list[Cluster]
     has_location: bool
+    place: PlaceDetails | None = None
     location: list[float] | None = None
 
 

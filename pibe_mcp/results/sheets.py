@@ -20,6 +20,10 @@ class ShownTile:
     mark: Literal["moved", "new", "out", "best"] | None = None
     section: str | None = None
     rank: int | None = None
+    # For an image's tile. A video has its length, and `at` if a search matched that frame of it; both in seconds.
+    kind: Literal["photo", "video", "screenshot"] | None = None
+    duration: float | None = None
+    at: float | None = None
     # The rest is for a legend, and each kind of sheet fills in some of it.
     parent: str | None = None
     file: str | None = None

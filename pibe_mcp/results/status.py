@@ -109,7 +109,9 @@ class State(Lists):
     in_no_album: int
     # How many albums of Takeout and iCloud exports have images that are in no album here.
     albums_to_import: int
+    # How many of the images are videos, and how many videos are part of a picture instead.
     videos: int
+    live_photos: int
     other_files: int
     passed: dict[str, int]
     has_exclusions: bool

@@ -83,7 +83,8 @@ class Analysis:
             content = self._catalog.images.contents([image])[image]
             if content.stand_in and first.content.hash == content.hash:
                 self._catalog.images.set_content(image, first.content)
-                batch.thumbnails[content.hash], self.replaced_previews = first.thumbnail, True
+                batch.keep_thumbnails(first)
+                self.replaced_previews = True
         others = [(other, outcome) for other, outcome in attempts[1:] if isinstance(outcome, Analysed)]
         if first.shot and not file.raw:
             self._check_pairs(image, first.shot, others)

@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pibe_mcp.analysers.analyser import Analyser, TableAnalyser
+from pibe_mcp.analysers.analyser import Analyser, Filmed, TableAnalyser
 from pibe_mcp.arrays import Vectors, as_ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.pictures.pool import Failed
+from pibe_mcp.pictures.thumbnails import key_of
+from pibe_mcp.scanning.reading import Reading
 
 T = TypeVar("T")
 BATCH_FILES, BATCH_SECONDS = 256, 2.0
@@ -64,6 +66,10 @@ class Batch:
                     some = [image for image, its in stored.items() if its == final]
                     self._analyses.note_results(analyser, self._running[analyser].version, some, final=final)
 
+    def keep_thumbnails(self, reading: Reading) -> None:
+        self.thumbnails[reading.content.hash] = reading.thumbnail
+        self.thumbnails |= {key_of(reading.content.hash, time): jpeg for time, jpeg in reading.frames.items()}
+
     def store(self, analyser: int, image: int, result: Any, *, from_stand_in: bool) -> None:
         running = self._running[analyser]
         if isinstance(result, Failed):
@@ -71,6 +77,10 @@ class Batch:
             return
         if isinstance(running, TableAnalyser):
             self._analyses.save_row(running.name, image, result)
+        elif isinstance(result, Filmed):
+            self._vectors[analyser][image] = result.vector
+            dtype = self._collection.spaces.descriptors(analyser).dtype
+            self._analyses.save_frames(analyser, image, {at: each.astype(dtype) for at, each in result.frames.items()})
         else:
             self._vectors[analyser][image] = result
         self._stored[analyser][image] = running.per_file or not from_stand_in

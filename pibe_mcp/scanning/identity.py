@@ -58,7 +58,19 @@ class Identity:
             return known[0]
         if file and file.image and self._may_be(file.image, path, reading) and self._looks_like(file.image, reading):
             return file.image
-        return self._twin_beside(path, reading) or self._twin_elsewhere(path, reading)
+        if reading.content.video:
+            return None
+        return self._twin_beside(path, reading) or self._twin_elsewhere(path, reading) or self._its_clip(reading)
+
+    def _its_clip(self, reading: Reading) -> int | None:
+        """A Live Photo's video that came first was taken for an item. Its picture takes that over, album and all."""
+        for clip in filter(None, map(self._catalog.files.at, () if reading.content.raw else reading.live_clips)):
+            if clip.image and self._is_video(clip.image) and not self._catalog.files.has_other(clip.image, clip.path):
+                return clip.image
+        return None
+
+    def _is_video(self, image: int) -> bool:
+        return self._catalog.images.contents([image])[image].video is not None
 
     def _is_in_doubt(self, file: File | None, image: int) -> bool:
         """A RAW that is read again has to show anew that it goes with its JPEG."""
@@ -74,7 +86,9 @@ class Identity:
     def _looks_like(self, image: int, reading: Reading) -> bool:
         content = self._catalog.images.contents([image])[image].hash
         if old := self._fresh.get(content) or self._cache.get([content]).get(content):
-            return same_picture(thumbnails.opened(old), thumbnails.opened(reading.thumbnail))
+            # An edit of a video may make another of its frames the picture.
+            jpegs = reading.frames.values() or [reading.thumbnail]
+            return any(same_picture(thumbnails.opened(old), thumbnails.opened(jpeg)) for jpeg in jpegs)
         known, new = self._catalog.analyses.row("prints", image), reading.results.get("prints")
         return bool(known and isinstance(new, tuple) and same_print(known[0], new[0]))
 
@@ -85,7 +99,7 @@ class Identity:
         """
         for other in filter(None, map(self._catalog.files.at, self._namesakes.of(path))):
             if other.image and not other.missing and other.raw != reading.content.raw:
-                if not self._may_be(other.image, path, reading):
+                if self._is_video(other.image) or not self._may_be(other.image, path, reading):
                     continue
                 shot = self._catalog.details.shot(other.image)
                 if shot and reading.shot and at_one_time(shot, reading.shot):

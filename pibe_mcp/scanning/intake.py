@@ -2,14 +2,16 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pibe_mcp.catalog.files import File
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.pictures.pool import Failed, Pool
 from pibe_mcp.pictures.walk import Walk
 from pibe_mcp.scanning.batching import Batch, Running, batches
+from pibe_mcp.scanning.copies import Copies
 from pibe_mcp.scanning.identity import Identity, Namesakes
-from pibe_mcp.scanning.reading import Assignment, Reading, Refused, read, recognise
+from pibe_mcp.scanning.reading import LIVE_CLIP, Assignment, Reading, Refused, read, recognise
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +22,7 @@ class Intake:
         self.paths = sorted(set(paths))
         self._unread = set(paths)
         self._entries = self._catalog.analyses.entries()
+        self._copies = Copies(self._catalog, self._unread)
 
     def link(self) -> Iterator[int]:
         """Files that were only moved, copied or touched are known by their hash, and are not decoded."""
@@ -30,10 +33,10 @@ class Intake:
         likely = [path for path in self.paths if self._found.files[path][0] in sizes and path not in due]
         jobs = ((path, self._found.sidecars.of(path)) for path in likely)
         linked = set()
-        for batch in batches(zip(likely, self._pool.map(recognise, jobs), strict=True)):
+        outcomes = map(self._recognised, likely, self._pool.map(recognise, jobs))
+        for batch in batches(zip(likely, outcomes, strict=True)):
             with self._catalog.transaction():
-                for path, outcome in batch:
-                    content, left_out = (None, False) if isinstance(outcome, Failed) else outcome
+                for path, (content, left_out) in batch:
                     if isinstance(content, str) and (known := images.with_content(content)):
                         image, raw = known
                         current = images.contents([image])[image]
@@ -51,7 +54,8 @@ class Intake:
         self._entries, analysers = self._catalog.analyses.entries(), tuple(running.values())
         requests = (Assignment(path, self._found.sidecars.of(path), analysers, stand_ins) for path in self.paths)
         done, namesakes = 0, Namesakes(self._found)
-        for results in batches(zip(self.paths, self._pool.map(read, requests), strict=True)):
+        outcomes = map(self._proven, self.paths, self._pool.map(read, requests))
+        for results in batches(zip(self.paths, outcomes, strict=True)):
             with Batch(self._collection, running).saving() as batch:
                 identity = Identity(self._collection, namesakes, self._unread, batch.thumbnails)
                 for path, result in results:
@@ -60,6 +64,17 @@ class Intake:
                     else:
                         self._refuse(path, Refused.of(result))
             yield (done := done + len(results))
+
+    def _recognised(self, path: str, outcome: tuple[str | Refused, bool] | Failed) -> tuple[str | Refused, bool]:
+        content, left_out = (Refused.of(outcome), False) if isinstance(outcome, Failed) else outcome
+        return self._copies.proven(path, content) if isinstance(content, str) else content, left_out
+
+    def _proven(self, path: str, outcome: Reading | Refused | Failed) -> Reading | Refused | Failed:
+        if not isinstance(outcome, Reading):
+            return outcome
+        if isinstance(content := self._copies.proven(path, outcome.content.hash), Refused):
+            return content
+        return replace(outcome, content=outcome.content._replace(hash=content))
 
     def _file(self, path: str) -> File:
         return File(path, *self._found.files[path], self._found.sidecars.stamp(path))
@@ -92,7 +107,12 @@ class Intake:
         if new_content:
             catalog.images.set_content(image, content)
             catalog.analyses.make_due([image], [entry.id for entry in self._entries if is_new or not entry.per_file])
-            batch.thumbnails[content.hash] = reading.thumbnail
+            batch.keep_thumbnails(reading)
+        for clip in filter(None, map(catalog.files.at, reading.live_clips)):
+            if clip.image == image:
+                catalog.files.save(
+                    clip._replace(image=None, missing=True, kind=LIVE_CLIP.kind, reason=LIVE_CLIP.reason)
+                )
         alone = is_new or not catalog.files.has_other(image, path)
         for identity, analyser in running.items():
             result = reading.results[analyser.name]

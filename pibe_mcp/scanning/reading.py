@@ -1,17 +1,20 @@
 """What a worker does with one file: decode it once, for all the analysers that are due. Dask runs the same code."""
 
-import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pibe_mcp.analysers.analyser import Analyser, FileSubject, Subject
-from pibe_mcp.catalog.files import LEFT_OUT, File
+from PIL import Image
+
+from pibe_mcp.analysers.analyser import Analyser, FileSubject, Filmed, Model, Subject
+from pibe_mcp.catalog.files import LEFT_OUT, LIVE, File
 from pibe_mcp.catalog.images import Content
 from pibe_mcp.errors import PibeError
-from pibe_mcp.pictures import thumbnails
+from pibe_mcp.pictures import hashes, thumbnails
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.pictures.pool import Failed
+from pibe_mcp.pictures.scenes import other_scenes
 from pibe_mcp.pictures.sidecars.beside import Beside
 from pibe_mcp.pictures.sidecars.reading import Surroundings
 
@@ -40,6 +43,9 @@ class Analysed:
 class Reading(Analysed):
     content: Content
     thumbnail: bytes
+    # The thumbnails of a video's frames, by time; and the paths of the videos that are part of a picture.
+    frames: dict[int, bytes]
+    live_clips: tuple[str, ...]
 
 
 @dataclass
@@ -57,16 +63,31 @@ class Refused:
         return Refused("unreadable", failure.reason, True, True) if isinstance(failure, Failed) else failure
 
 
+LIVE_CLIP = Refused(LIVE, "the file is a Live Photo's video")
+
+
 def _unreachable(error: OSError) -> Refused:
     return Refused("unreadable", f"the file cannot be read: {(error.strerror or 'input error').lower()}", passing=True)
 
 
-def content_hash(path: str) -> str | Refused:
+def _hash(path: str, *, sampled: bool) -> str | Refused:
     try:
-        with open(path, "rb", buffering=0) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashes.hash_of(path, sampled=sampled)
     except OSError as error:
         return _unreachable(error)
+
+
+def whole_hash(path: str) -> str | Refused:
+    return _hash(path, sampled=False)
+
+
+def content_hash(path: str) -> str | Refused:
+    with suppress(OSError):
+        if os.path.getsize(path) > hashes.SAMPLED_ABOVE:
+            from pibe_mcp.pictures.decode import holds_video
+
+            return _hash(path, sampled=holds_video(path))
+    return whole_hash(path)
 
 
 def recognise(job: tuple[str, Beside | None]) -> tuple[str | Refused, bool]:
@@ -91,22 +112,45 @@ def read(request: Assignment) -> Reading | Refused:
     # One that is in the collection already stays, since it may be in an album.
     if not request.known and surroundings.left_out:
         return Refused(LEFT_OUT, surroundings.left_out)
+    if not request.known and surroundings.is_live_clip:
+        return LIVE_CLIP
     try:
         decoded = decode(request.path, thumbnails.SIDE, stand_in=request.stand_in)
     except NotAPicture as error:
-        return Refused(error.kind, str(error))
+        return Refused("other", str(error))
     except Unreadable as error:
         memory = isinstance(error.__cause__, MemoryError)
         return Refused("unreadable", str(error), passing=memory or _is_the_disks(error), costly=memory)
     if isinstance(found := _known_hash(request.known) if request.known else content_hash(request.path), Refused):
         return found
-    small = thumbnails.shrink(decoded.image, thumbnails.SIDE)
+
+    def subject(image: Image.Image) -> Subject:
+        return Subject(decoded.metadata, surroundings, image, thumbnails.shrink(image, thumbnails.SIDE))
+
+    picture, frames = subject(decoded.image), {time: subject(frame) for time, frame in decoded.frames.items()}
+    results = _analyse(request.analysers, picture)
+    if decoded.video:
+        others = {time: frames[time] for time in other_scenes(decoded.frames, decoded.video.poster)}
+        results |= _with_frames(request.analysers, results, others)
     return Reading(
-        _analyse(request.analysers, Subject(decoded.metadata, surroundings, decoded.image, small)),
+        results,
         decoded.metadata.shot,
-        Content(found, decoded.width, decoded.height, decoded.format, decoded.stand_in),
-        thumbnails.encode_thumbnail(small),
+        Content(found, decoded.width, decoded.height, decoded.format, decoded.stand_in, decoded.video),
+        thumbnails.encode_thumbnail(picture.small),
+        {time: thumbnails.encode_thumbnail(frame.small) for time, frame in frames.items()},
+        () if request.known else surroundings.live_clips,
     )
+
+
+def _with_frames(analysers: tuple[Analyser, ...], results: Results, frames: dict[int, Subject]) -> Results:
+    """The models' results for a video, given those for its picture."""
+    models = tuple(each for each in analysers if isinstance(each, Model) and not isinstance(results[each.name], Failed))
+    filmed = {model.name: Filmed(results[model.name], {}) for model in models}
+    for time, frame in frames.items():
+        for name, vector in _analyse(models, frame).items():
+            if not isinstance(vector, Failed):
+                filmed[name].frames[time] = vector
+    return filmed
 
 
 def read_again(request: Assignment) -> Analysed | Refused:

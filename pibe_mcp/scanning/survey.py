@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.details import Matched
-from pibe_mcp.catalog.files import LEFT_OUT
+from pibe_mcp.catalog.files import LEFT_OUT, LIVE, File
 from pibe_mcp.pictures.walk import Walk
 
 
@@ -61,13 +61,20 @@ def note_sidecars(catalog: Catalog, found: Walk, changes: Survey) -> int:
         altered = [
             file._replace(sidecar=now) for file in files if (now := found.sidecars.stamp(file.path)) != file.sidecar
         ]
+        again = {file.path for file in altered if _may_be_an_item_now(file, found)}
         with catalog.transaction():
             for file in altered:
-                catalog.files.save(file._replace(due=0) if file.kind == LEFT_OUT else file)
+                catalog.files.save(file._replace(due=0) if file.path in again else file)
             catalog.analyses.files_changed([file.image for file in altered if file.image])
             catalog.details.note_matched(matched)
-        changes.changed += [file.path for file in altered if file.kind == LEFT_OUT]
+        changes.changed += again
     return sum(folder.unclaimed for folder in matched.values())
+
+
+def _may_be_an_item_now(file: File, found: Walk) -> bool:
+    """A Live Photo's video is judged anew beside another picture, but not without any: that may have become private."""
+    beside = found.sidecars.of(file.path)
+    return file.kind == LEFT_OUT or (file.kind == LIVE and beside is not None and bool(beside.stills))
 
 
 def drop_old_paths(catalog: Catalog, found: Walk, changes: Survey) -> None:

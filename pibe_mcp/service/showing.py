@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from pibe_mcp.arrays import Ids
+from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.trail import Trail
 from pibe_mcp.results.sheets import Shown, ShownTile
@@ -23,7 +24,18 @@ def show(call: Call, view: View, sheet: Sheet, *, images: Ids | None = None, ori
     ref = f"s{call.collection.trail.add_sheet(SHEET.dump_json(sheet, exclude_defaults=True).decode(), stored)}"
     jpeg = None if call.caller.canvas else call.collection.painter.paint(sheet, ref, originals=originals)
     tiles = list(map(shown_tile, sheet.tiles))
+    _add_kinds(call.collection.visible, sheet.tiles, tiles)
     return Shown(sheet=ref, title=sheet.title, size=(sheet.width, sheet.height), tiles=tiles, jpeg=jpeg)
+
+
+def _add_kinds(visible: Visible, tiles: list[Tile], shown: list[ShownTile]) -> None:
+    kinds = visible.kinds(tile.image for tile in tiles if not tile.is_cluster)
+    videos = visible.videos(image for image, kind in kinds.items() if kind == "video")
+    for tile, facts in zip(tiles, shown, strict=True):
+        if not tile.is_cluster:
+            facts.kind = kinds.get(tile.image)
+            if video := videos.get(tile.image):
+                facts.duration, facts.at = video.duration / 1_000, None if tile.at is None else tile.at / 1_000
 
 
 def shown_tile(tile: Tile) -> ShownTile:

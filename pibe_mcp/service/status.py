@@ -3,6 +3,7 @@
 import asyncio
 from typing import Literal
 
+from pibe_mcp.catalog.files import LIVE
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import command
 from pibe_mcp.collection.jobs import Job
@@ -139,7 +140,8 @@ def _state(
         read_only=not collection.writable,
         in_no_album=count - sum(tree[path[0]].count for path in albums if len(path) == 1),
         albums_to_import=albums_to_import(visible, tree),
-        videos=others.get("video", 0),
+        videos=int(tree.present(visible.of_kind("video")).sum()),
+        live_photos=others.get(LIVE, 0),
         other_files=others.get("other", 0),
         passed=report.passed,
         has_exclusions=bool(report.excluded or guard.settings.excludes),

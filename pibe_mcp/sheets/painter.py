@@ -5,15 +5,18 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 from PIL import Image
 
 from pibe_mcp.catalog.pictures import Pictures
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.pool import usable_cores
+from pibe_mcp.pictures.video import Video
+from pibe_mcp.sheets.film import Film
 from pibe_mcp.sheets.layout import GAP, HEADER, HEADING, WIDEST_TILE
 from pibe_mcp.sheets.lettering import shortened, write
-from pibe_mcp.sheets.sheet import Sheet
+from pibe_mcp.sheets.sheet import Sheet, Tile
 from pibe_mcp.sheets.tiles import ARRIVAL, BACKGROUND, PALE, WHITE, draw_tile
 
 CACHED_PIXELS = 16_000_000
@@ -30,7 +33,7 @@ class Painter:
         self._threads = ThreadPoolExecutor(min(usable_cores(), 4), "pibe-tiles")
 
     def paint(self, sheet: Sheet, handle: str, *, originals: bool = False) -> bytes:
-        """A JPEG. With `originals`, pictures are decoded from their files at the tiles' size."""
+        """A JPEG. With `originals`, pictures are decoded at the tiles' size, and videos show a strip of frames."""
         image = Image.new("RGB", (sheet.width, sheet.height), BACKGROUND)
         start = write(image, handle, GAP + 4, HEADER // 2 + 3, 22, ARRIVAL) + 14
         write(image, shortened(sheet.title, 20, sheet.width - start - GAP), start, HEADER // 2 + 3, 20, WHITE)
@@ -54,12 +57,20 @@ class Painter:
             ids = list({image for tile in wanted.values() for image in (tile.image, *tile.members) if image in stamps})
             side = max(WIDEST_TILE, *sheet.tiles[0].box[2:]) if originals else thumbnails.SIDE
             jpegs = self._pictures.fetch(ids, side)
-            ready.update(
-                zip(wanted, self._threads.map(lambda tile: draw_tile(tile, jpegs), wanted.values()), strict=True)
-            )
+            videos = self._pictures.videos(tile.image for tile in wanted.values() if not tile.is_cluster)
+            draw = partial(self._draw, jpegs, videos, originals)
+            ready.update(zip(wanted, self._threads.map(draw, wanted.values()), strict=True))
             if len(jpegs) == len(ids):
                 self._keep({key: ready[key] for key in wanted})
         return [ready[key] for key in keys]
+
+    def _draw(self, jpegs: dict[int, bytes], videos: dict[int, Video], with_strip: bool, tile: Tile) -> Image.Image:
+        if tile.is_cluster or not (video := videos.get(tile.image)):
+            return draw_tile(tile, jpegs)
+        if tile.at is not None and (frame := self._pictures.frames(tile.image, [tile.at]).get(tile.at)):
+            return draw_tile(tile, {tile.image: frame}, Film(video.duration, {}))
+        strip = self._pictures.frames(tile.image, video.times) if with_strip else {}
+        return draw_tile(replace(tile, at=None), jpegs, Film(video.duration, strip))
 
     def _keep(self, tiles: dict[Hashable, Image.Image]) -> None:
         with self._lock:

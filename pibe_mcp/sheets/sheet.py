@@ -24,6 +24,8 @@ class Tile:
     to: int = 0
     to_name: str = ""
     group: int = 0
+    # The time, in milliseconds, of the frame that it shows in place of a video's own picture.
+    at: int | None = None
     box: tuple[int, int, int, int] = (0, 0, 0, 0)
 
     @property
@@ -57,5 +59,7 @@ class Sheet:
     deeper: bool = False
     # The album that is suggested for each image of the ranking, if any is.
     suggested: list[int] = field(default_factory=list)
+    # For the videos of the ranking that another frame than their picture has put there, that frame's time.
+    moments: dict[int, int] = field(default_factory=dict)
     # On a sheet of duplicates: by number, the key of each group.
     duplicates: dict[int, str] | None = None

@@ -7,6 +7,7 @@ from itertools import pairwise
 from PIL import Image, ImageDraw
 
 from pibe_mcp.pictures.thumbnails import opened
+from pibe_mcp.sheets.film import Box, Film, draw_label
 from pibe_mcp.sheets.layout import STRIP
 from pibe_mcp.sheets.lettering import Color, shortened, width_of, write
 from pibe_mcp.sheets.sheet import Tile
@@ -20,10 +21,9 @@ MEMBERS = 3
 SMALLEST = 13
 # How far a cluster's pictures may be cropped to fill their places. An image's own tile is never cropped.
 CROP, MEMBER_CROP = 1.5, 2.6
-Box = tuple[int, int, int, int]
 
 
-def draw_tile(tile: Tile, jpegs: Mapping[int, bytes]) -> Image.Image:
+def draw_tile(tile: Tile, jpegs: Mapping[int, bytes], film: Film | None = None) -> Image.Image:
     _, _, width, height = tile.box
     color = MARKS.get(tile.mark, ALBUM if tile.name and not tile.is_group else STRIP_COLOR)
     image = Image.new("RGB", (width, height), color)
@@ -34,7 +34,10 @@ def draw_tile(tile: Tile, jpegs: Mapping[int, bytes]) -> Image.Image:
     image.paste(PANEL, (frame, top, width - frame, height - frame))
     shown, *members = (_opened(jpegs.get(member)) for member in (tile.image, *tile.members))
     main, *places = _places(area, shown.width / shown.height if shown else 1) if members else [area]
-    _paste(image, shown, main, CROP if tile.is_cluster else 1)
+    if film and shown:
+        _video(image, shown, main, film, tile.at)
+    else:
+        _paste(image, shown, main, CROP if tile.is_cluster else 1)
     for number, (member, (x, y, across, down)) in enumerate(zip(members, places, strict=False)):
         _paste(image, member, (x, y, across, down), MEMBER_CROP)
         if number < tile.arrivals:
@@ -43,6 +46,13 @@ def draw_tile(tile: Tile, jpegs: Mapping[int, bytes]) -> Image.Image:
         words = "no picture" if tile.image else "empty"
         write(image, words, (width - width_of(words, 16)) / 2, (top + height) // 2, 16, DIM)
     return image
+
+
+def _video(image: Image.Image, picture: Image.Image, area: Box, film: Film, at: int | None) -> None:
+    main, places = film.places(area, picture.width / picture.height)
+    draw_label(image, _paste(image, picture, main, 1), film.label(at), playable=True)
+    for time, box in places.items():
+        draw_label(image, _paste(image, _opened(film.frames[time]), box, 1), film.time(time))
 
 
 def _places(area: Box, aspect: float) -> list[Box]:
@@ -98,10 +108,11 @@ def _suggestion_strip(image: Image.Image, tile: Tile, size: int, line: int) -> i
     return line + small + 4
 
 
-def _paste(image: Image.Image, picture: Image.Image | None, box: Box, crop: float) -> None:
+def _paste(image: Image.Image, picture: Image.Image | None, box: Box, crop: float) -> Box:
+    """Returns where the picture went."""
     x, y, width, height = box
     if picture is None or min(width, height) < 1:
-        return
+        return box
     scales = width / picture.width, height / picture.height
     scale = min(max(scales), min(scales) * crop)
     full = picture.width * scale, picture.height * scale
@@ -109,6 +120,8 @@ def _paste(image: Image.Image, picture: Image.Image | None, box: Box, crop: floa
     size = max(1, min(width, round(full[0]))), max(1, min(height, round(full[1])))
     left, upper = (max(0, 1 - size[axis] / full[axis]) * picture.size[axis] / 2 for axis in (0, 1))
     method = Image.Resampling.BICUBIC if full[0] > picture.width * 1.3 else Image.Resampling.BILINEAR
+    corner = x + (width - size[0]) // 2, y + (height - size[1]) // 2
     with suppress(OSError):
         picture = picture.resize(size, method, (left, upper, picture.width - left, picture.height - upper))
-        image.paste(picture, (x + (width - size[0]) // 2, y + (height - size[1]) // 2))
+        image.paste(picture, corner)
+    return *corner, *size

@@ -295,13 +295,11 @@ def test_something_else_under_a_picture_s_name_is_reported(read, data, reason):
     assert not isinstance(caught.value, NotAPicture)
 
 
-@pytest.mark.parametrize(
-    ("data", "kind"), [(MP4, "video"), (b"<svg/>", "other"), (b"%PDF-1.7", "other"), (b"BMW parts" * 9, "other")]
-)
-def test_videos_and_documents_are_told_apart_by_content(read, data, kind):
+@pytest.mark.parametrize("data", [b"<svg/>", b"%PDF-1.7", b"BMW parts" * 9])
+def test_documents_are_no_pictures(read, data):
     with pytest.raises(NotAPicture) as caught:
         read(data, "a.dat")
-    assert pickle.loads(pickle.dumps(caught.value)).kind == kind
+    assert pickle.loads(pickle.dumps(caught.value)).reason == caught.value.reason
 
 
 @pytest.mark.parametrize(

@@ -128,11 +128,11 @@ async def test_a_damaged_file_is_listed_and_its_image_returns_when_it_is_mended(
     path, image = filed
     whole = path.read_bytes()
     path.write_bytes(b"")
-    (photos / "clip.mov").write_bytes(b"\0\0\0\x14ftypqt  \0\0\0\0qt  " + bytes(99))
+    (photos / "notes.txt").write_text("no picture")
     (photos / "._junk.jpg").write_bytes(b"x")
     status = await own.scan()
     assert (await state(own)).data["skipped"] == [{"path": str(path), "reason": "the file is empty"}]
-    assert (status.facts["missing"], status.facts["videos"], sum(status.facts["passed"].values())) == (1, 1, 1)
+    assert (status.facts["missing"], status.facts["other_files"], sum(status.facts["passed"].values())) == (1, 1, 1)
     path.write_bytes(whole)
     assert (await own.scan()).facts["unreadable"] == 0 and await intact(own, image, path)
 

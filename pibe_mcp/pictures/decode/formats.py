@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
 from typing import BinaryIO
 
 from pibe_mcp.pictures.decode import ifd
+from pibe_mcp.pictures.decode.boxes import boxes
+from pibe_mcp.pictures.decode.containers import ELSEWHERE, container_of, is_playlist
 from pibe_mcp.pictures.decode.result import NotAPicture, Unreadable
-from pibe_mcp.pictures.names import PICTURE_NAME
+from pibe_mcp.pictures.names import PICTURE_NAME, VIDEO_NAME
 from pibe_mcp.pictures.names import RAW_NAME as RAW_NAME
 
 _SIGNATURES = {
@@ -24,11 +25,6 @@ _SIGNATURES = {
         "TIFF": rb"II[*+]\0|MM\0[*+]",
     }.items()
 }
-_VIDEO = re.compile(
-    rb"....(?:ftyp(?!M4[ABP])|moov|mdat|wide)|RIFF....AVI |\x1a\x45\xdf\xa3|\0\0\x01[\xba\xb3]|FLV\x01"
-    rb"|\x30\x26\xb2\x75|OggS.{24}\x80theora|(?:G[\0\x40\x1f].{186}){3}|(?:....G[\0\x40\x1f].{186}){3}",
-    re.DOTALL,
-)
 _AVIF_BRANDS = {b"avif", b"avis"}
 _HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
 # Formats that PIBE has no decoder for: each one's first bytes, where it has any that tell, and its extensions.
@@ -54,11 +50,10 @@ _UNREAD = {
     "SVG": (None, "svg svgz"),
     "EPS": (None, "eps"),
 }
-_MAX_BOXES = 1000
 
 
 def identify(file: BinaryIO, path: str) -> str:
-    """The picture's format. The name only decides whether something else is worth reporting."""
+    """A picture's format or a video's container. The name only decides whether anything else is worth reporting."""
     head = file.read(1024)
     for format, signature in _SIGNATURES.items():
         if signature.match(head):
@@ -73,12 +68,16 @@ def identify(file: BinaryIO, path: str) -> str:
     for format, (start, extensions) in _UNREAD.items():
         if extension in extensions.split() or (start and re.match(start, head, re.DOTALL)):
             raise Unreadable(f"PIBE does not read {format} pictures")
-    is_video = _VIDEO.match(head)
-    if not PICTURE_NAME.search(path):
-        raise NotAPicture("video" if is_video else "other")
+    container, named_picture = container_of(head), PICTURE_NAME.search(path)
+    if container and not named_picture:
+        return container
+    if not (named_picture or VIDEO_NAME.search(path)):
+        raise NotAPicture
     if not head:
         raise Unreadable("the file is empty")
-    raise Unreadable(f"the file is named like a picture but holds {'a video' if is_video else 'something else'}")
+    if named_picture:
+        raise Unreadable(f"the file is named like a picture but holds {'a video' if container else 'something else'}")
+    raise Unreadable(ELSEWHERE if is_playlist(head) else "the file is named like a video but holds something else")
 
 
 def is_cut_off(file: BinaryIO, format: str) -> bool:
@@ -104,20 +103,3 @@ def is_cut_off(file: BinaryIO, format: str) -> bool:
     if head.startswith(b"FUJIFILM"):
         return int.from_bytes(head[100:104]) + int.from_bytes(head[104:108]) > size
     return ifd.extent(file) > size
-
-
-def boxes(file: BinaryIO) -> Iterator[tuple[bytes, int, int]]:
-    """The type of each top-level box of an ISO media file, and where its content starts and ends."""
-    size = file.seek(0, os.SEEK_END)
-    position = 0
-    for _ in range(_MAX_BOXES):
-        if position + 8 > size:
-            return
-        file.seek(position)
-        header = file.read(16)
-        length, skip = int.from_bytes(header[:4]), 8
-        if length == 1:
-            length, skip = int.from_bytes(header[8:]), 16
-        end = position + length if length else size
-        yield header[4:8], position + skip, end
-        position = end

@@ -6,9 +6,9 @@ from typing import BinaryIO
 from PIL import Image, ImageChops
 
 from pibe_mcp.pictures.decode import jpeg
+from pibe_mcp.pictures.decode.boxes import boxes
 from pibe_mcp.pictures.decode.colour import opaque_srgb
 from pibe_mcp.pictures.decode.exif import Exif
-from pibe_mcp.pictures.decode.formats import boxes
 from pibe_mcp.pictures.decode.frame import Frame, Request, Size, check_size
 from pibe_mcp.pictures.metadata import MAX_XMP_BYTES, Metadata
 

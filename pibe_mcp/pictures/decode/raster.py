@@ -11,9 +11,10 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
 from pibe_mcp.pictures.decode import png_chunks, streamed
+from pibe_mcp.pictures.decode.boxes import boxes
 from pibe_mcp.pictures.decode.colour import Profile
 from pibe_mcp.pictures.decode.exif import Exif
-from pibe_mcp.pictures.decode.formats import boxes, is_cut_off
+from pibe_mcp.pictures.decode.formats import is_cut_off
 from pibe_mcp.pictures.decode.frame import STREAMED_LIMIT, WHOLE_LIMIT, Frame, Request, Size, check_size
 from pibe_mcp.pictures.decode.ifd import Directory
 from pibe_mcp.pictures.decode.result import CUT_OFF, Unreadable

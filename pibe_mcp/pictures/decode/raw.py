@@ -7,8 +7,9 @@ import numpy as np
 from PIL import Image
 
 from pibe_mcp.pictures.decode import jpeg, previews
+from pibe_mcp.pictures.decode.boxes import boxes
 from pibe_mcp.pictures.decode.exif import Exif
-from pibe_mcp.pictures.decode.formats import boxes, is_cut_off
+from pibe_mcp.pictures.decode.formats import is_cut_off
 from pibe_mcp.pictures.decode.frame import Frame, Request, Size, check_size
 from pibe_mcp.pictures.decode.ifd import Directory
 from pibe_mcp.pictures.decode.result import CUT_OFF, Unreadable

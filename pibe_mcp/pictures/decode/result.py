@@ -1,13 +1,14 @@
 """What decoding a file gives: a picture, or the reason why not."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
 from PIL import Image
 
 from pibe_mcp.pictures.metadata import Metadata
+from pibe_mcp.pictures.video import Video
 
 CUT_OFF = "the file is cut off"
+NO_MEMORY = "there is not enough memory to decode it"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,9 @@ class Decoded:
     format: str
     metadata: Metadata
     stand_in: bool = False
+    video: Video | None = None
+    # A video's, by their times. `image` is one of them.
+    frames: dict[int, Image.Image] = field(default_factory=dict)
 
 
 class Unreadable(Exception):
@@ -30,12 +34,12 @@ class Unreadable(Exception):
         self.reason = reason
 
 
+def damaged(format: str) -> Unreadable:
+    return Unreadable(f"the {format} data is damaged or of an unsupported kind")
+
+
 class NotAPicture(Unreadable):
     """A file that never claimed to be a picture, so it is counted rather than listed."""
 
-    def __init__(self, kind: Literal["video", "other"]) -> None:
-        super().__init__("the file is a video" if kind == "video" else "the file is not a picture")
-        self.kind = kind
-
-    def __reduce__(self) -> tuple[type["NotAPicture"], tuple[str]]:
-        return NotAPicture, (self.kind,)
+    def __init__(self, reason: str = "the file is not a picture") -> None:
+        super().__init__(reason)

@@ -17,6 +17,8 @@ class Listing(NamedTuple):
     attached: dict[str, int]
     # The paths of those that are CSV files.
     tables: list[str]
+    # The names of the files that are kept out.
+    private: tuple[str, ...] = ()
 
 
 class State(NamedTuple):
@@ -55,6 +57,10 @@ class Beside(NamedTuple):
     title: str = ""
     aaes: tuple[str, ...] = ()
     clips: tuple[str, ...] = ()
+    # For a clip, the pictures that have it among their `clips`.
+    stills: tuple[str, ...] = ()
+    # Whether a picture that is kept out would have it, too.
+    has_private_still: bool = False
     listed: Listed = Listed()
 
     @property

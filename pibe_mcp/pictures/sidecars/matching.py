@@ -143,17 +143,30 @@ def _by_name(folder: str, listing: Listing) -> dict[str, Beside]:
         stem = stem_of(name)
         # a.jpg.xmp is a.jpg's, and not a.jpg.webp's.
         stem_xmp = attached.get(f"{stem}.xmp") if stem not in whole_names else None
-        clips = () if name.endswith(CLIP_ENDINGS) else (*(stem + ending for ending in CLIP_ENDINGS), f"{stem}_hevc.mov")
         found[path] = Beside(
             xmp=attached.get(f"{name}.xmp"),
             stem_xmp=stem_xmp,
             namesakes=(name, *(other for other in pictures[stem] if other != name)) if stem_xmp else (),
             # Apple marks the settings that a photo was taken with by an O.
             aaes=those(f"{stem}.aae", f"{stem}o.aae", f"{stem.replace('img_', 'img_o', 1)}.aae", f"{name}.aae"),
-            # A Takeout has the video of PXL_1.MP.jpg as PXL_1.MP.
-            clips=those(*clips, *([stem] if clips and stem.endswith(CLIP_ENDINGS) else [])),
+            clips=those(*_clip_names(name)),
         )
+    for path, beside in list(found.items()):
+        for clip in filter(found.__contains__, beside.clips):
+            found[clip] = found[clip]._replace(stills=(*found[clip].stills, path))
+    for clip in those(*(clip for name in listing.private for clip in _clip_names(key_of(name)))):
+        if clip in found:
+            found[clip] = found[clip]._replace(has_private_still=True)
     return found
+
+
+def _clip_names(name: str) -> list[str]:
+    """What a picture's video may be called. A Takeout has that of PXL_1.MP.jpg as PXL_1.MP."""
+    if not PICTURE_NAME.search(name):
+        return []
+    stem = stem_of(name)
+    names = [*(stem + ending for ending in CLIP_ENDINGS), f"{stem}_hevc.mov"]
+    return [*names, stem] if stem.endswith(CLIP_ENDINGS) else names
 
 
 def _digest(text: str) -> int:

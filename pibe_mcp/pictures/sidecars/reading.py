@@ -1,20 +1,16 @@
 """All that is known of one file: what it says itself, and what its name and its sidecars add."""
 
 import os
-import struct
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from pibe_mcp.pictures.metadata import Metadata, overlay
 from pibe_mcp.pictures.name_dates import date_in_name
+from pibe_mcp.pictures.names import CLIP_ENDINGS
 from pibe_mcp.pictures.opening import Malformed
 from pibe_mcp.pictures.screenshots import is_named_so
 from pibe_mcp.pictures.sidecars.beside import Beside, Companion, Description, Fault
 from pibe_mcp.pictures.sidecars.takeout_names import agree
-
-# A Live Photo's video has about three. A longer one only shares a number with the picture.
-_LONGEST_CLIP_SECONDS = 10
 
 
 class Surroundings:
@@ -25,6 +21,23 @@ class Surroundings:
     def left_out(self) -> str | None:
         """Why its export has it out of sight, if it does. The picture is not opened for this."""
         return self._exported.metadata.left_out
+
+    @cached_property
+    def live_clips(self) -> tuple[str, ...]:
+        """The videos that are part of this picture."""
+        from pibe_mcp.pictures.sidecars.live import is_live
+
+        return tuple(clip for clip in self._beside.clips if is_live(clip, (self._path,)))
+
+    @property
+    def is_live_clip(self) -> bool:
+        """Whether this is a video that is part of a picture."""
+        from pibe_mcp.pictures.sidecars.live import is_live
+
+        path, beside = self._path, self._beside
+        return path.lower().endswith(CLIP_ENDINGS) and is_live(
+            path, beside.stills, may_be_private=beside.has_private_still
+        )
 
     def describe(self, own: Metadata) -> Description:
         """An export fills in what the file lacks, and has the later caption. An XMP sidecar outranks both."""
@@ -47,7 +60,7 @@ class Surroundings:
                     faults.append(Fault(sidecar, error.reason))
                 companions.append(Companion(path, sidecar, "xmp"))
         companions += [Companion(path, aae, "aae") for aae in beside.aaes]
-        companions += [Companion(path, clip, "video") for clip in beside.clips if not _is_long(clip)]
+        companions += [Companion(path, clip, "video") for clip in self.live_clips]
         return Description(metadata, tuple(companions), tuple(faults))
 
     @cached_property
@@ -68,17 +81,3 @@ class Surroundings:
             if not photo and os.path.splitext(path)[0] in (self._path, os.path.splitext(self._path)[0]):
                 return Description(listed.metadata, with_it, faults)
         return Description(listed.metadata, lists, faults)
-
-
-def _is_long(clip: str) -> bool:
-    """By the movie's header. One that has none to be read is taken for the picture's, as its name says."""
-    from pibe_mcp.pictures.decode.formats import boxes
-
-    with suppress(OSError, struct.error), open(clip, "rb") as file:
-        for kind, start, _ in boxes(file):
-            if kind == b"moov":
-                file.seek(start)
-                header = file.read(1_024).partition(b"mvhd")[2]
-                per_second, duration = struct.unpack_from(">20xIQ" if header[:1] == b"\1" else ">12xII", header)
-                return bool(duration > _LONGEST_CLIP_SECONDS * per_second)
-    return False

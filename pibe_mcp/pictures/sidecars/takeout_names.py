@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
 
-from pibe_mcp.pictures.names import PICTURE_NAME, key_of, stem_of
+from pibe_mcp.pictures.names import PICTURE_NAME, VIDEO_NAME, key_of, stem_of
 
 _SUPPLEMENT = "supplemental-metadata"
 _NUMBERED = re.compile(r"(.*)\((\d+)\)", re.DOTALL)
@@ -77,11 +77,11 @@ class _Index:
         for path in jsons:
             name, number = _unnumbered(stem_of(_plain(os.path.basename(path))))
             rest, dot, last = name.rpartition(".")
-            if dot and (_SUPPLEMENT.startswith(last) or (PICTURE_NAME.search(rest) and not PICTURE_NAME.search(name))):
+            if dot and (_SUPPLEMENT.startswith(last) or (_is_an_item(rest) and not _is_an_item(name))):
                 name = rest
             if PICTURE_NAME.search(name):
                 self._by_stem[stem_of(name), number].append(path)
-            elif _may_be_cut(name):
+            elif _may_be_cut(name) and not VIDEO_NAME.search(name):
                 self._cut[name.rstrip("_\ufffd")][number].append(path)
             self._whole[name.rstrip("._"), number].append(path)
         self._cut_lengths = sorted(set(map(len, self._cut)), reverse=True)
@@ -132,6 +132,10 @@ class _Index:
                 elif by_number.keys() == {""}:
                     # The word "edited" was cut away too, and a number took its place.
                     yield by_number[""]
+
+
+def _is_an_item(name: str) -> bool:
+    return bool(PICTURE_NAME.search(name) or VIDEO_NAME.search(name))
 
 
 def _plain(name: str) -> str:

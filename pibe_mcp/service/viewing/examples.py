@@ -7,6 +7,7 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
+from pibe_mcp.analysers.analyser import Filmed
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import inside, resolved
 from pibe_mcp.errors import PibeError
@@ -56,6 +57,8 @@ def describe_files(collection: Collection, model: int, files: Sequence[str]) -> 
     with closing(LocalPool(timeout=40, background=False)) as pool:
         for path, result in zip(files, pool.map(read, [Assignment(p, None, (analyser,)) for p in files]), strict=True):
             outcome = result.results[analyser.name] if isinstance(result, Reading) else result
+            if isinstance(outcome, Filmed):
+                outcome = outcome.vector
             if not isinstance(outcome, np.ndarray):
                 raise PibeError(
                     f"{quoted(path)} can't be an example: {outcome.reason}.", "Pick another file.", "bad_file"

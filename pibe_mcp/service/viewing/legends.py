@@ -3,13 +3,14 @@
 import os
 from collections.abc import Collection, Sequence
 
+from pibe_mcp import clock
 from pibe_mcp.catalog.records import Record
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.results.common import Cluster
 from pibe_mcp.results.sheets import ShownTile
 from pibe_mcp.service.call import Call
-from pibe_mcp.text import printable
+from pibe_mcp.text import joined, printable
 from pibe_mcp.tree import texts
 from pibe_mcp.tree.tree import Tree
 
@@ -48,6 +49,8 @@ def add_to_browsed(call: Call, tree: Tree, tiles: Sequence[ShownTile]) -> None:
             tile.subject, tile.file = subjects.get(record.id), _file(record)
             tile.taken, tile.missing = record.metadata.taken, record.missing or None
             tile.caption = texts.caption_of(tree, record.id, record.metadata.caption)
+            if tile.duration is not None:
+                tile.note = joined(tile.note, f"video {clock.length(tile.duration)}", by=" ")
 
 
 def add_to_searched(call: Call, tree: Tree, tiles: Sequence[ShownTile], filled: Collection[int]) -> None:
@@ -60,7 +63,8 @@ def add_to_searched(call: Call, tree: Tree, tiles: Sequence[ShownTile], filled: 
     for tile, image in zip(tiles, images, strict=True):
         leaf = tree.leaf_of(image)
         home = tree.album_of(leaf) or next((cluster for cluster in tree.path(leaf) if cluster in filled), leaf)
-        tile.subject, tile.home = subjects.get(image), named(tree, home)
+        # The guess is at a video's own picture, which its tile may not show.
+        tile.subject, tile.home = subjects.get(image) if tile.at is None else None, named(tree, home)
 
 
 def _add_for_page(visible: Visible, tree: Tree, tiles: Sequence[ShownTile]) -> None:

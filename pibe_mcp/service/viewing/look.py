@@ -7,7 +7,9 @@ from pibe_mcp.arrays import evenly
 from pibe_mcp.catalog.records import Record
 from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.errors import PibeError
-from pibe_mcp.results.looking import ImageDetails, Looked
+from pibe_mcp.pictures.video import Video
+from pibe_mcp.places.gazetteer import Place, place_at
+from pibe_mcp.results.looking import ImageDetails, Looked, PlaceDetails, VideoDetails
 from pibe_mcp.service.arguments.looking import Look
 from pibe_mcp.service.call import Call, View, number_of
 from pibe_mcp.service.refs import Refs
@@ -47,8 +49,11 @@ def _show(call: Call, view: View, images: list[int], total: int, coordinates: bo
 def _details(meaning: Meaning, tree: Tree, record: Record, coordinates: bool) -> ImageDetails:
     metadata, leaf = record.metadata, tree.leaf_of(record.id)
     location = [degrees for degrees in (metadata.latitude, metadata.longitude) if degrees is not None]
+    place = place_at(metadata.latitude, metadata.longitude)
     return ImageDetails(
         ref=f"i{record.id}",
+        kind=record.kind,
+        video=_video(record.video) if record.video else None,
         paths=[printable(path) for path in record.paths],
         guess=meaning.subjects(tree, [record.id]).get(record.id),
         width=record.width,
@@ -70,5 +75,16 @@ def _details(meaning: Meaning, tree: Tree, record: Record, coordinates: bool) ->
         cluster=f"c{leaf}",
         path=legends.path_to(meaning, tree, leaf),
         has_location=bool(location),
+        place=_place(place) if place else None,
         location=location if location and coordinates else None,
     )
+
+
+def _place(place: Place) -> PlaceDetails:
+    town, region, country = (area.name if area else None for area in (place.town, place.region, place.country))
+    return PlaceDetails(label=place.label, town=town, region=region, country=country)
+
+
+def _video(video: Video) -> VideoDetails:
+    frames = [time / 1_000 for time in video.times]
+    return VideoDetails(duration=video.duration / 1_000, codec=video.codec, frames=frames, partial=video.partial)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,6 +33,8 @@ class Found:
     deeper: bool = False
     by_colour: bool = False
     coverage: Coverage | None = None
+    # For the videos that matched by another frame than their picture, that frame's time.
+    moments: dict[int, int] = field(default_factory=dict)
 
 
 def concentrations(tree: Tree, hits: Ids, share: float = CONCENTRATED) -> dict[int, int]:
@@ -53,13 +55,16 @@ def concentrations(tree: Tree, hits: Ids, share: float = CONCENTRATED) -> dict[i
     return dict(sorted(counts.items(), key=lambda pair: -pair[1]))
 
 
-def without_strays(tree: Tree, ranking: Ids, cut: int) -> int:
-    """If the hits mostly fill clusters, move the cut up past last ranks that are the only hit in their leaf."""
+def without_strays(tree: Tree, ranking: Ids, cut: int, by_frame: Collection[int] = ()) -> int:
+    """If the hits mostly fill clusters, move the cut up past last ranks that are the only hit in their leaf.
+
+    A video that matched `by_frame` is no stray, since another frame gave it its leaf.
+    """
     if sum(concentrations(tree, ranking[:cut]).values()) < CONCENTRATED * cut:
         return cut
     leaves = tree.leaves_of(ranking[:cut]).tolist()
     hits = Counter(leaves)
-    while hits[leaf := leaves[cut - 1]] == 1 and tree[leaf].count > 3:
+    while hits[leaf := leaves[cut - 1]] == 1 and tree[leaf].count > 3 and ranking[cut - 1] not in by_frame:
         cut -= 1
     return cut
 
@@ -70,7 +75,8 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
         anew = ", or search anew with this one" if found.deeper else ""
         raise PibeError(f"This ranking ends at {len(ranking):,}.", f"Give a lower `start`{anew}.", "bad_argument")
     ranks = _ranks(args, len(ranking))
-    tiles = [Tile(f"i{ranking[rank - 1]}", int(ranking[rank - 1]), note=f"#{rank}", rank=rank) for rank in ranks]
+    ranked = {rank: int(ranking[rank - 1]) for rank in ranks}
+    tiles = [Tile(f"i{i}", i, note=f"#{rank}", rank=rank, at=found.moments.get(i)) for rank, i in ranked.items()]
     sample = "a sample of " if args.skim else ""
     which = f"{sample}ranks {ranks[0]:,}–{ranks[-1]:,}" if ranks else "nothing"
     if ranks and cut == 0:
@@ -80,7 +86,7 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
         hits = min(hits, cut) if args.varied else cut
     sheet = arrange(f"{found.title} · {which}", [Section(tiles)], canvas=call.caller.canvas)
     sheet = replace(sheet, query=found.title, searched=found.searched, hits=hits, cut=cut, deeper=found.deeper)
-    shown = show(call, view, sheet, images=ranking)
+    shown = show(call, view, replace(sheet, moments=found.moments), images=ranking)
     gathers = args.order == "best" and not args.varied
     filled = concentrations(tree, ranking[:hits]) if gathers else {}
     legends.add_to_searched(call, tree, shown.tiles, filled)

@@ -64,9 +64,8 @@ def _earlier(trail: Trail, tree: Tree, args: Search, ref: str) -> Found:
         )
     ranking = ranking[tree.present(ranking)]
     # A sheet from the first release has no `query`.
-    return Found(
-        sheet.query or f"The ranking of {ref}", ranking, sheet.searched or len(ranking), sheet.cut, sheet.deeper
-    )
+    title = sheet.query or f"The ranking of {ref}"
+    return Found(title, ranking, sheet.searched or len(ranking), sheet.cut, sheet.deeper, moments=sheet.moments)
 
 
 def _has_query(args: Search) -> bool:
@@ -194,7 +193,7 @@ def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: I
     if reader and args.text and not args.like and reader.finds_nothing(args.text, index, ids, len(candidates)):
         cut = 0
     if cut and len(like) < 2:
-        cut = rankings.without_strays(tree, ids, cut)
+        cut = rankings.without_strays(tree, ids, cut, ranking.moments)
     if args.varied and (args.text or args.like):
         ids, cut = index.vary(ids, cut)
     elif args.varied:
@@ -203,7 +202,7 @@ def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: I
         ids = _spread(tree, args, np.sort(ids[:away]))
     if cut == 1 and ids[0] in like:
         cut = None
-    return replace(found, ranking=ids, cut=cut, deeper=len(ids) < len(candidates))
+    return replace(found, ranking=ids, cut=cut, deeper=len(ids) < len(candidates), moments=ranking.moments)
 
 
 def _by_order(tree: Tree, args: Search, candidates: Ids) -> Found:
