@@ -84,6 +84,8 @@ def _period(where: Where) -> tuple[str, str] | None:
 def _conditions(visible: Visible, tree: Tree, where: Where, images: Ids) -> Iterator[Ids]:
     if where.rating is not None:
         yield visible.rated(where.rating)
+    if where.kind != "any":
+        yield visible.of_kind(where.kind)
     if where.missing is not None:
         yield visible.missing(where.missing)
     if camera := folded(where.camera or "").split():

@@ -1,7 +1,7 @@
 """The conditions of `where`."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -22,6 +22,8 @@ class Where(Arguments):
     person: Ref | None = None
     place: Ref | None = Field(None, description="Town, region or country")
     caption: Ref | None = Field(None, description="Words")
+    # A model that fills in every key takes the first choice.
+    kind: Literal["any", "photo", "video", "screenshot"] = "any"
     rating: Rating | None = Field(None, description="At least")
     near: list[float] | None = Field(None, min_length=3, max_length=3, description="[latitude, longitude, km]")
     missing: bool | None = None

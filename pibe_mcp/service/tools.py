@@ -79,7 +79,7 @@ TOOLS = {
             "look",
             "viewing.look",
             "arguments.looking.Look",
-            "Show up to 9 images large, with their files, dates, cameras and tags.",
+            "Show up to 9 images large, with their files, dates, places and tags. A video shows its frames.",
         ),
         Tool(
             "search",

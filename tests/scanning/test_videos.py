@@ -354,3 +354,18 @@ def test_neither_a_server_nor_a_photo_loads_ffmpeg(tmp_path):
         "assert read(Assignment(sys.argv[1], None, ())).content and 'av' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, photo], check=True)
+
+
+async def test_a_filter_picks_each_kind(library):
+    samples.save(library.folder / "a.jpg", samples.picture(1))
+    samples.picture(2).save(library.folder / "Screenshot 2021-03-04 at 10.11.12.png")
+    clip(library.folder / "c.mp4", scenes(*STORY))
+    await library.scan()
+    for kind, endings in {
+        "photo": ["jpg"],
+        "screenshot": ["png"],
+        "video": ["mp4"],
+        "any": ["jpg", "mp4", "png"],
+    }.items():
+        tiles = (await library.pibe.call("browse", subtree=True, where={"kind": kind})).facts["tiles"]
+        assert sorted(tile["file"][-3:] for tile in tiles) == endings
