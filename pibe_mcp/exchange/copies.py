@@ -70,10 +70,11 @@ class _Folder:
         layout, folder = layout_of(item), self._names.folder(item.folders)
         alone = layout.pairs_by_stem or item.kind == "video"
         stem = self._names.stem(folder, prefix + layout.stem, layout.endings, alone=alone)
+        targets = {ending: os.path.join(folder, file_name(stem, ending)) for ending in layout.endings}
         failed = []
         for ending, copies in layout.pictures.items():
             try:
-                self._sources.first(copies, partial(self._place, folder / file_name(stem, ending)))
+                self._sources.first(copies, partial(self._place, targets[ending]))
             except Unusable as error:
                 failed.append(ending + XMP)
                 self.left_out.append((item.id, f"its {ending} file: {error}" if item.raws else str(error)))
@@ -81,18 +82,18 @@ class _Folder:
             return False
         for ending, paths in layout.companions.items():
             place = self._link_companion if self._links and is_linked(ending) else self._copy_companion
-            self._carry(paths, partial(place, folder / file_name(stem, ending)))
+            self._carry(paths, partial(place, targets[ending]))
         for ending, paths in layout.sidecars.items():
-            target = folder / file_name(stem, ending)
+            target = targets[ending]
             if not self._carry(paths, partial(self._add_to_sidecar, item, target)) and ending not in failed:
                 _create(target, [sidecar.packet(item)])
         self.stayed |= item.strays
         return True
 
-    def _place(self, target: Path, original: Original) -> None:
+    def _place(self, target: str, original: Original) -> None:
         if self._links:
             self._sources.check(original)
-            target.symlink_to(original.path)
+            os.symlink(original.path, target)
         else:
             # The bytes that are checked are the bytes that are written, whatever happens to the original meanwhile.
             _create(target, self._sources.chunks(original), times_of=original.path)
@@ -112,14 +113,14 @@ class _Folder:
                 self.stayed[path] = error.args[0]
         return placed is not None
 
-    def _copy_companion(self, target: Path, path: str) -> None:
+    def _copy_companion(self, target: str, path: str) -> None:
         _create(target, self._sources.read(path), times_of=path)
 
-    def _link_companion(self, target: Path, path: str) -> None:
+    def _link_companion(self, target: str, path: str) -> None:
         self._sources.start_of(path, 1)
-        target.symlink_to(path)
+        os.symlink(path, target)
 
-    def _add_to_sidecar(self, item: ExportedImage, target: Path, path: str) -> None:
+    def _add_to_sidecar(self, item: ExportedImage, target: str, path: str) -> None:
         existing = self._sources.start_of(path, MAX_XMP_BYTES + 1)
         try:
             if len(existing) > MAX_XMP_BYTES:
@@ -130,12 +131,12 @@ class _Folder:
             self.left_out.append((item.id, f"its albums, tags and caption: {error.reason}, and was copied as it is"))
 
 
-def _create(target: Path, chunks: Iterable[bytes], *, times_of: str | None = None) -> None:
+def _create(target: str, chunks: Iterable[bytes], *, times_of: str | None = None) -> None:
     try:
-        with target.open("xb") as file:
+        with open(target, "xb") as file:
             file.writelines(chunks)
     except Unusable:
-        target.unlink()
+        os.unlink(target)
         raise
     if times_of:
         with suppress(FileNotFoundError):

@@ -1,5 +1,6 @@
 """Names inside an export that are safe and distinct on every file system."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
@@ -21,27 +22,27 @@ _EXTENSION = re.compile(r"\.[A-Za-z0-9_]{1,10}\Z")
 
 
 class Names:
-    """Hands out the folders and file names of one export."""
+    """Hands out the folders and file names of one export. Paths are text, since a `Path` is slow to make and hash."""
 
     def __init__(self, destination: Path) -> None:
-        self._folders: dict[tuple[str, ...], Path] = {(): destination}
-        self._taken: set[tuple[Path, str]] = set()
+        self._folders: dict[tuple[str, ...], str] = {(): str(destination)}
+        self._taken: set[tuple[str, str]] = set()
         # Each stem in use, and whether its files must have it to themselves.
-        self._stems: dict[tuple[Path, str], bool] = {}
-        self._last_number: Counter[tuple[Path, str]] = Counter()
+        self._stems: dict[tuple[str, str], bool] = {}
+        self._last_number: Counter[tuple[str, str]] = Counter()
 
-    def folder(self, names: tuple[str, ...]) -> Path:
+    def folder(self, names: tuple[str, ...]) -> str:
         """The folder for a chain of cluster names, created on first use. Different names never share one."""
         for depth in range(1, len(names) + 1):
             if names[:depth] not in self._folders:
                 parent = self._folders[names[: depth - 1]]
                 name = next(self._free(parent, _safe(names[depth - 1], _LONGEST_FOLDER), [""]))
-                folder = parent / self._take(parent, name, [""])
-                folder.mkdir()
+                folder = os.path.join(parent, self._take(parent, name, [""]))
+                os.mkdir(folder)
                 self._folders[names[:depth]] = folder
         return self._folders[names]
 
-    def stem(self, folder: Path, wanted: str, endings: Sequence[str], *, alone: bool) -> str:
+    def stem(self, folder: str, wanted: str, endings: Sequence[str], *, alone: bool) -> str:
         """A stem like `wanted` that is free with each of `endings`, so that files which belong together stay alike.
 
         With `alone`, no other picture in the folder gets it, whatever its extension.
@@ -53,7 +54,7 @@ class Names:
         self._stems[key] = alone
         return self._take(folder, candidate, endings)
 
-    def _free(self, folder: Path, stem: str, endings: Sequence[str]) -> Iterator[str]:
+    def _free(self, folder: str, stem: str, endings: Sequence[str]) -> Iterator[str]:
         # Counting on from the last number keeps ten thousand files called IMG_0001.jpg from taking quadratic time.
         counter = folder, _folded(stem + endings[0])
         while True:
@@ -63,12 +64,12 @@ class Names:
             if self._taken.isdisjoint(_keys(folder, candidate, endings)):
                 yield candidate
 
-    def _take(self, folder: Path, stem: str, endings: Sequence[str]) -> str:
+    def _take(self, folder: str, stem: str, endings: Sequence[str]) -> str:
         self._taken.update(_keys(folder, stem, endings))
         return stem
 
 
-def _keys(folder: Path, stem: str, endings: Sequence[str]) -> list[tuple[Path, str]]:
+def _keys(folder: str, stem: str, endings: Sequence[str]) -> list[tuple[str, str]]:
     return [(folder, _folded(file_name(stem, ending))) for ending in endings]
 
 
@@ -82,7 +83,7 @@ def file_name(stem: str, ending: str) -> str:
 
 def split_name(path: str) -> tuple[str, str]:
     """A file's stem and extension. An ending that is long or odd counts as part of the stem."""
-    name = Path(path).name
+    name = os.path.basename(path)
     match = _EXTENSION.search(name)
     return (name[: match.start()], match[0]) if match else (name, "")
 

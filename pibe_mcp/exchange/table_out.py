@@ -21,7 +21,8 @@ def write_csv(rows: Iterable[Sequence[object]], header: Sequence[str], stream: T
     """Open `stream` with newline="", and with errors="surrogateescape" if the cells hold paths."""
     writer = csv.writer(stream)
     writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+    # Numbers go as they are: a negative one is not a formula.
+    writer.writerows([_cell(cell) if isinstance(cell, (str, bool)) else cell for cell in row] for row in rows)
 
 
 def manifest(items: Iterable[ExportedImage], stream: TextIO, *, coordinates: bool) -> None:
@@ -61,9 +62,7 @@ def _joined(names: tuple[str, ...], separator: str) -> str:
     return separator.join(re.sub(rf"[\\{separator[0]}]", r"\\\g<0>", name) for name in names)
 
 
-def _cell(value: object) -> object:
+def _cell(value: str | bool) -> str:
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) else value
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return value  # A negative number is not a formula.
+    return "true" if value else "false"

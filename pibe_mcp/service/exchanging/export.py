@@ -77,7 +77,7 @@ class Exporting:
         if self.args.format == "json":
             state_json.write(collection, self.view, selection.cluster, selection.images, reporting)
         else:
-            items = items_of(collection, selection)
+            items = items_of(collection, selection, with_places=True)
             checked = (with_true_paths(item, self.sources, selection.in_folder) for item in items)
             table_out.manifest(checked, reporting, coordinates=self.args.coordinates)
         return Written(len(selection.images))

@@ -1,25 +1,26 @@
 """What every export says of an image, read from the catalog a chunk at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from pibe_mcp.arrays import Ids
 from pibe_mcp.catalog.records import Record
+from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.places.gazetteer import places_at
 from pibe_mcp.tree.texts import caption_of
 from pibe_mcp.tree.tree import Tree
 
-CHUNK = 5_000
+# Larger chunks are slower: their records live long enough for the garbage collector to go over them again and again.
+CHUNK = 200
 
 
 class Facts(NamedTuple):
     record: Record
     tags: tuple[str, ...]
     caption: str | None
-    place: str | None
 
 
 def in_chunks(tree: Tree, images: Ids, read: Callable[[list[int]], dict[int, Record]]) -> Iterator[list[Facts]]:
@@ -29,14 +30,8 @@ def in_chunks(tree: Tree, images: Ids, read: Callable[[list[int]], dict[int, Rec
         some = images[start : start + CHUNK].tolist()
         found = read(some)
         records = [found[image] for image in some if image in found]
-        places = _places(records)
         yield [
-            Facts(
-                record,
-                tuple(tags.get(record.id, ())),
-                caption_of(tree, record.id, record.metadata.caption),
-                places.get(record.id),
-            )
+            Facts(record, tuple(tags.get(record.id, ())), caption_of(tree, record.id, record.metadata.caption))
             for record in records
         ]
 
@@ -49,12 +44,12 @@ def _tags_by_image(tree: Tree) -> dict[int, list[str]]:
     return tags
 
 
-def _places(records: Sequence[Record]) -> dict[int, str]:
-    """Town, region and country, as far as an image has them."""
-    located = [record for record in records if record.metadata.latitude is not None]
-    if not located:
+def places_of(visible: Visible, images: Ids) -> dict[int, str]:
+    """Town, region and country, as far as an image has them. Looking all up at once is many times quicker."""
+    located, coordinates = visible.locations()
+    if not (wanted := np.isin(located, images)).any():
         return {}
-    coordinates = np.array([(each.metadata.latitude, each.metadata.longitude) for each in located], np.float64)
-    places, numbers = places_at(coordinates)
+    places, numbers = places_at(coordinates[wanted])
     names = [", ".join(dict.fromkeys(area.name for area in place.areas)) for place in places]
-    return {record.id: names[number] for record, number in zip(located, numbers.tolist(), strict=True) if names[number]}
+    pairs = zip(located[wanted].tolist(), numbers.tolist(), strict=True)
+    return {image: names[number] for image, number in pairs if names[number]}

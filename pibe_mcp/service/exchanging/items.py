@@ -13,7 +13,7 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.manifest import CHANGED, ExportedImage, Original
 from pibe_mcp.exchange.sources import Sources, Unusable
 from pibe_mcp.pictures.pool import LocalPool
-from pibe_mcp.service.exchanging.facts import in_chunks
+from pibe_mcp.service.exchanging.facts import in_chunks, places_of
 from pibe_mcp.tree.albums import album_names
 from pibe_mcp.tree.texts import about
 from pibe_mcp.tree.tree import Tree
@@ -51,12 +51,12 @@ class Selection:
         }
 
 
-def items_of(collection: Collection, selection: Selection) -> Iterator[ExportedImage]:
-    tree = selection.tree
+def items_of(collection: Collection, selection: Selection, *, with_places: bool = False) -> Iterator[ExportedImage]:
+    tree, places = selection.tree, places_of(collection.visible, selection.images) if with_places else {}
     names_of = cache(lambda leaf: (selection.folders(leaf), tuple(album_names(tree, leaf))))
     for chunk in in_chunks(tree, selection.images, collection.visible.records_without_files):
         files = _originals(collection, [facts.record.id for facts in chunk], selection.in_folder)
-        for record, tags, caption, place in chunk:
+        for record, tags, caption in chunk:
             leaf = tree.leaf_of(record.id)
             folders, albums = names_of(leaf)
             plain, raws = tuple(files.get((record.id, False), ())), tuple(files.get((record.id, True), ()))
@@ -75,7 +75,7 @@ def items_of(collection: Collection, selection: Selection) -> Iterator[ExportedI
                 raws if plain else (),
                 position=selection.positions.get(record.id),
                 caption=caption,
-                place=place,
+                place=places.get(record.id),
                 kind=record.kind,
             )
 
@@ -108,9 +108,8 @@ def with_true_paths(item: ExportedImage, sources: Sources, wanted: Callable[[str
             except Unusable as error:
                 if error.args[0] != CHANGED:
                     away.append(file)
-    if len(there) == len(files):
-        return item
-    return replace(item, files=tuple(there or away), raws=(), missing=not (there or away))
+    listed = there or away
+    return item if len(listed) == len(files) else replace(item, files=tuple(listed), raws=(), missing=not listed)
 
 
 def pictures(

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any, TextIO
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from pibe_mcp.arrays import Ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.service.call import View
-from pibe_mcp.service.exchanging.facts import Facts, in_chunks
+from pibe_mcp.service.exchanging.facts import Facts, in_chunks, places_of
 from pibe_mcp.tree.filing import rule_of
 from pibe_mcp.tree.geometry import representative
 from pibe_mcp.tree.node import Node
@@ -24,7 +23,8 @@ def write(collection: Collection, view: View, cluster: int, images: Ids, stream:
     visible, tree = collection.visible, view.tree
     stream.write(f'{{"head": "e{view.event}", "digest": "{tree.digest}"')
     _array(stream, "clusters", (_cluster(tree, node) for node in tree.walk(cluster)))
-    _array(stream, "images", map(_image, chain.from_iterable(in_chunks(tree, images, visible.records))))
+    places, chunks = places_of(visible, images), in_chunks(tree, images, visible.records)
+    _array(stream, "images", (_image(facts, places.get(facts.record.id)) for chunk in chunks for facts in chunk))
     for key, pairs in (
         ("skipped", visible.skipped()),
         ("passed_over", collection.guard.shown_report().passed_examples),
@@ -47,7 +47,7 @@ def _cluster(tree: Tree, node: Node) -> dict[str, Any]:
     }
 
 
-def _image(facts: Facts) -> dict[str, Any]:
+def _image(facts: Facts, place: str | None) -> dict[str, Any]:
     record, metadata = facts.record, facts.record.metadata
     return {
         "id": f"i{record.id}",
@@ -63,7 +63,7 @@ def _image(facts: Facts) -> dict[str, Any]:
         "keywords": metadata.keywords,
         "caption": facts.caption,
         "people": metadata.people,
-        "place": facts.place,
+        "place": place,
         "kind": record.kind,
     }
 
