@@ -9,6 +9,7 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
+from pibe_mcp import clock
 from pibe_mcp.exchange.manifest import MISSING, ExportedImage, ItemProgress, Written
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.metadata import plain_text
@@ -19,7 +20,7 @@ PAGE_SIZE = 300
 _THUMBNAIL = (720, 360)
 _FILES_A_FOLDER = 1000
 # Typical of photos at the gallery's qualities.
-_BYTES_A_PIXEL = 0.22
+_BYTES_A_PIXEL = 0.18
 _ASSETS = ("gallery.css", "gallery.js")
 # Some browsers do not count a neighbouring file as 'self' when the page is opened from a disk.
 _POLICY = "default-src 'none'; img-src 'self' file: data:; style-src 'self' file:; script-src 'self' file:"
@@ -115,7 +116,9 @@ def _store(destination: Path, number: int, item: ExportedImage, jpeg: bytes) -> 
     with (destination / f"{stem}-small.jpg").open("xb") as file:
         thumbnail.save(file, "JPEG", quality=80)
     day = (item.metadata.taken or "")[:10]
-    return _Picture(stem, thumbnail.size, item.caption or "", joined(item.kind == "video" and "Video", day, *item.tags))
+    # A video's own file is not given away, since it holds its place. The label says why nothing moves.
+    still = item.video and f"Still from a video of {clock.length(item.video.duration / 1_000)}"
+    return _Picture(stem, thumbnail.size, joined(item.caption, still), joined(day, *item.tags))
 
 
 def _create(path: Path, content: bytes) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pibe_mcp.pictures.metadata import Metadata
+from pibe_mcp.pictures.video import Video
 
 ItemProgress = Callable[[int, int], None]
 """Called with the items done so far and their total. It raises to stop the export."""
@@ -42,6 +43,7 @@ class ExportedImage:
     caption: str | None = None  # the user's, else the file's
     place: str | None = None  # town, region and country
     kind: str = "photo"
+    video: Video | None = None
     # For a folder of copies: by the path of each of its files, the paths that travel with it.
     companions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The other files that speak of it or have its name, each with the reason why it stays behind.

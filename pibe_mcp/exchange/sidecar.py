@@ -8,7 +8,7 @@ from pibe_mcp.pictures.metadata import plain_text
 # Each program's property, its kind of list, its separator, and a look-alike for when a name holds the separator.
 _HIERARCHIES = (("lr:hierarchicalSubject", "Bag", "|", "¦"), ("digiKam:TagsList", "Seq", "/", "∕"))
 # As `DateTimeOriginal`, such a date would pass for a camera's from then on.
-_GUESSES = (Source.NAME, Source.SIDECAR_CREATED, Source.MODIFIED)
+_GUESSES = (Source.NAME, Source.CONTAINER_CREATED, Source.SIDECAR_CREATED, Source.MODIFIED)
 
 
 def packet(item: ExportedImage, existing: bytes | None = None) -> bytes:

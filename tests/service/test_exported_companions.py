@@ -14,11 +14,13 @@ from pathlib import Path
 
 import pytest
 
+from pibe_mcp.pictures import hashes
 from pibe_mcp.progress import silent
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.dispatch import begin
 from pibe_mcp.service.exchanging import size
+from tests.pictures.clips import clip, scenes
 from tests.pictures.samples import bag, details, movie, takeout, write, xmp
 from tests.scanning.libraries import jpeg, raw
 from tests.state import state
@@ -233,13 +235,14 @@ async def test_an_excluded_companion_is_neither_opened_nor_named(scanned, tmp_pa
     opened, real_open = set(), open
     monkeypatch.setattr(builtins, "open", lambda path, *a, **k: opened.add(str(path)) or real_open(path, *a, **k))
     out, stayed = await export(pibe)
-    assert {os.path.basename(path) for path in opened} & {"a.jpg", *private} == {"a.jpg"} and not stayed
+    in_library = {path.name for path in map(Path, opened) if path.parent == tmp_path / "library"}
+    assert in_library - {".pibeignore"} == {"a.jpg", "a.AAE"} and not stayed
     assert names(out) == ["a.AAE", "a.jpg", "a.jpg.xmp"] and b"Coast" not in (out / "a.jpg.xmp").read_bytes()
 
 
 async def test_a_companion_that_became_a_link_is_not_followed(scanned, tmp_path):
-    pibe, clip = await scanned({"a.jpg": jpeg(1), "a.MOV": movie(2)}), tmp_path / "library" / "a.MOV"
-    clip.symlink_to(clip.rename(tmp_path / "outside"))
+    pibe, video = await scanned({"a.jpg": jpeg(1), "a.MOV": movie(2)}), tmp_path / "library" / "a.MOV"
+    video.symlink_to(video.rename(tmp_path / "outside"))
     for format in ("copies", "links"):
         out, stayed = await export(pibe, format)
         assert names(out) == ["a.jpg", "a.jpg.xmp"] and stayed == {"a.MOV": "the file has changed"}
@@ -253,6 +256,34 @@ async def test_no_coordinates_are_returned_or_added(scanned, format):
     out = Path(reply.facts["path"])
     written = [path for path in (out, *out.rglob("*")) if path.is_file() and path.name != "a.jpg.json"]
     assert written and "48.8" not in f"{reply.text}{reply.facts}{[path.read_bytes() for path in written]}"
+
+
+async def test_a_video_keeps_a_stem_of_its_own_and_is_a_still_in_a_gallery(scanned, tmp_path):
+    path = clip(tmp_path / "library/films/a.mkv", scenes("red", "blue"), tags={"creation_time": f"{SHOT}Z"})
+    pibe = await scanned({"a.jpg": jpeg(1)})
+    out, stayed = await export(pibe)
+    assert names(out) == ["a (2).mkv", "a (2).mkv.xmp", "a.jpg", "a.jpg.xmp"] and not stayed
+    assert (out / "a (2).mkv").read_bytes() == path.read_bytes()
+    assert b"DateTimeOriginal" not in (out / "a (2).mkv.xmp").read_bytes()
+    assert [row["kind"] for row in (await manifest(pibe))[1]] == ["photo", "video"]
+    out, _ = await export(pibe, "gallery")
+    assert (out / "index.html").read_text("utf-8").count("<span>Still from a video of 0:02</span>") == 1
+    assert len(list(out.rglob("*.jpg"))) == 4 and not list(out.rglob("*.mkv"))
+
+
+async def test_a_large_video_is_removable_only_while_every_byte_is_its_keepers(scanned, tmp_path, monkeypatch):
+    for name, value in (("SAMPLED_ABOVE", 1_000), ("_END", 100), ("_BLOCK", 1)):
+        monkeypatch.setattr(hashes, name, value)
+    keeper = clip(tmp_path / "library/a.mp4", scenes("red", "blue"))
+    pibe = await scanned({"a copy.mp4": keeper.read_bytes()})
+    await pibe.change({"do": "settle", "images": ["c0"]})
+    assert (await pibe.call("export", format="removable")).facts["count"] == 1
+    times, rotten = keeper.stat(), bytearray(keeper.read_bytes())
+    rotten[101] ^= 1
+    keeper.write_bytes(rotten)
+    os.utime(keeper, ns=(times.st_atime_ns, times.st_mtime_ns))
+    facts = (await pibe.call("export", format="removable")).facts
+    assert (facts["count"], facts["left_out_reasons"]) == (0, ["it is no longer the same as the one to keep"])
 
 
 async def manifest(pibe, **arguments):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.catalog.pictures import render
+from pibe_mcp.catalog.pictures import StampedPath, render
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.manifest import CHANGED, ExportedImage, Original
 from pibe_mcp.exchange.sources import Sources, Unusable
@@ -77,6 +77,7 @@ def items_of(collection: Collection, selection: Selection, *, with_places: bool 
                 caption=caption,
                 place=places.get(record.id),
                 kind=record.kind,
+                video=record.video,
             )
 
 
@@ -117,16 +118,21 @@ def pictures(
 ) -> Generator[bytes | None, None, None]:
     """A JPEG for each item. Its thumbnail stands in where no file holds it any more."""
 
-    def checked(item: ExportedImage) -> list[tuple[str, int, int]]:
+    def checked(item: ExportedImage) -> list[StampedPath]:
         with suppress(Unusable, OSError):
             path = sources.first(item.files + item.raws, sources.check).path
             status = os.stat(path)
             return [(path, status.st_size, status.st_mtime_ns)]
         return []
 
+    jobs = ((checked(item), item.video.poster if item.video else None) for item in items)
     pool = LocalPool(timeout=40, background=False)
     try:
-        for item, jpeg in zip(items, pool.map(partial(render, side), map(checked, items)), strict=True):
+        for item, jpeg in zip(items, pool.map(partial(_rendered, side), jobs), strict=True):
             yield jpeg if isinstance(jpeg, bytes) else collection.pictures.small([item.number]).get(item.number)
     finally:
         pool.close()
+
+
+def _rendered(side: int, job: tuple[list[StampedPath], int | None]) -> bytes | None:
+    return render(side, *job)

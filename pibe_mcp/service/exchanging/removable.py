@@ -1,5 +1,6 @@
 """The files that are safe to remove: the extras of settled groups, each checked against its keeper at this moment."""
 
+import filecmp
 import os
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
@@ -9,6 +10,7 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.manifest import ItemProgress, Written
 from pibe_mcp.exchange.sources import Sources, Unusable
 from pibe_mcp.exchange.table_out import write_csv
+from pibe_mcp.pictures.hashes import is_sampled
 from pibe_mcp.service.viewing.lookalikes import exact
 from pibe_mcp.service.viewing.lookalikes.beside import Beside
 from pibe_mcp.service.viewing.lookalikes.exact import Copy
@@ -22,6 +24,7 @@ COLUMNS = ("path", "id", "bytes", "kind", "keeper", "keeper_id")
 # An excluded keeper is not told apart from one that is gone.
 NO_KEEPER = "the one to keep is not there as it was"
 HAS_MORE = "a sidecar or companion beside it holds something that its keeper's do not"
+DIFFERS = "it is no longer the same as the one to keep"
 NEW = "it has a copy that is not settled"
 
 
@@ -138,6 +141,9 @@ class _Listing:
             if copy.identity == stays.identity or os.path.samefile(path, stays.file.path):
                 return
             reason = copy.kept or self._fault_of(copy)
+            # A large video's hash is of a sample, so only the two files can show that they are equal.
+            if not reason and is_sampled(copy.file.hash) and not filecmp.cmp(path, stays.file.path, shallow=False):
+                reason = DIFFERS
             if not reason and self._beside.has_more(path, stays.file.path):
                 reason = HAS_MORE
         except FileNotFoundError:
