@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pibe_mcp.exchange.manifest import CHANGED, MISSING, Original
+from pibe_mcp.pictures.hashes import is_as_scanned, is_sampled
 
 _CHUNK = 1 << 20
 # Opening a named pipe would otherwise wait for a writer.
@@ -43,17 +44,20 @@ class Sources:
 
     def chunks(self, original: Original) -> Iterator[bytes]:
         """The content. Whether it was the right one is known only at the end, when `Unusable` may be raised."""
+        if is_sampled(original.hash):
+            yield from self.read(original.path)
+            self.check(original)
+            return
         digest = hashlib.sha256()
-        with self._opened(original.path) as file:
-            while chunk := file.read(_CHUNK):
-                digest.update(chunk)
-                yield chunk
+        for chunk in self.read(original.path):
+            digest.update(chunk)
+            yield chunk
         if digest.hexdigest() != original.hash:
             raise self._has_changed(original.path)
 
-    def read(self, companion: str) -> Iterator[bytes]:
-        """A companion is taken as it is now, with whatever an editor has written to it since the scan."""
-        with self._opened(companion) as file:
+    def read(self, path: str) -> Iterator[bytes]:
+        """As it is now. That is right for a companion, which an editor may have written to since the scan."""
+        with self._opened(path) as file:
             while chunk := file.read(_CHUNK):
                 yield chunk
 
@@ -65,8 +69,13 @@ class Sources:
         return all(first == second for first, second in zip_longest(self.read(companion), self.read(other)))
 
     def check(self, original: Original) -> None:
-        for _ in self.chunks(original):
-            pass
+        if is_sampled(original.hash):
+            with self._opened(original.path) as file:
+                if not is_as_scanned(file, original.hash, original.size, original.mtime):
+                    raise self._has_changed(original.path)
+        else:
+            for _ in self.chunks(original):
+                pass
 
     def check_if_touched(self, original: Original) -> None:
         """For a list of paths, which should not take as long as reading them all."""

@@ -271,9 +271,24 @@ async def test_a_video_keeps_a_stem_of_its_own_and_is_a_still_in_a_gallery(scann
     assert len(list(out.rglob("*.jpg"))) == 4 and not list(out.rglob("*.mkv"))
 
 
-async def test_a_large_video_is_removable_only_while_every_byte_is_its_keepers(scanned, tmp_path, monkeypatch):
+@pytest.fixture
+def all_videos_are_large(monkeypatch):
     for name, value in (("SAMPLED_ABOVE", 1_000), ("_END", 100), ("_BLOCK", 1)):
         monkeypatch.setattr(hashes, name, value)
+
+
+@pytest.mark.parametrize("format", ["copies", "links"])
+async def test_a_large_video_is_exported_until_it_is_touched(scanned, tmp_path, all_videos_are_large, format):
+    path = clip(tmp_path / "library/a.mp4", scenes("red", "blue"))
+    pibe = await scanned({})
+    assert hashes.is_sampled((await manifest(pibe))[1][0]["sha256"])
+    assert ((await export(pibe, format))[0] / "a.mp4").read_bytes() == path.read_bytes()
+    os.utime(path, (10**9, 10**9))
+    facts = (await pibe.call("export", format=format)).facts
+    assert facts["changed"] == [str(path)] and not names(Path(facts["path"]))
+
+
+async def test_a_large_video_is_removable_only_while_every_byte_is_its_keepers(scanned, tmp_path, all_videos_are_large):
     keeper = clip(tmp_path / "library/a.mp4", scenes("red", "blue"))
     pibe = await scanned({"a copy.mp4": keeper.read_bytes()})
     await pibe.change({"do": "settle", "images": ["c0"]})

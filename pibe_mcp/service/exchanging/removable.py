@@ -157,7 +157,7 @@ class _Listing:
             self.files[path] = Removable(path, f"i{image}", copy.file.size, kind, stays.file.path, f"i{keeper}")
 
     def _fault_of(self, copy: Copy) -> str:
-        """Every byte is read: a file can change, or rot, and keep its size and its time."""
+        """The content is read: a file can change, or rot, and keep its size and its time."""
         path = copy.file.path
         if path not in self._faults:
             try:
