@@ -65,8 +65,9 @@ class Sources:
         with self._opened(companion) as file:
             return file.read(min(length, os.fstat(file.fileno()).st_size))
 
-    def are_equal(self, companion: str, other: str) -> bool:
-        return all(first == second for first, second in zip_longest(self.read(companion), self.read(other)))
+    def are_equal(self, path: str, other: str) -> bool:
+        """`filecmp` would answer from its cache while the sizes and times stay the same."""
+        return all(first == second for first, second in zip_longest(self.read(path), self.read(other)))
 
     def check(self, original: Original) -> None:
         if is_sampled(original.hash):

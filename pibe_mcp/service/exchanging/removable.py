@@ -1,6 +1,5 @@
 """The files that are safe to remove: the extras of settled groups, each checked against its keeper at this moment."""
 
-import filecmp
 import os
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
@@ -142,13 +141,15 @@ class _Listing:
                 return
             reason = copy.kept or self._fault_of(copy)
             # A large video's hash is of a sample, so only the two files can show that they are equal.
-            if not reason and is_sampled(copy.file.hash) and not filecmp.cmp(path, stays.file.path, shallow=False):
+            if not reason and is_sampled(copy.file.hash) and not self.sources.are_equal(path, stays.file.path):
                 reason = DIFFERS
             if not reason and self._beside.has_more(path, stays.file.path):
                 reason = HAS_MORE
         except FileNotFoundError:
             # It was removed already.
             return
+        except Unusable as error:
+            reason = error.args[0]
         except OSError as error:
             reason = f"it or its folder could not be read: {error.strerror}"
         if reason:
