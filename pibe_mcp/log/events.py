@@ -176,3 +176,5 @@ class Proposal(Frozen):
     action_sizes: list[int] = []
     action_notes: list[list[str]] = []
     doubts: Doubts | None = None
+    # What was out of sight when it was made. See `Sight.mark`.
+    sight: str = ""

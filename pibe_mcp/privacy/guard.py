@@ -4,11 +4,14 @@ A scan notes the rules that it applied and a stamp of every folder. While those 
 costs one `stat` a folder to know. Otherwise the guard walks the folders itself. It never writes to the collection.
 """
 
+import json
 import os
 import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
 from pathlib import PurePath
 
 import numpy as np
@@ -35,6 +38,13 @@ class Sight:
     images: Ids
     paths: frozenset[str]
     erasures: int
+
+    @cached_property
+    def mark(self) -> str:
+        """The same in every process for as long as no more is hidden or erased. Empty until anything is."""
+        if not (self.paths or self.erasures):
+            return ""
+        return sha256(json.dumps([self.erasures, sorted(self.paths)]).encode()).hexdigest()[:16]
 
 
 class Guard:

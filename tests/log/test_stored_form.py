@@ -44,7 +44,13 @@ def test_what_a_stored_event_leaves_out_never_changes():
     assert events.ANCHOR_DEFAULTS == {"names": [], "named": False, "albums": []}
     assert defaults(Intent) == {"steps": [], "base": 0, "first_id": 0, "seed": 0, "moved": [], "source": ""}
     assert defaults(events.Header) == {"format": ANY, "reason": "", "preview": None, "target": None, "name": None}
-    assert defaults(events.Proposal) == {"reason": "", "action_sizes": [], "action_notes": [], "doubts": None}
+    assert defaults(events.Proposal) == {
+        "reason": "",
+        "action_sizes": [],
+        "action_notes": [],
+        "doubts": None,
+        "sight": "",
+    }
     assert vars(events.PATCH.validate_json("{}")) == {
         "clusters": {},
         "tagged": {},

@@ -282,3 +282,17 @@ async def test_a_running_server_erases_what_another_collection_excludes(own, pho
         async with Pibe.open(tmp_path / "other") as other:
             await scan_inline(other, [photos], exclude=["red/"], descriptor="color")
         await settled(images=30, hidden=0)
+
+
+async def test_a_preview_that_took_a_name_from_an_excluded_folder_is_neither_shown_nor_committed(own, photos):
+    (photos / "Secret").mkdir()
+    shutil.copy(photos / "red" / "00000.jpg", photos / "Secret")
+    await scan_inline(own)
+    preview = (await own.import_folders()).facts["preview"]
+    assert "Secret" in (await own.call("browse", preview=preview)).text
+    (photos / ".pibeignore").write_text("Secret/\n")
+    for _ in ("hidden", "erased"):
+        for tool in ("browse", "preview", "commit"):
+            with pytest.raises(PibeError, match="exclusions have changed"):
+                await own.call(tool, preview=preview)
+        await scan_inline(own)

@@ -54,7 +54,7 @@ async def _still_open(call: Call, number: int) -> Proposal:
 
 async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], reason: str) -> Previewed:
     call.collection.check_writable()
-    planners = []
+    planners, sight = [], call.collection.guard.sight.mark
 
     async def plan(run: Run) -> Proposal:
         planners.append(planner := Planner(call.collection, run))
@@ -71,7 +71,7 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
         if error.code == "no_change" and planners and planners[-1].left_in_other_albums:
             error.code = "in_other_albums"
         raise
-    number = await store.write(lambda: store.keep(proposal))
+    number = await store.write(lambda: store.keep(proposal.replace(sight=sight)))
     planner, run = planners[-1], planners[-1].run
     showing = Showing(call, number, proposal, run.draft.base, planner.tree, run.remarks())
     showing.cuts, showing.left, showing.left_in_other_albums = planner.cuts, run.left, planner.left_in_other_albums
