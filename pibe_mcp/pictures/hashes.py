@@ -3,6 +3,7 @@
 Two files with one sampled hash may still differ. Whoever relies on every byte must check more.
 """
 
+import filecmp
 import hashlib
 import os
 from typing import BinaryIO
@@ -37,3 +38,10 @@ def _sampled_hash(file: BinaryIO) -> str:
         file.seek(start)
         digest.update(file.read(length))
     return _MARK + digest.hexdigest()
+
+
+def are_equal(path: str, other: str) -> bool:
+    """Byte for byte, as they are now. Raises OSError."""
+    # `filecmp` would answer from its cache while the sizes and times stay the same.
+    filecmp.clear_cache()
+    return filecmp.cmp(path, other, shallow=False)

@@ -1,11 +1,10 @@
 """Making sure that two files with one sampled hash are copies, since a user may delete either of them."""
 
-import filecmp
 from collections.abc import Set
 from contextlib import suppress
 
 from pibe_mcp.catalog.catalog import Catalog
-from pibe_mcp.pictures.hashes import is_sampled
+from pibe_mcp.pictures.hashes import are_equal, is_sampled
 from pibe_mcp.scanning.reading import Refused, whole_hash
 
 
@@ -25,7 +24,7 @@ class Copies:
             return content
         holder = self._holders.setdefault(content, self._catalogued(content) or path)
         with suppress(OSError):
-            if holder == path or filecmp.cmp(holder, path, shallow=False):
+            if holder == path or are_equal(holder, path):
                 return content
         return whole_hash(path)
 

@@ -156,8 +156,8 @@ TOOLS = {
             "export",
             "exchanging.export",
             "arguments.exchanging.Export",
-            "Write a cluster out: copies or links in album folders with XMP, an HTML gallery, a csv manifest "
-            "(path, album, tags, size, date, hash), the whole state as json, or the history. "
+            "Write a cluster out: copies or links in album folders with sidecars, an HTML gallery, a csv manifest, "
+            "the whole state as json, or the history. With where.tag, files are numbered in the tag's order. "
             "removable lists settled duplicates' extra files.",
             writes=True,
             idempotent=False,

@@ -3,7 +3,6 @@
 They are those that the last scan matched with it, and whatever on disk is named after it now, known to PIBE or not.
 """
 
-import filecmp
 import os
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from itertools import takewhile
 from pibe_mcp.arrays import Images
 from pibe_mcp.catalog.companions import all_companions
 from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.pictures.hashes import are_equal
 from pibe_mcp.pictures.names import PICTURE_NAME, RAW_NAME, key_of, stem_of
 
 
@@ -32,10 +32,7 @@ class Beside:
     def has_more(self, path: str, keeper: str) -> bool:
         """Whether a companion of one file has no equal, byte for byte, among those of another."""
         theirs = self.companions(keeper)
-        return any(
-            not any(filecmp.cmp(own, other, shallow=False) for other in theirs)
-            for own in self.companions(path) - {keeper}
-        )
+        return any(not any(are_equal(own, other) for other in theirs) for own in self.companions(path) - {keeper})
 
     def _starting(self, folder: str, start: str) -> Iterator[str]:
         if folder not in self._folders:
