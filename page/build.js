@@ -25,17 +25,20 @@ if (!checking) writeFileSync(types.path, types.text);
 // Not minified, so that a stack trace in a bug report can be read.
 const { outputFiles = [] } = await build({
   absWorkingDir: here("."),
-  entryPoints: ["src/page.ts", "src/app.ts", "styles/page.css"],
+  entryPoints: ["src/page.ts", "src/app.ts"],
   entryNames: "[name]",
   outdir: "../pibe_mcp/web/static",
   bundle: true,
   format: "esm",
   target: ["chrome125", "firefox126", "safari17.5"],
   banner: { js: NOTICE, css: NOTICE },
-  write: !checking,
+  write: false,
 });
+// Both entries import the same styles.
+const bundles = outputFiles.filter(({ path }) => !path.endsWith("app.css"));
+if (!checking) for (const { path, text } of bundles) writeFileSync(path, text);
 
-for (const { path, text } of [types, ...outputFiles]) {
+for (const { path, text } of [types, ...bundles]) {
   if (existsSync(path) && readFileSync(path, "utf8") === text) continue;
   console.error(`${path} is stale. Run \`npm run build\` in page/, and commit the result.`);
   process.exitCode = 1;

@@ -1,105 +1,123 @@
 // What can be done with tiles. Each choice ends in a preview, and the server says what is allowed.
 
-import { type Action, propose } from "./changes.ts";
-import { counted, figure, fill, h, present } from "./dom.ts";
-import { type Item, isCluster, labelOf, ROOT, refsOf } from "./items.ts";
-import { dialog, menu, moveFocus, type Place, question } from "./overlays.ts";
-import { loadedTiles } from "./stage.ts";
+import { refsFor, toMove } from "./choosing.ts";
+import { counted, present } from "./dom.ts";
+import { type Item, isCluster, isWholeCluster, ROOT, refsOf } from "./items.ts";
+import { menu, type Place } from "./overlays.ts";
+import { type Action, type Plan, prepare, propose } from "./previews.ts";
+import { question } from "./question.ts";
+import { type Mark, teach } from "./routes.ts";
 import { state } from "./state.ts";
-import { nameElement } from "./tile.ts";
+import { pathTo } from "./tree.ts";
+import { imagesOf, mention, quoted } from "./words/names.ts";
+import { NAMING, type Wording } from "./words/refusals.ts";
 
-const NAME = { maxLength: 120, placeholder: "Name" };
 export const HOW_MANY = { type: "number", min: "1", max: "400" };
+const OFFERED_TAGS = 20;
 
-export const newAlbum = (selection: Pick<Action, "images" | "top" | "under">, value = "") =>
-  question("New album", "Preview", { ...NAME, value }, (name) => propose({ do: "create", name, ...selection }));
+/** Asks for a name, and previews the plan that is made of it. */
+function withName(
+  title: string,
+  value: string,
+  plan: (name: string) => Plan | Promise<Plan>,
+  more: { suggestions?: string[]; refusals?: Wording } = {},
+) {
+  const field = { maxLength: 120, placeholder: "Name", value };
+  const work = async (name: string) => prepare(await plan(name));
+  question({ title, verb: "Preview", field, work, ...more, refusals: { ...NAMING, ...more.refusals } });
+}
 
-export const albumOfBest = (top: number) =>
-  newAlbum({ images: present([state.view?.sheet]), top }, state.route.args.text);
+const creation = (name: string, fields: Omit<Action, "do">): Plan => ({
+  title: `Make the album ${quoted(name)}`,
+  actions: [{ do: "create", name, ...fields }],
+});
 
-export function tagImages(images: string[], kind: "tag" | "untag" = "tag", value = "") {
-  const [title, known] = [
-    kind === "tag" ? "Add a tag" : "Remove a tag",
-    Object.keys(state.status?.tags ?? {}).slice(0, 20),
-  ];
-  question(title, "Preview", { ...NAME, value }, (tag) => propose({ do: kind, tag, images }), known);
+export const emptyAlbum = (under?: string) => withName("New album", "", (name) => creation(name, { under }));
+
+/** Albums go inside the new one whole, and stay what they are. */
+export function newAlbum(tiles: Item[], value = "") {
+  const isAlbum = (tile: Item) => isWholeCluster(tile) && Boolean(tile.name);
+  const [albums, rest] = [tiles.filter(isAlbum), tiles.filter((tile) => !isAlbum(tile))];
+  withName("New album", value, async (name) => ({
+    ...creation(name, rest.length ? await toMove(rest) : {}),
+    nested: albums.length ? refsOf(albums) : undefined,
+  }));
+}
+
+export function albumOfBest(top: number) {
+  const images = present([state.view?.sheet]);
+  withName("New album", state.route.args.text ?? "", (name) => creation(name, { images, top }));
+}
+
+export async function tagging(kind: "tag" | "untag", tag: string, tiles: Item[]): Promise<Plan> {
+  return {
+    title: `${kind === "tag" ? "Add" : "Remove"} the tag ${quoted(tag)}`,
+    actions: [{ do: kind, tag, images: await refsFor(tiles) }],
+  };
+}
+
+export function tagImages(tiles: Item[], kind: "tag" | "untag" = "tag") {
+  const suggestions = Object.keys(state.status?.tags ?? {}).slice(0, OFFERED_TAGS);
+  const [title, unchanged] =
+    kind === "tag"
+      ? ["Add a tag", "All of these have that tag already."]
+      : ["Remove a tag", "None of these has that tag."];
+  withName(title, "", (tag) => tagging(kind, tag, tiles), { suggestions, refusals: { no_change: unchanged } });
 }
 
 export const rename = (cluster: Item) =>
-  question(
-    cluster.name ? "Rename" : "Name this cluster",
-    "Preview",
-    { ...NAME, value: cluster.name ?? cluster.guess ?? "" },
-    (name) => propose({ do: "rename", cluster: cluster.ref, name }),
-  );
+  withName(cluster.name ? "Rename" : "Name this cluster", cluster.name ?? cluster.guess ?? "", (name) => ({
+    title: cluster.name ? `Rename ${mention(cluster)}` : `Make the album ${quoted(name)}`,
+    actions: [{ do: "rename", cluster: cluster.ref, name }],
+  }));
+
+export const mark = async (side: Mark, tiles: Item[]) => teach(side, await refsFor(tiles));
+
+export const takeOut = async (tiles: Item[]) =>
+  propose({
+    title: "Take out of the album",
+    actions: [{ do: "move_image", images: await refsFor(tiles), where: { in_album: true }, take: true, to: ROOT.ref }],
+    refusals: { not_found: "None of these is in an album." },
+  });
+
+const MOVING: Wording = {
+  no_change: "That is there already.",
+  not_allowed: "A cluster can't go inside itself. Pick a target outside it.",
+};
 
 /** The paper's two moves, and nesting. An image as the target stands for its cluster. */
-export function offerMove(place: Place, tiles: Item[], target: Item) {
-  const to = isCluster(target) ? target.ref : target.parent;
-  if (!to) return;
-  const [clusters, images] = [tiles.filter(isCluster), refsOf(tiles.filter((tile) => !isCluster(tile)))];
-  const shown = present(tiles.map((tile) => tile.image));
-  const moving = (refs: string[]): Action[] => (refs.length ? [{ do: "move_image", images: refs, to }] : []);
-  const whole = (action: Action) => () =>
-    propose(...clusters.map(({ ref }) => ({ ...action, cluster: ref })), ...moving(images));
-  if (!clusters.length) return propose(...moving(images));
-  const total = counted(
-    tiles.reduce((sum, tile) => sum + (tile.count ?? 0), 0),
-    "image",
-  );
+export async function offerMove(place: Place, tiles: Item[], dropped: Item) {
+  const target = isCluster(dropped) ? dropped : dropped.parent && (await pathTo(dropped.parent)).at(-1);
+  if (!target) return;
+  const [to, there] = [target.ref, mention(target)];
+  const [clusters, images] = [tiles.filter(isWholeCluster), tiles.filter((tile) => !isWholeCluster(tile))];
+  const move = async (title: string, some: Item[], others: Action[] = []) => {
+    const moving: Action[] = some.length ? [{ do: "move_image", ...(await toMove(some)), to }] : [];
+    await propose({ title, actions: [...others, ...moving], refusals: MOVING });
+  };
+  const moveImages = (some: Item[]) => move(`Move ${imagesOf(some)} to ${there}`, some);
+  const [first] = clusters;
+  if (!first) return moveImages(images);
   const one = tiles.length === 1;
-  menu(place, `Move to ${labelOf(isCluster(target) ? target : { ref: to })}`, [
-    shown.length && [
+  const what = one ? mention(first) : counted(tiles.length, "tile");
+  const whole = (title: string, action: Action) => () =>
+    move(
+      title,
+      images,
+      clusters.map(({ ref }) => ({ ...action, cluster: ref })),
+    );
+  const pictured = present(tiles.map(({ image }) => image && { ref: image, count: 1 }));
+  menu(place, `Move to ${there}`, [
+    pictured.length && [
       one ? "This image" : "These images",
-      () => propose(...moving(shown)),
-      `Only the ${one ? "one" : shown.length} shown`,
+      () => moveImages(pictured),
+      `Only the ${one ? "one" : pictured.length} shown`,
     ],
-    [one ? "Whole cluster" : "Whole clusters", whole({ do: "move_cluster", to }), `Merge ${total} and re-cluster`],
-    ["Nest inside", whole({ do: "nest", under: to }), "Keep together, as a sub-cluster"],
+    [
+      one ? "Whole cluster" : "Whole clusters",
+      whole(`Merge ${what} into ${there}`, { do: "move_cluster", to }),
+      `Merge ${imagesOf(tiles)} and re-cluster`,
+    ],
+    ["Nest inside", whole(`Put ${what} inside ${there}`, { do: "nest", under: to }), "Keep together, as a sub-cluster"],
   ]);
-}
-
-/** Dragging, for a keyboard or a target that is out of sight. */
-export function pickTarget(tiles: Item[]) {
-  const known: Item[] = [
-    ...(state.status?.albums ?? []),
-    ...loadedTiles().filter(isCluster),
-    ...(state.view?.path ?? []),
-    ROOT,
-  ];
-  const targets = [...new Map(known.reverse().map((item) => [item.ref, item])).values()].reverse();
-  const choose = (target: Item) => {
-    const { x, y } = element.getBoundingClientRect();
-    element.close();
-    offerMove({ x: x + 40, y: y + 40 }, tiles, target);
-  };
-  const row = (target: Item) =>
-    h(
-      "button",
-      { onclick: () => choose(target) },
-      nameElement(target),
-      h("span.count", {}, target.count ? figure(target.count) : ""),
-    );
-  const list = h("div.targets");
-  const narrow = () => {
-    const text = input.value.trim().toLowerCase();
-    const found = targets.filter(
-      (t) => !refsOf(tiles).includes(t.ref) && `${t.ref} ${t.path ?? labelOf(t)}`.toLowerCase().includes(text),
-    );
-    fill(list, (found.length || !/^c\d+$/.test(text) ? found : [{ ref: text }]).map(row));
-  };
-  const onkeydown = (event: KeyboardEvent) => {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    list.querySelector("button")?.click();
-  };
-  const input = h("input", {
-    placeholder: "An album, or a ref such as c12",
-    "aria-label": "Target",
-    oninput: narrow,
-    onkeydown,
-  });
-  const element = dialog("question", "Move to", h("h2", {}, "Move to"), input, list);
-  element.onkeydown = (event) => moveFocus(event, [input, ...list.querySelectorAll("button")]);
-  narrow();
 }

@@ -1,10 +1,12 @@
 // The page in a chat. It opens on what the assistant asked for, and tells the assistant what the person selects.
 
 import { type HostContext, handle, notify, request, type ToolResult } from "./bridge.ts";
+import { refsFor } from "./choosing.ts";
 import { $, debounced, meta } from "./dom.ts";
 import { type Host, Refused } from "./host.ts";
 import { start } from "./main.ts";
 import { go, travel } from "./routes.ts";
+import { selectedTiles } from "./selection.ts";
 import { emit, on, state, version } from "./state.ts";
 import { showAddress } from "./views.ts";
 
@@ -50,11 +52,12 @@ function adopt(changes: HostContext) {
 }
 
 /** Refs only: names are the user's data, and the tools give them with the right quoting. */
-function tellAssistant() {
+async function tellAssistant() {
+  const selected = await refsFor(selectedTiles());
   const { sheet, cluster } = state.view ?? {};
   const lines = [
     sheet && `In PIBE's view the user is looking at ${sheet}${cluster ? `, a sheet of ${cluster}` : ""}.`,
-    state.selection.size ? `The user has selected: ${[...state.selection.keys()].join(", ")}.` : "Nothing is selected.",
+    selected.length ? `The user has selected: ${selected.join(", ")}.` : "Nothing is selected.",
     written.length && `The user made these events there: ${written.join(", ")}. \`history\` describes them.`,
   ];
   request("ui/update-model-context", { content: [{ type: "text", text: lines.filter(Boolean).join("\n") }] });
@@ -67,7 +70,6 @@ function showResult({ _meta }: ToolResult) {
   const facts = _meta?.pibe;
   if (facts?.kind === "preview" && facts.head === state.status?.head) {
     // A banner and not a dialog, which would take the focus. It goes when anything is committed, most likely this.
-    state.proposed = facts;
     go("browse", { preview: facts.preview });
     on("status", () => state.status?.head !== facts.head && version().preview === facts.preview && travel({}, true));
   } else if (facts?.kind === "search") {
@@ -102,7 +104,7 @@ showResult(await outcome.promise);
 
 if (hostCapabilities.updateModelContext) {
   const tell = debounced(tellAssistant, 150);
-  on("written", (answer) => answer.kind !== "job" && answer.kind !== "export" && written.push(answer.event));
+  on("written", (event) => written.push(event));
   on("selection", tell);
   on("view", () => (place > 0 || written.length) && tell());
 }

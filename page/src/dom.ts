@@ -114,7 +114,7 @@ export function icon(name: IconName) {
 }
 
 export const button = (label: string, onclick: Listeners<HTMLButtonElement>["onclick"], kind = "") =>
-  h(`button.${kind}`, { onclick }, label);
+  h(`button.${kind}`, { onclick, "data-key": label }, label);
 
 export const iconButton = (
   name: IconName,
@@ -122,6 +122,18 @@ export const iconButton = (
   onclick: () => unknown,
   properties: Properties<HTMLButtonElement> = {},
 ) => h("button.icon", { onclick, title: label, "aria-label": label, ...properties }, icon(name));
+
+/** A ref or the like, which is seen only while Details is on. */
+export const technical = (text: string) => h("small.technical", {}, text);
+
+/** The server's own words, folded away unless Details is on. */
+export const details = (...lines: string[]) =>
+  h(
+    "details",
+    { open: document.body.matches(".detailed") },
+    h("summary", {}, "Details"),
+    lines.map((line) => h("p", {}, line)),
+  );
 
 export const figure = (number: number) => number.toLocaleString("en");
 export const counted = (number: number, noun: string) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -2,7 +2,7 @@
 
 import { offerMove } from "./actions.ts";
 import { $, closest, figure, h, type Point } from "./dom.ts";
-import { type Item, itemOf } from "./items.ts";
+import { type Item, itemOf, ROOT } from "./items.ts";
 import { picture } from "./pictures.ts";
 import { withSelection } from "./selection.ts";
 import { canWrite } from "./state.ts";
@@ -75,7 +75,7 @@ function pressed(event: PointerEvent) {
   cancelDrag();
   const source = closest(event.target, "#stage .tile, #places [data-target]");
   const item = itemOf(source);
-  if (!source || !item || item.ref === "c0" || event.button || !canWrite()) return;
+  if (!source || !item || item.ref === ROOT.ref || item.isCopy || event.button || !canWrite()) return;
   drag = { source, item, tiles: [], x: event.x, y: event.y, start: event };
   if (event.pointerType === "touch") drag.timer = setTimeout(lift, HOLD_MILLISECONDS);
 }

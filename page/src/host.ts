@@ -1,42 +1,30 @@
 // What differs between a browser tab and a chat, and how the server is asked in either.
 
-import type { EventsListed, Exported, Refusal, Result, StillRunning } from "./results.d.ts";
+import type { EventsListed, Refusal, Result, StillRunning } from "./results.d.ts";
 
 type OfKind<Kind extends Result["kind"]> = Extract<Result, { kind: Kind }>;
-/** The page shows these two in the server's words. */
-type Worded<Some> = Some & { text: string };
-export type Job = Worded<StillRunning>;
 
-type SameKind =
-  | "browse"
-  | "commit"
-  | "duplicates"
-  | "look"
-  | "mark"
-  | "outline"
-  | "pictures"
-  | "preview"
-  | "pulse"
-  | "search"
-  | "status";
-
-/** The answer to each `ask`. A tool that takes too long answers with a `Job` instead. */
-export type Results = { [Name in SameKind]: OfKind<Name> } & {
-  export: Worded<Exported>;
-  history: OfKind<"history" | "diff">;
+/** The answer to each `ask`, which is mostly of the same kind. A tool that takes too long answers with a job instead. */
+export type Results = { [Name in Exclude<Result["kind"], "history">]: OfKind<Name> } & {
+  history: OfKind<"history" | "event" | "sessions" | "diff">;
   redo: OfKind<"turn">;
-  scan: OfKind<"scan">;
   undo: OfKind<"turn">;
 };
 
-export class Refused extends Error {
-  readonly code: Refusal["code"];
+/** The server's codes, and those for when it gave no answer. */
+export type Code = Refusal["code"] | "offline" | "signed_out" | "job";
 
-  constructor({ code, message, hint }: Refusal) {
+/** Its message is written for programs. People are told what `words/refusals.ts` makes of its code. */
+export class Refused extends Error {
+  readonly code: Code;
+
+  constructor({ code, message = "", hint = "" }: { code: Code; message?: string; hint?: string }) {
     super(`${message} ${hint}`.trim());
     this.code = code;
   }
 }
+
+export const isRefusal = (error: unknown, ...codes: Code[]) => error instanceof Refused && codes.includes(error.code);
 
 export type Arguments = Record<string, unknown>;
 
@@ -55,12 +43,14 @@ export interface Request {
 }
 
 export interface Host {
-  /** Rejects with `Refused` if the server refuses. */
+  /** Rejects with `Refused` if the server refuses or can't be reached. */
   send(request: Request): Promise<unknown>;
   /** These three are the host's history of addresses. */
   visit(address: string, replace: boolean): void;
   step(by: number): void;
   canStep(by: number): boolean;
+  /** What outlasts a reload. A chat's frame has none. */
+  storage?: Storage;
   pulseMilliseconds: number;
   /** The pixels of a large picture. */
   largeSide: number;
@@ -76,18 +66,15 @@ export function setHost(chosen: Host) {
 
 /** For work that may take long, and go on as a job. */
 export const askOrJob = <Name extends keyof Results>(name: Name, given: Arguments = {}, canvas?: Canvas) =>
-  host.send({ ask: name, arguments: given, canvas }) as Promise<Results[Name] | Job>;
-
-export const isJob = (answer: { kind: string }): answer is Job => answer.kind === "job";
+  host.send({ ask: name, arguments: given, canvas }) as Promise<Results[Name] | StillRunning>;
 
 /** For an answer that is needed now. A job counts as a refusal. */
 export async function ask<Name extends keyof Results>(name: Name, given: Arguments = {}, canvas?: Canvas) {
-  const answer = await askOrJob(name, given, canvas);
-  if (isJob(answer)) throw new Error(answer.text);
+  const answer: { kind: string } = await askOrJob(name, given, canvas);
+  if (answer.kind === "job") throw new Refused({ code: "job" });
   return answer as Results[Name];
 }
 
-/** Without `diff`, `history` always lists events. */
-export const askEvents = (given: Arguments & { diff?: never }) => ask("history", given) as Promise<EventsListed>;
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+/** Without these three arguments, `history` always lists events. */
+export const askEvents = (given: Arguments & { diff?: never; event?: never; sessions?: never }) =>
+  ask("history", given) as Promise<EventsListed>;

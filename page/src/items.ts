@@ -1,23 +1,53 @@
 // Images and clusters, and which element stands for which.
 
-import type { Cluster, ListedAlbum, ShownTile } from "./results.d.ts";
+import type { Cluster, ShownTile } from "./results.d.ts";
+
+/** The conditions of `where`, by name. */
+export type Where = Record<string, string | number | boolean | number[]>;
+
+/** What narrows a view: conditions, and a sheet whose hits alone are shown. */
+export interface Filter {
+  where?: Where;
+  hits?: string;
+}
 
 /** A tile, a row of the outline, a breadcrumb or an album. Only the ref is known of them all. */
 export interface Item extends Partial<Omit<ShownTile, "guess">> {
   ref: string;
   guess?: Cluster["guess"];
-  path?: ListedAlbum["path"];
+  /** A cluster that was shown through a filter stands for only the images that pass it. */
+  filter?: Filter;
+  /** One of several files of an image. Nothing can be done to it alone. */
+  isCopy?: boolean;
 }
 
 export const ROOT: Item = { ref: "c0" };
 
 export const isCluster = (item: Item) => item.ref[0] === "c";
+export const isWholeCluster = (item: Item) => isCluster(item) && !item.filter;
 export const refsOf = (items: Item[]) => items.map((item) => item.ref);
+export const numberOf = (ref: string) => Number(ref.slice(1));
+export const imageItem = (ref: string): Item => ({ ref, image: ref, count: 1 });
+export const imageCount = (items: Item[]) => items.reduce((sum, item) => sum + (item.count ?? 0), 0);
 
-export function labelOf(item: Item) {
-  if (!isCluster(item)) return item.file ?? item.ref;
-  return item.name ?? item.guess ?? (item.ref === "c0" ? "Library" : `Cluster ${item.ref.slice(1)}`);
+export const filtered = <Some extends Item>(item: Some, filter: Filter): Some =>
+  isCluster(item) && (filter.where || filter.hits) ? { ...item, filter } : item;
+
+/** The first and last id of a run of images. Many images are stored and sent as runs. */
+export type Run = [first: number, last: number];
+
+export function runsOf(images: Item[]) {
+  const runs: Run[] = [];
+  for (const id of Float64Array.from(images, ({ ref }) => numberOf(ref)).sort()) {
+    const latest = runs.at(-1);
+    if (latest?.[1] === id - 1) latest[1] = id;
+    else runs.push([id, id]);
+  }
+  return runs;
 }
+
+export const imagesIn = (runs: Run[]) =>
+  runs.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, step) => imageItem(`i${first + step}`)));
 
 const items = new WeakMap<Element, Item>();
 

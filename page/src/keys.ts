@@ -1,19 +1,21 @@
 // The keyboard.
 
-import { newAlbum, pickTarget, rename, tagImages } from "./actions.ts";
+import { mark, newAlbum, rename, tagImages } from "./actions.ts";
 import { turn } from "./changes.ts";
-import { $, closest, h, present } from "./dom.ts";
+import { $, h, present } from "./dom.ts";
 import { cancelDrag } from "./drag.ts";
-import { type Item, isCluster, itemOf, refsOf } from "./items.ts";
+import { type Direction, focusedElement, focusedTile, focusStage, focusTile, moveToNeighbour } from "./focus.ts";
+import { toggleHistory } from "./history.ts";
+import { type Item, isWholeCluster, ROOT } from "./items.ts";
 import { tileMenu } from "./menus.ts";
 import { fit, magnify } from "./options.ts";
 import { dialog } from "./overlays.ts";
 import { openTile } from "./pointer.ts";
-import { browse, goUp } from "./routes.ts";
-import { clearSelection, select, selectedTiles, toggle } from "./selection.ts";
-import { type Direction, focusTile, loadedTiles, neighbour } from "./stage.ts";
+import { browse, goUp, isRanking, type Mark } from "./routes.ts";
+import { clearSelection, selectAll, selectedTiles, toggle } from "./selection.ts";
+import { sheet, tileAt } from "./stage.ts";
 import { canWrite, configure, state } from "./state.ts";
-import { toggleTimeline } from "./timeline.ts";
+import { pickTarget } from "./targets.ts";
 
 type Work = (event: KeyboardEvent) => unknown;
 
@@ -23,8 +25,8 @@ const ARROWS: Record<string, Direction> = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
-const focusedElement = () => closest(document.activeElement, "#stage .tile");
-const focusedTile = () => itemOf(focusedElement());
+/** These belong to whichever control has the focus, unless that is the stage. */
+const ON_STAGE = ["Enter", "Space", "Home", "End", ...Object.keys(ARROWS)];
 
 const onTile =
   (work: (tile: Item, event: KeyboardEvent) => unknown): Work =>
@@ -36,30 +38,40 @@ const onTile =
 const onTiles =
   (work: (tiles: Item[]) => unknown): Work =>
   () => {
-    const tiles = state.selection.size ? selectedTiles() : present([focusedTile()]);
+    const tiles = state.selection.size ? selectedTiles() : present([focusedTile()]).filter((tile) => !tile.isCopy);
     if (tiles.length && canWrite()) work(tiles);
+  };
+
+const markOrZoom =
+  (side: Mark, factor: number): Work =>
+  (event) => {
+    const tile = focusedTile();
+    if (!isRanking()) magnify(factor);
+    else if (tile && !event.repeat) mark(side, [tile]);
   };
 
 /** The key as `keyName` gives it, what it does in the words of the help, and the work. */
 const KEYS: [key: string, help: string, work: Work][] = [
   ["Enter", "Open a tile", onTile(openTile)],
   ["Space", "Select a tile; with Shift, a range", onTile((tile, event) => toggle(tile, event.shiftKey))],
-  ["Ctrl+a", "Select the loaded tiles", () => select(loadedTiles())],
+  ["Home", "The first tile", async () => focusTile(await tileAt(0))],
+  ["End", "The last tile", async () => focusTile(await tileAt((sheet?.total ?? 0) - 1))],
+  ["Ctrl+a", "Select everything in the view", selectAll],
   ["Escape", "Clear the selection", () => cancelDrag() || clearSelection()],
   [".", "A tile's actions", onTile((tile) => tileMenu(focusedElement() ?? $("stage"), tile))],
   ["Backspace", "Up to the parent", goUp],
-  ["r", "Root", () => browse("c0")],
+  ["r", "Root", () => browse(ROOT.ref)],
   ["/", "Search", () => $("query").select()],
   ["m", "Move to", onTiles(pickTarget)],
-  ["n", "New album", onTiles((tiles) => newAlbum({ images: refsOf(tiles) }))],
-  ["t", "Tag", onTiles((tiles) => tagImages(refsOf(tiles)))],
-  ["F2", "Rename", onTile((tile) => canWrite() && isCluster(tile) && rename(tile))],
+  ["n", "New album", onTiles(newAlbum)],
+  ["t", "Tag", onTiles(tagImages)],
+  ["F2", "Rename", onTile((tile) => canWrite() && isWholeCluster(tile) && rename(tile))],
   ["Ctrl+z", "Undo; with Shift, redo", (event) => canWrite() && turn(event.shiftKey ? "redo" : "undo")],
-  ["+", "Zoom in, with larger tiles", () => magnify(1.25)],
-  ["-", "Zoom out", () => magnify(0.8)],
+  ["+", "In a search: more like this. Elsewhere: zoom in", markOrZoom("like", 1.25)],
+  ["-", "In a search: less like this. Elsewhere: zoom out", markOrZoom("unlike", 0.8)],
   ["0", "Fit to the window", fit],
   ["d", "Details", () => configure({ details: !state.settings.details })],
-  ["h", "History", toggleTimeline],
+  ["h", "History", toggleHistory],
   ["?", "This help", showHelp],
 ];
 
@@ -83,18 +95,16 @@ function keyPressed(event: KeyboardEvent) {
   if (event.altKey || !(target instanceof Element)) return;
   if (target.matches("input:not([type=range])") || target.closest("dialog")) return;
   const name = keyName(event);
-  if (ARROWS[name] && target.matches("body, #stage, #sheet .tile") && loadedTiles().length) {
-    event.preventDefault();
-    const from = loadedTiles().find((tile) => tile === focusedTile());
-    return focusTile(from ? neighbour(from, ARROWS[name]) : loadedTiles()[0]);
-  }
-  const work = KEYS.find(([key]) => key === name)?.[2];
-  if (!work || (["Enter", "Space"].includes(name) && !focusedTile())) return;
+  if (ON_STAGE.includes(name) && !target.matches("body, #stage, #stage .tile")) return;
+  const direction = ARROWS[name];
+  const work = direction ? () => moveToNeighbour(direction) : KEYS.find(([key]) => key === name)?.[2];
+  if (!work) return;
   event.preventDefault();
   work(event);
 }
 
 export function startKeys() {
   document.addEventListener("keydown", keyPressed);
+  $("skip").onclick = () => focusStage();
   $("help").onclick = showHelp;
 }

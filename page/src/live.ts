@@ -1,11 +1,14 @@
 // Keeping up with the log and the scan, whoever writes them.
 
-import { $, button, counted, figure, fill, h } from "./dom.ts";
-import { ask, askEvents, askOrJob, host, messageOf } from "./host.ts";
+import { deedOf, forgetDeeds } from "./deeds.ts";
+import { $, button, counted, details, figure, fill, h, present } from "./dom.ts";
+import { ask, askEvents, askOrJob, host } from "./host.ts";
 import { toast } from "./overlays.ts";
 import { forgetPictures } from "./pictures.ts";
 import type { ScanProgress, StatusReport } from "./results.d.ts";
 import { emit, state } from "./state.ts";
+import { capitalised } from "./words/names.ts";
+import { refusalOf } from "./words/refusals.ts";
 
 let beat = Promise.resolve();
 
@@ -31,24 +34,27 @@ function drawScan(status: StatusReport, scan: ScanProgress | null) {
         !readOnly && button("Scan again", () => askOrJob("scan"), "link"),
       ];
   const problems = [
-    problem,
+    problem && ["The scan has run into a problem.", details(problem)],
     status.doubts && `Pictures that may be excluded are hidden: ${status.doubt_causes.join("; ")}.`,
     status.unmatched_rules && `Exclusions that match nothing: ${figure(status.unmatched_rules)}.`,
-    status.status_command && `For details: ${status.status_command}`,
+    status.status_command && details(status.status_command),
   ];
   fill(
     $("scan"),
     lines,
-    problems.map((text) => text && h("span.problem", {}, text)),
+    present(problems).map((words) => h("div.problem", {}, words)),
   );
   document.body.style.setProperty("--scanned", String(scan?.total ? scan.done / scan.total : 0));
 }
 
 async function announce(since: string) {
   const { events } = await askEvents({ since });
-  if (events.some(({ kind }) => kind === "scan")) forgetPictures();
+  if (events.some(({ kind }) => kind === "scan")) {
+    forgetPictures();
+    forgetDeeds();
+  }
   const news = events.find(({ kind }) => kind !== "scan");
-  return news && `${news.who}: ${news.summary}`;
+  return news && `${capitalised(news.who)}: ${await deedOf(news.event)}`;
 }
 
 async function catchUp(own: boolean) {
@@ -73,11 +79,11 @@ export function pulse(own = false) {
   beat = beat.then(async () => {
     const failure = await catchUp(own).then(
       () => null,
-      (error: unknown) => ({ message: messageOf(error) }),
+      (error: unknown) => refusalOf(error),
     );
     const recovered = state.reachable === false && !failure;
     state.reachable = !failure;
-    fill($("offline"), failure?.message).hidden = !failure;
+    fill($("offline"), failure).hidden = !failure;
     if (recovered) emit("head");
   });
   return beat;

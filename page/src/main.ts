@@ -1,20 +1,44 @@
 // Starts the page's parts in a host: a browser tab or a chat.
 
+import "../styles/page.css";
+import { startBanner } from "./banner.ts";
 import { type IconName, icon } from "./dom.ts";
 import { startDrag } from "./drag.ts";
-import { type Host, messageOf, setHost } from "./host.ts";
+import { startFilterBar } from "./filter_bar.ts";
+import { startHistory } from "./history.ts";
+import { type Host, setHost } from "./host.ts";
 import { startKeys } from "./keys.ts";
 import { keepUp, pulse } from "./live.ts";
 import { startOptions } from "./options.ts";
 import { startOutline } from "./outline.ts";
 import { toast } from "./overlays.ts";
 import { startPointer } from "./pointer.ts";
-import { startSearch } from "./search.ts";
+import { startSearchBox } from "./search_box.ts";
+import { startSelection } from "./selection.ts";
 import { startStage } from "./stage.ts";
-import { startTimeline } from "./timeline.ts";
 import { startToolbar } from "./toolbar.ts";
 import { startTray } from "./tray.ts";
+import { startViewer } from "./viewer.ts";
 import { startViews } from "./views.ts";
+import { refusalOf } from "./words/refusals.ts";
+
+const PARTS = [
+  startOptions,
+  startStage,
+  startViews,
+  startToolbar,
+  startBanner,
+  startFilterBar,
+  startOutline,
+  startSearchBox,
+  startTray,
+  startSelection,
+  startHistory,
+  startViewer,
+  startPointer,
+  startDrag,
+  startKeys,
+];
 
 export async function start(chosen: Host) {
   setHost(chosen);
@@ -22,10 +46,8 @@ export async function start(chosen: Host) {
     element.prepend(icon(element.dataset.icon as IconName));
     if (element.matches("button")) Object.assign(element, { title: element.ariaLabel }).classList.add("icon");
   }
-  // A refusal is written for people, so whatever was asked, its words are what to show.
-  addEventListener("unhandledrejection", ({ reason }) => toast(messageOf(reason), { failed: true }));
-  const parts = [startOptions, startStage, startViews, startToolbar, startOutline, startSearch, startTray];
-  for (const startPart of [...parts, startTimeline, startPointer, startDrag, startKeys]) startPart();
+  addEventListener("unhandledrejection", ({ reason }) => toast(refusalOf(reason), { failed: true }));
+  for (const startPart of PARTS) startPart();
   await pulse();
   keepUp();
 }

@@ -1,71 +1,96 @@
 // The menu of a tile, a row of the outline or a breadcrumb.
 
-import { albumOfBest, HOW_MANY, newAlbum, pickTarget, rename, tagImages } from "./actions.ts";
-import { type Action, propose, write } from "./changes.ts";
+import { albumOfBest, emptyAlbum, HOW_MANY, mark, newAlbum, rename, tagImages, takeOut } from "./actions.ts";
 import { figure } from "./dom.ts";
-import { type Item, isCluster, labelOf, refsOf } from "./items.ts";
-import { type Choice, type Choices, menu, type Place, question } from "./overlays.ts";
-import { descend, go, isRanking, teach } from "./routes.ts";
+import { offerExport } from "./exports.ts";
+import { type Item, isCluster, ROOT } from "./items.ts";
+import { type Choice, type Choices, menu, type Place } from "./overlays.ts";
+import { openPhoto } from "./photo_address.ts";
+import { type Action, propose } from "./previews.ts";
+import { question } from "./question.ts";
+import { browse, go, isRanking } from "./routes.ts";
 import { withSelection } from "./selection.ts";
-import { canWrite, isPresent, state } from "./state.ts";
-import { openViewer } from "./viewer.ts";
+import { canWrite, isPresent, state, version } from "./state.ts";
+import { pickTarget } from "./targets.ts";
+import { imagesOf, labelOf, mention } from "./words/names.ts";
 
-/** The choices that show a cluster, and those that reshape it. */
-function clusterChoices(place: Place, cluster: Item): [Choices, Choices] {
-  const { ref } = cluster;
-  const split = (label: string, by: Action["by"]): Choice => [label, () => propose({ do: "split", cluster: ref, by })];
-  const exported = (label: string, format: string): Choice => [label, () => write("export", { format, cluster: ref })];
-  const some = (limit: string | null) => descend(ref, { subtree: true, limit });
+/** Of these, only those are offered that can keep to the cluster's filter. */
+function waysToSee(cluster: Item): Choices {
+  const { ref, filter } = cluster;
+  const some = (limit?: string) => browse(ref, { ...filter, subtree: true, limit });
+  const field = { ...HOW_MANY, value: "20" };
   return [
-    [
-      ["Show all images", () => some(null)],
-      ["Show the most typical…", () => question("How many images?", "Show", { ...HOW_MANY, value: "20" }, some)],
-      isPresent() && ["Show misfits", () => go("search", { within: ref, order: "outliers" })],
-      isPresent() && ["Find duplicates", () => go("duplicates", { within: ref })],
-    ],
-    canWrite() && [
-      ref !== "c0" && [cluster.name ? "Rename…" : "Name as an album…", () => rename(cluster)],
-      ["New album inside…", () => newAlbum({ under: ref })],
-      [
-        "Split…",
-        () => menu(place, "Split", [split("By look", "look"), split("By date", "date"), split("By folder", "folder")]),
-      ],
-      ref !== "c0" && ["Dissolve", () => propose({ do: "dissolve", cluster: ref })],
-      [
-        "Export…",
-        () =>
-          menu(place, "Export", [exported("Copies", "copies"), exported("Gallery", "gallery"), exported("CSV", "csv")]),
-      ],
-    ],
+    ["Show all images", () => some()],
+    ["Show the most typical…", () => question({ title: "How many images?", verb: "Show", field, work: some })],
+    isPresent() &&
+      !filter?.hits && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
+    isPresent() && !filter && ["Find duplicates", () => go("duplicates", { within: ref })],
+    state.status?.read_only === false && !version().preview && ["Export…", () => offerExport(cluster)],
   ];
+}
+
+/** These act on all of a cluster, so a filtered one has none. */
+function waysToShape(place: Place, cluster: Item): Choices {
+  const { ref } = cluster;
+  const split = (by: NonNullable<Action["by"]>): Choice => [
+    `By ${by}`,
+    () =>
+      propose({
+        title: `Split ${mention(cluster)} by ${by}`,
+        actions: [{ do: "split", cluster: ref, by }],
+        refusals: {
+          limit: `This can't be split by ${by}. Try another way.`,
+          no_change: `These don't differ by ${by}. Try another way.`,
+        },
+      }),
+  ];
+  const dissolve = () =>
+    propose({ title: `Dissolve ${mention(cluster)}`, actions: [{ do: "dissolve", cluster: ref }] });
+  return (
+    !cluster.filter && [
+      ref !== ROOT.ref && [cluster.name ? "Rename…" : "Name as an album…", () => rename(cluster)],
+      ["New album inside…", () => emptyAlbum(ref)],
+      ["Split…", () => menu(place, "Split", [split("look"), split("date"), split("folder")])],
+      ref !== ROOT.ref && ["Dissolve", dissolve, "Its images stay in the library"],
+    ]
+  );
+}
+
+function asCover(image: Item): Choice | undefined {
+  const path = state.view?.path ?? [];
+  const here = path.findLast((cluster) => cluster.name) ?? path.slice(1).at(-1);
+  if (!here) return;
+  const actions: Action[] = [{ do: "set_cover", cluster: here.ref, image: image.ref }];
+  return ["Use as cover", () => propose({ title: `Change the cover of ${mention(here)}`, actions })];
 }
 
 export function tileMenu(place: Place, tile: Item) {
   const tiles = withSelection(tile);
-  const [images, one, root] = [refsOf(tiles), tiles.length === 1, tile.ref === "c0"];
-  const { rank } = tile;
-  const here = state.view?.path?.findLast((cluster) => cluster.name) ?? state.view?.path?.at(-1);
-  const [seeing, shaping] = one && isCluster(tile) ? clusterChoices(place, tile) : [];
+  const [one, { rank }] = [tiles.length === 1, tile];
+  const [cluster, image] = [one && isCluster(tile), one && !isCluster(tile)];
+  // The whole library can't be moved, and one file of an image can't be told from the others.
+  const fixed = (tile.ref === ROOT.ref && !tile.filter) || tile.isCopy;
+  const whole = cluster && !tile.filter;
+  const name = tile.filter ? `${imagesOf(tiles)} of ${mention(tile)}` : labelOf(tile);
   menu(
     place,
-    one ? labelOf(tile) : `${figure(tiles.length)} selected`,
-    seeing,
-    !root && [
-      one && !isCluster(tile) && ["View large", () => openViewer(tile)],
-      isPresent() && ["More like this", () => teach("like", images)],
-      isRanking() && ["Less like this", () => teach("unlike", images)],
+    one ? name : `${figure(tiles.length)} selected`,
+    cluster && waysToSee(tile),
+    [
+      image && ["View large", () => openPhoto(tile.ref)],
+      !fixed && isPresent() && ["More like this", () => mark("like", tiles)],
+      !fixed && isRanking() && ["Less like this", () => mark("unlike", tiles)],
     ],
     canWrite() &&
-      !root && [
+      !fixed && [
         ["Move to…", () => pickTarget(tiles)],
-        !seeing && ["New album…", () => newAlbum({ images })],
+        !whole && state.status?.album_count && ["Take out of the album", () => takeOut(tiles)],
+        !whole && ["New album…", () => newAlbum(tiles)],
         one && isRanking() && rank && ["Album of the results down to here…", () => albumOfBest(rank)],
-        ["Add a tag…", () => tagImages(images)],
-        Object.keys(state.status?.tags ?? {}).length && ["Remove a tag…", () => tagImages(images, "untag")],
-        one &&
-          !seeing &&
-          here && ["Use as cover", () => propose({ do: "set_cover", cluster: here.ref, image: tile.ref })],
+        ["Add a tag…", () => tagImages(tiles)],
+        state.status?.tag_count && ["Remove a tag…", () => tagImages(tiles, "untag")],
+        image && asCover(tile),
       ],
-    shaping,
+    canWrite() && cluster && waysToShape(place, tile),
   );
 }

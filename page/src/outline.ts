@@ -1,16 +1,22 @@
 // The sidebar: the main views, the tree's outline and the tags.
 
-import { newAlbum } from "./actions.ts";
-import { $, type Child, figure, h, type IconName, icon, iconButton, refill } from "./dom.ts";
-import { type Arguments, ask } from "./host.ts";
+import { emptyAlbum } from "./actions.ts";
+import { $, button, type Child, figure, h, icon, iconButton, refill } from "./dom.ts";
+import { ask } from "./host.ts";
 import { ROOT, standFor } from "./items.ts";
 import { moveFocus } from "./overlays.ts";
 import { picture } from "./pictures.ts";
 import type { OutlineRow, StatusReport } from "./results.d.ts";
-import { addressOf, browse, go } from "./routes.ts";
-import { canWrite, on, type Route, state, version } from "./state.ts";
+import { addressOf, browse, go, viewAddress } from "./routes.ts";
+import { SCREENS } from "./screens/index.ts";
+import type { Entry } from "./screens/screen.ts";
+import { canWrite, isPresent, on, state, version } from "./state.ts";
 import { nameElement } from "./tile.ts";
 
+/** So many tags are listed until all are asked for, so that neither they nor the albums are out of sight. */
+const FEW_TAGS = 5;
+
+let allTags = false;
 const opened = new Set<string>();
 let outlineRows: OutlineRow[] = [];
 let outlineKey = "";
@@ -25,13 +31,20 @@ function entry(key: string, current: boolean, work: () => unknown, ...children: 
   return h("button.entry", { "data-key": key, "aria-current": current, onclick }, children);
 }
 
-function placeRow(name: IconName, label: string, count: number | null, view: Route["view"], args: Arguments) {
-  const current = addressOf(view, args) === addressOf(state.route.view, state.route.args);
-  const tail = count !== null && h("span.count", {}, figure(count));
+function placeRow(view: string, { label, icon: name, args = {}, count }: Entry) {
+  const current = addressOf(view, args) === viewAddress(state.route, "typed");
+  const tail = count !== undefined && h("span.count", {}, figure(count));
   return h(
     "div.row",
     {},
-    entry(label, current, () => go(view, args), icon(name), h("span.name", {}, h("bdi", {}, label)), tail),
+    entry(
+      addressOf(view, args),
+      current,
+      () => go(view, args),
+      icon(name),
+      h("span.name", {}, h("bdi", {}, label)),
+      tail,
+    ),
   );
 }
 
@@ -65,19 +78,34 @@ function clusterRow(cluster: OutlineRow) {
   return row;
 }
 
-function drawOutline(status: StatusReport) {
-  const library = placeRow("tree", "Library", null, "browse", version());
-  standFor(ROOT, library).dataset.target = ROOT.ref;
+function tagRows(status: StatusReport) {
   const tags = Object.entries(status.tags);
+  const row = ([tag, count]: [string, number]) =>
+    placeRow("browse", {
+      label: tag,
+      icon: "tag",
+      args: { subtree: true, where: { tag }, ...version() },
+      // The counts are today's.
+      count: isPresent() ? count : undefined,
+    });
+  const toggle = () => {
+    allTags = !allTags;
+    drawOutline(status);
+  };
+  const more = tags.length > FEW_TAGS && button(allTags ? "Fewer" : `Show ${figure(tags.length)}`, toggle, "link");
+  return tags.length && [h("h2", {}, "Tags", more), (allTags ? tags : tags.slice(0, FEW_TAGS)).map(row)];
+}
+
+function drawOutline(status: StatusReport) {
+  const screens = SCREENS.flatMap(({ name, entries }) => (entries?.() ?? []).map((each) => placeRow(name, each)));
+  // The first row is the library, which is a target like any cluster.
+  if (screens[0]) standFor({ ...ROOT, count: status.images }, screens[0]).dataset.target = ROOT.ref;
   refill(
     $("places"),
-    library,
-    placeRow("grid", "All images", status.images, "browse", { subtree: true, ...version() }),
-    placeRow("copies", "Duplicates", null, "duplicates", {}),
-    h("h2", {}, "Albums and clusters", canWrite() && iconButton("plus", "New empty album", () => newAlbum({}))),
+    screens,
+    tagRows(status),
+    h("h2", {}, "Albums and clusters", canWrite() && iconButton("plus", "New empty album", () => emptyAlbum())),
     outlineRows.map(clusterRow),
-    tags.length && h("h2", {}, "Tags"),
-    tags.map(([tag, count]) => placeRow("tag", tag, count, "browse", { subtree: true, where: { tag } })),
   );
 }
 

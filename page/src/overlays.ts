@@ -1,6 +1,6 @@
 // Dialogs, menus and toasts.
 
-import { $, button, type Child, h, type Nothing, type Point, type Properties, present } from "./dom.ts";
+import { $, button, type Child, h, type Nothing, type Point, present } from "./dom.ts";
 
 /** Where a popup opens: at a point, or under an element. */
 export type Place = Point | Element;
@@ -8,11 +8,21 @@ export type Choice = [label: string, work: () => unknown, hint?: string];
 /** One group of a menu. What is false is left out. */
 export type Choices = (Choice | Nothing)[] | Nothing;
 
+const TOAST_MILLISECONDS = 8000;
+const toasts = $("toasts");
+
 /** A modal dialog that removes itself when closed. A click beside it closes it. */
 export function dialog(kind: string, label: string, ...children: Child[]) {
   const element: HTMLDialogElement = h(
     `dialog.${kind}`,
-    { "aria-label": label, onclose: () => element.remove() },
+    {
+      "aria-label": label,
+      onclose: () => {
+        element.remove();
+        // What had the focus may have been drawn anew.
+        if (document.hasFocus() && document.activeElement === document.body) $("stage").focus({ preventScroll: true });
+      },
+    },
     children,
   );
   element.onpointerdown = (event) => {
@@ -20,6 +30,14 @@ export function dialog(kind: string, label: string, ...children: Child[]) {
     const inside = event.x >= left && event.x <= right && event.y >= top && event.y <= bottom;
     if (event.target === element && !inside) element.close();
   };
+  // A key that is still held from the dialog before must not answer this one.
+  const ignoreHeld = (event: KeyboardEvent) => {
+    if (!event.repeat || event.key !== "Enter") return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  element.addEventListener("keydown", ignoreHeld, true);
+  toasts.querySelector(".failed")?.remove();
   document.body.append(element);
   element.showModal();
   return element;
@@ -61,56 +79,18 @@ export function menu(place: Place, title: string, ...groups: Choices[]) {
   element.onkeydown = (event) => moveFocus(event, [...element.querySelectorAll("button")]);
 }
 
-/** Asks for one value, and calls `work` with it. No form is used, since a chat's frame may not allow one. */
-export function question(
-  title: string,
-  verb: string,
-  field: Properties<HTMLInputElement>,
-  work: (value: string) => unknown,
-  suggestions: string[] = [],
-) {
-  const submit = () => {
-    input.value = input.value.trim();
-    if (!input.reportValidity()) return;
-    element.close();
-    work(input.value);
+/** One that has failed stays until it is closed. */
+export function toast(message: Child, { failed, action }: { failed?: boolean; action?: Choice | Nothing } = {}) {
+  const element = h(`div.toast.${failed ? "failed" : ""}`, {}, h("div", {}, message));
+  const [label, work] = action || (failed && ["Close"]) || [];
+  const onclick = () => {
+    element.remove();
+    work?.();
   };
-  const onkeydown = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" || event.isComposing) return;
-    event.preventDefault();
-    submit();
-  };
-  const suggest = (text: string) => {
-    input.value = text;
-    submit();
-  };
-  const input = h("input", { required: true, "aria-label": title, onkeydown, ...field });
-  const chips = suggestions.map((text) => button(text, () => suggest(text), "chip"));
-  const buttons = [button("Cancel", () => element.close(), "plain"), button(verb, submit, "primary")];
-  const element = dialog(
-    "question",
-    title,
-    h("h2", {}, title),
-    input,
-    h("div.chips", {}, chips),
-    h("footer", {}, buttons),
-  );
-  input.select();
-}
-
-export function toast(message: string, { failed, action }: { failed?: boolean; action?: Choice | Nothing } = {}) {
-  const element = h(`div.toast.${failed ? "failed" : ""}`, {}, h("span", {}, message));
-  if (action) {
-    const [label, work] = action;
-    const onclick = () => {
-      element.remove();
-      work();
-    };
-    element.append(button(label, onclick));
-  }
-  $("toasts").replaceChildren(element);
-  // Shown anew, so that it lies above any dialog.
-  $("toasts").hidePopover();
-  $("toasts").showPopover();
-  setTimeout(() => element.remove(), failed ? 12_000 : 6_000);
+  if (label) element.append(button(label, onclick));
+  // All that lies outside a modal dialog is out of reach.
+  (document.querySelector("dialog.viewer[open]") ?? document.body).append(toasts);
+  toasts.replaceChildren(element);
+  toasts.showPopover();
+  if (!failed) setTimeout(() => element.remove(), TOAST_MILLISECONDS);
 }

@@ -18,8 +18,9 @@ on("settings", () => localStorage.setItem("settings", JSON.stringify(state.setti
 async function post(request: Request) {
   const headers = { Authorization: `Bearer ${localStorage.getItem("token")}`, "Content-Type": "application/json" };
   const response = await fetch("/api", { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
-    throw new Error("PIBE does not answer. Start it again with the same command, and open the address that it prints.");
+    throw new Refused({ code: "offline" });
   });
+  if (response.status === 401) throw new Refused({ code: "signed_out" });
   if (response.headers.get("Content-Type") !== "application/json") throw new Error(await response.text());
   const answer: unknown = await response.json();
   if (!response.ok) throw new Refused(answer as Refusal);
@@ -49,6 +50,7 @@ await start({
   },
   step: (by) => history.go(by),
   canStep: (by) => currentPlace + by >= 0 && currentPlace + by <= Number(sessionStorage.getItem("last") ?? 0),
+  storage: sessionStorage,
   pulseMilliseconds: 1000,
   largeSide: 2048,
 });

@@ -57,15 +57,32 @@ async function fetchWanted() {
   fetchWanted();
 }
 
-/** An image element that fills itself once it is in the page: with the thumbnail first, then at `side` pixels. */
+/** The sizes that each element lacks. It asks for them once it is in the page, which may be long after it was made. */
+const lacking = new WeakMap<Element, typeof wanted>();
+const arrivals = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (!target.isConnected) continue;
+    wanted.push(...(lacking.get(target) ?? []));
+    arrivals.unobserve(target);
+  }
+  fetchWanted();
+});
+
+/** An image element that fills itself: with the thumbnail first, then at `side` pixels. */
 export function picture(image: string | null | undefined, side = THUMBNAIL) {
   const element = h("img", { alt: "", draggable: false });
   if (!image) return element;
+  const wishes: typeof wanted = [];
   for (const size of new Set([side, THUMBNAIL])) {
     const url = kept.get(`${image} ${size}`);
-    if (url) return show(element, url, size);
-    if (wanted.push({ element, image, side: size }) === 1) queueMicrotask(fetchWanted);
+    if (url) {
+      show(element, url, size);
+      break;
+    }
+    wishes.push({ element, image, side: size });
   }
+  lacking.set(element, wishes);
+  if (wishes.length) arrivals.observe(element);
   return element;
 }
 

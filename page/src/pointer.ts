@@ -4,24 +4,25 @@ import { HOW_MANY } from "./actions.ts";
 import { $, closest } from "./dom.ts";
 import { type Item, isCluster, itemOf } from "./items.ts";
 import { tileMenu } from "./menus.ts";
-import { question } from "./overlays.ts";
+import { openPhoto } from "./photo_address.ts";
+import { question } from "./question.ts";
 import { descend, sideways, teach } from "./routes.ts";
-import { clearSelection, toggle } from "./selection.ts";
+import { toggle } from "./selection.ts";
 import { pointOnSheet } from "./stage.ts";
 import { configure, state } from "./state.ts";
-import { openViewer } from "./viewer.ts";
 
-export const openTile = (tile: Item) => (isCluster(tile) ? descend(tile.ref) : openViewer(tile));
+export const openTile = (tile: Item) => (isCluster(tile) ? descend(tile.ref) : openPhoto(tile.ref));
 
 function clicked(event: MouseEvent) {
   const tile = itemOf(closest(event.target, ".tile"));
   const act = closest(event.target, "[data-act]")?.dataset.act;
-  // The second half of a double click would land on the view that the first half opened.
-  if (event.detail > 1 && !act && !state.selection.size) return;
+  // The second half of a double click would land on the view that the first half opened, or on another result.
+  const selects = act === "select" || (!act && state.selection.size > 0 && tile && !isCluster(tile));
+  if (event.detail > 1 && !selects) return;
   if (!tile) {
     const point = pointOnSheet(event);
-    if (point && state.selection.size) clearSelection();
-    else if (point) sideways(state.view?.sheet, { point });
+    // While selecting, a click that misses a tile is a slip.
+    if (point && !state.selection.size) sideways(state.view?.sheet, { point });
   } else if (act === "menu") tileMenu(event, tile);
   else if (act === "like" || act === "unlike") teach(act, [tile.ref]);
   else if (act || event.shiftKey || event.ctrlKey || event.metaKey) toggle(tile, event.shiftKey);
@@ -37,15 +38,12 @@ function rightClicked(event: MouseEvent) {
   if (document.querySelector(".lifted")) return;
   if (item) return tileMenu(event, item);
   const sheet = state.view?.sheet;
-  question(
-    "How many tiles from around here?",
-    "Explore",
-    { ...HOW_MANY, value: String(state.settings.reach) },
-    (reach) => {
-      configure({ reach: Number(reach) });
-      sideways(sheet, { point });
-    },
-  );
+  const work = (reach: string) => {
+    configure({ reach: Number(reach) });
+    sideways(sheet, { point });
+  };
+  const field = { ...HOW_MANY, value: String(state.settings.reach) };
+  question({ title: "How many tiles from around here?", verb: "Explore", field, work });
 }
 
 export function startPointer() {

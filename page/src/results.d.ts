@@ -4,17 +4,24 @@ export type Sent = Result | Refusal;
 export type Result =
   | BackedUp
   | Browsed
+  | ClustersFound
   | Committed
   | Compared
+  | DeedsTold
   | DuplicatesFound
   | EventOpened
   | EventsListed
+  | ExportSize
   | Exported
+  | FilesListed
+  | Gathered
   | Jpegs
   | ListPage
   | Looked
   | Marked
   | Outline
+  | PhotoStory
+  | PreviewState
   | Previewed
   | Pulse
   | Replayed
@@ -24,6 +31,7 @@ export type Result =
   | StatusReport
   | StillRunning
   | Storyboard
+  | Stretch
   | Suggested
   | Turned
   | VectorsImported
@@ -57,6 +65,11 @@ export interface Browsed {
   page: number;
   pages: number;
   order?: "date" | "given";
+  by?: "date" | "place" | "person";
+  periods?: Period[];
+  lesser_occasions?: number;
+  beyond_period?: number;
+  place?: PlaceMeant;
   about?: string;
   standing_note?: string;
   pruned_to?: string;
@@ -78,6 +91,9 @@ export interface ShownTile {
   mark?: "moved" | "new" | "out" | "best";
   section?: string;
   rank?: number;
+  kind?: "photo" | "video" | "screenshot";
+  duration?: number;
+  at?: number;
   parent?: string;
   file?: string;
   subject?: string;
@@ -95,6 +111,27 @@ export interface Cluster {
   name: string | null;
   guess: string | null;
   count: number;
+}
+/**
+ * The first and the last date in a group.
+ */
+export interface Period {
+  ref: string;
+  first: string;
+  last: string;
+}
+/**
+ * What `where.place` was taken for. Without a label, the collection has no such place.
+ */
+export interface PlaceMeant {
+  label?: string;
+  region?: string;
+}
+export interface ClustersFound {
+  kind: "clusters";
+  head: string;
+  undated?: number;
+  clusters: Cluster[];
 }
 export interface Committed {
   kind: "commit";
@@ -177,6 +214,19 @@ export interface ComparedSection {
   title: string;
   tiles: ShownTile[];
   others: Cluster[];
+}
+export interface DeedsTold {
+  kind: "deeds";
+  head: string;
+  undated?: number;
+  deeds: Deed[];
+}
+export interface Deed {
+  event: string;
+  kind: ("change" | "scan" | "rebuild" | "undo" | "redo" | "mark") | ("revert" | "return");
+  tally: string;
+  name?: string;
+  arrived: number;
 }
 export interface DuplicatesFound {
   kind: "duplicates";
@@ -338,6 +388,17 @@ export interface AlbumSubject {
   name: string;
   count?: number;
 }
+/**
+ * An estimate of what an export would write.
+ */
+export interface ExportSize {
+  kind: "export_size";
+  head: string;
+  undated?: number;
+  images: number;
+  files: number;
+  bytes?: number;
+}
 export interface Exported {
   kind: "export";
   head: string;
@@ -351,6 +412,27 @@ export interface Exported {
   left_out_reasons: string[];
   changed: string[];
   changed_count: number;
+  stayed_behind: string[];
+  stayed_behind_reasons: string[];
+  stayed_behind_count: number;
+}
+export interface FilesListed {
+  kind: "files";
+  head: string;
+  undated?: number;
+  files: FileFacts[];
+}
+export interface FileFacts {
+  path: string;
+  size: number;
+  taken: string | null;
+}
+export interface Gathered {
+  kind: "gather";
+  head: string;
+  undated?: number;
+  sheet: string;
+  count: number;
 }
 export interface Jpegs {
   kind: "pictures";
@@ -404,6 +486,8 @@ export interface Looked {
 }
 export interface ImageDetails {
   ref: string;
+  kind: "photo" | "video" | "screenshot";
+  video?: VideoDetails;
   paths: string[];
   guess: string | null;
   width: number;
@@ -425,7 +509,26 @@ export interface ImageDetails {
   cluster: string;
   path: Cluster[];
   has_location: boolean;
+  place?: PlaceDetails;
   location?: number[];
+}
+/**
+ * Times are in seconds.
+ */
+export interface VideoDetails {
+  duration: number;
+  codec: string;
+  frames: number[];
+  partial: boolean;
+}
+/**
+ * Far from any town there is only a country, and on the open sea not even that.
+ */
+export interface PlaceDetails {
+  label: string;
+  town: string | null;
+  region: string | null;
+  country: string | null;
 }
 export interface Marked {
   kind: "mark";
@@ -450,6 +553,28 @@ export interface OutlineRow {
   parent: string;
   depth: number;
   children: number;
+}
+/**
+ * All of it is true of the version of the tree that was asked for.
+ */
+export interface PhotoStory {
+  kind: "story";
+  head: string;
+  undated?: number;
+  path: Cluster[];
+  tags: string[];
+  caption: string | null;
+  placed_by: string | null;
+  moved_by_preview: boolean;
+  events: HistoryEvent[];
+}
+export interface PreviewState {
+  kind: "preview_state";
+  head: string;
+  undated?: number;
+  state: "open" | "stale" | "accepted" | "taken back";
+  tally: string;
+  event?: string;
 }
 export interface Previewed {
   kind: "preview";
@@ -562,7 +687,9 @@ export interface Scanned {
   unanalysed: Unanalysed[];
   read_only: boolean;
   in_no_album: number;
+  albums_to_import: number;
   videos: number;
+  live_photos: number;
   other_files: number;
   passed: {
     [k: string]: number;
@@ -618,6 +745,7 @@ export interface Collected {
   album: Cluster;
   filed: number;
   unsure: number;
+  images: string[];
 }
 /**
  * One that has ended has a result or an error, unless exclusions have changed since.
@@ -765,7 +893,9 @@ export interface StatusReport {
   unanalysed: Unanalysed[];
   read_only: boolean;
   in_no_album: number;
+  albums_to_import: number;
   videos: number;
+  live_photos: number;
   other_files: number;
   passed: {
     [k: string]: number;
@@ -804,6 +934,14 @@ export interface Storyboard {
   events: number;
   errors: number;
   duration: string;
+}
+export interface Stretch {
+  kind: "stretch";
+  head: string;
+  undated?: number;
+  runs: [number, number][];
+  last: number;
+  total: number;
 }
 export interface Suggested {
   kind: "suggestions";

@@ -1,77 +1,123 @@
-// Each view is a tool with its arguments, and has an address such as #browse?cluster=c12.
+// Each view is a screen with its arguments, and has an address such as #browse?cluster=c12&photo=i7.
 
 import { type Arguments, host } from "./host.ts";
+import { type Filter, ROOT, type Where } from "./items.ts";
 import { type Route, type RouteArguments, state, version } from "./state.ts";
 
 export type Mark = "like" | "unlike";
 
-export const MARKS: Mark[] = ["like", "unlike"];
-const VIEWS: Route["view"][] = ["browse", "search", "duplicates"];
+const MARKS: Mark[] = ["like", "unlike"];
 const LISTS = ["like", "unlike", "exclude", "between", "point"];
 
-export function addressOf(view: Route["view"], args: Arguments) {
+export function addressOf(view: string, args: Arguments) {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(args)) {
     for (const part of [value].flat()) {
-      if (part || part === 0) query.append(name, typeof part === "object" ? JSON.stringify(part) : String(part));
+      const text = typeof part === "object" ? JSON.stringify(part) : String(part);
+      if ((part || part === 0) && text !== "{}") query.append(name, text);
     }
   }
+  query.sort();
   return `#${view}${query.size ? "?" : ""}${query}`;
 }
 
-export function routeOf(address: string): Route {
-  const [, named, rest] = address.match(/^#?([^?]*)\??(.*)$/) ?? [];
-  const view = VIEWS.find((known) => known === named);
-  const query = new URLSearchParams(rest);
-  const args = [...query.keys()].map((name) => [name, LISTS.includes(name) ? query.getAll(name) : query.get(name)]);
-  return view ? { view, args: Object.fromEntries(args) } : { view: "browse", args: {} };
+/** A filter that can't be read is passed on as it is. The server refuses it, and nothing is shown unfiltered. */
+function whereOf(text: string): Where {
+  try {
+    const where: unknown = JSON.parse(text);
+    return where?.constructor === Object ? (where as Where) : { unreadable: text };
+  } catch {
+    return { unreadable: text };
+  }
 }
 
-export function go(view: Route["view"], args: Arguments = {}, replace = false) {
+export function routeOf(address: string): Route {
+  const [, view, rest] = address.match(/^#?([^?]*)\??(.*)$/) ?? [];
+  const query = new URLSearchParams(rest);
+  const read = (name: string, text: string) => {
+    if (name === "where") return whereOf(text);
+    return LISTS.includes(name) ? query.getAll(name) : text;
+  };
+  const args = [...query].map(([name, text]) => [name, read(name, text)]);
+  return { view: view || "browse", args: Object.fromEntries(args) };
+}
+
+export const without = (args: RouteArguments, ...names: string[]): RouteArguments =>
+  Object.fromEntries(Object.entries(args).filter(([name]) => !names.includes(name)));
+
+/** The address of the view under an open photo, less some other arguments. */
+export const viewAddress = ({ view, args }: Route, ...ignored: string[]) =>
+  addressOf(view, without(args, "photo", ...ignored));
+
+/** What a tool takes of a route: the rest is the page's own. */
+export const toolArguments = (args: RouteArguments) => without(args, "photo", "hits", "typed", "nearest");
+
+export function go(view: string, args: Arguments = {}, replace = false) {
   const address = addressOf(view, args);
   const same = state.routed && address === addressOf(state.route.view, state.route.args);
   host.visit(address, replace || same);
 }
 
+/** The view on show, with some arguments changed. */
+export const amend = (changes: Arguments, replace = false) =>
+  go(state.route.view, { ...state.route.args, ...changes }, replace);
+
 /** Stays in the tree that is on show, be it past or previewed. */
 export const browse = (cluster?: string, args: Arguments = {}, replace = false) =>
-  go("browse", { cluster: cluster === "c0" ? null : cluster, ...args, ...version() }, replace);
+  go("browse", { cluster: cluster === ROOT.ref ? null : cluster, ...args, ...version() }, replace);
 
-/** The filter of the view on show, which holds while going up and down. */
-export function filters() {
-  const { where, sheet } = state.route.view === "browse" ? state.route.args : {};
-  return { where, sheet: isSideways() ? null : sheet };
+export const isSideways = () =>
+  state.route.view === "browse" && Boolean(state.route.args.point || state.route.args.between);
+
+/** The filter of the view on show, which holds while going up and down, and in every action. */
+export function filters(): Filter {
+  const { view, args } = state.route;
+  // To the tool, a `sheet` without a horizontal step means its hits.
+  return { where: args.where, hits: args.hits ?? (view === "browse" && !isSideways() ? args.sheet : undefined) };
 }
 
 export const descend = (cluster?: string, args: Arguments = {}) => browse(cluster, { ...filters(), ...args });
 
 /** The paper's horizontal step, from a `point` on a sheet or from `between` some of its tiles. */
 export const sideways = (sheet: string | undefined, from: Arguments, limit = state.settings.reach) =>
-  browse(undefined, { sheet, ...from, limit });
-
-export const isSideways = () => Boolean(state.route.args.point || state.route.args.between);
+  descend(undefined, { sheet, ...from, limit });
 
 /** The same place in another version of the tree. A horizontal step belongs to one version, so its cluster stands in. */
 export function travel(to: { at?: string | null; preview?: string }, replace = false) {
   const stays = state.route.view === "browse" && !isSideways();
-  const place = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref };
+  const place = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref, ...filters() };
   go("browse", { ...place, at: null, preview: null, ...to }, replace);
 }
 
+/** The cluster that going up leads to. */
+export function above() {
+  const isWithin = state.route.view !== "browse" || isSideways() || state.route.args.limit;
+  return state.view?.path?.at(isWithin ? -1 : -2);
+}
+
 export function goUp() {
-  const above = state.view?.path?.at(isSideways() || state.route.args.limit ? -1 : -2);
-  if (above) descend(above.ref);
+  const cluster = above();
+  if (cluster) descend(cluster.ref);
 }
 
 /** Whether the view is a search that can learn from marks. */
 export const isRanking = () => state.route.view === "search" && !state.route.args.order;
 
-/** Adds examples to the search on show, or starts one. */
+/** A search with nothing left to go by gives way to the images that it searched. */
+export function search(args: RouteArguments) {
+  if (args.text || args.like?.length) go("search", args);
+  else go("browse", { cluster: args.within, where: args.where, subtree: Boolean(args.where) });
+}
+
+/** The search on show, to be refined, or else a new one among what the filter lets through. */
+export const currentSearch = (): RouteArguments =>
+  isRanking() ? without(state.route.args, "sheet", "start", "photo") : { where: filters().where };
+
 export function teach(mark: Mark, refs: string[]) {
-  const args: RouteArguments = isRanking() ? { ...state.route.args, sheet: undefined, start: undefined } : {};
+  const args = currentSearch();
   for (const side of MARKS) {
     const others = (args[side] ?? []).filter((ref) => !refs.includes(ref));
     args[side] = side === mark ? [...others, ...refs] : others;
   }
-  go("search", args);
+  search(args);
 }

@@ -1,18 +1,24 @@
-// Which tiles are selected. A selection lasts from view to view, so that it can be gathered from several clusters.
+// Which tiles are selected. A selection lasts from view to view and through changes, until the person clears it.
 
-import type { Item } from "./items.ts";
-import { loadedTiles } from "./stage.ts";
-import { emit, state } from "./state.ts";
+import { present } from "./dom.ts";
+import { panelTiles } from "./focus.ts";
+import { ask } from "./host.ts";
+import { type Item, imagesIn, isCluster, itemOf, type Run, refsOf, runsOf } from "./items.ts";
+import { Memory } from "./memory.ts";
+import { loadedTiles, loadPage, pageOf, type Sheet, sheet } from "./stage.ts";
+import { emit, isSelected, on, state } from "./state.ts";
 
-let anchor: string | null = null;
+const memory = new Memory<{ images: Run[]; clusters: Item[] }>("selection", 1);
+/** Where a range starts. */
+let anchor: string | undefined;
 
 export function select(tiles: Item[], selected = true) {
   for (const tile of tiles) {
-    if (selected) state.selection.set(tile.ref, tile);
-    else state.selection.delete(tile.ref);
+    if (!selected) state.selection.delete(tile.ref);
+    else if (!tile.isCopy) state.selection.set(tile.ref, tile);
   }
   for (const element of document.querySelectorAll<HTMLElement>("#stage .tile")) {
-    element.ariaSelected = String(state.selection.has(element.dataset.ref ?? ""));
+    element.ariaSelected = String(isSelected(itemOf(element)));
   }
   document.body.classList.toggle("selecting", state.selection.size > 0);
   emit("selection");
@@ -21,15 +27,71 @@ export function select(tiles: Item[], selected = true) {
 export const selectedTiles = () => [...state.selection.values()];
 export const clearSelection = () => select(selectedTiles(), false);
 
+/** The images of some whole pages, without loading their tiles. Each page's layout orders them anew, so no less will do. */
+async function unloaded({ args, start }: NonNullable<Sheet["list"]>, from: number, to: number) {
+  let [runs, first] = [[] as Run[], start + from];
+  for (const last = start + to; first <= last; ) {
+    const stretch = await ask("stretch", { ...args, first, last });
+    runs = runs.concat(stretch.runs);
+    if (stretch.last >= stretch.total) break;
+    first = stretch.last + 1;
+  }
+  return imagesIn(runs);
+}
+
+/** From one place of the sheet to another, loaded or not. */
+async function selectRange(of: Sheet, from: number, to: number) {
+  const [first, last, perPage] = [pageOf(of, from), pageOf(of, to), of.first.tiles.length];
+  const pages = of.list ? [first, last] : Array.from({ length: last - first + 1 }, (_, step) => first + step);
+  const [between, ...loaded] = await Promise.all([
+    of.list ? unloaded(of.list, (first + 1) * perPage, last * perPage - 1) : ([] as Item[]),
+    ...pages.map(loadPage),
+  ]);
+  // The list may have changed meanwhile, and half a range must not pass for the whole.
+  if (of === sheet) select(between.concat(loaded.flat().filter(({ place }) => from <= place && place <= to)));
+}
+
+export function selectAll() {
+  if (sheet) return selectRange(sheet, 0, sheet.total - 1);
+  select(present(panelTiles().map(itemOf)));
+}
+
 /** With `range`, selects everything from the tile that was last toggled. */
 export function toggle(tile: Item, range = false) {
-  const tiles = loadedTiles();
-  const ends = [anchor, tile.ref].map((ref) => tiles.findIndex((other) => other.ref === ref));
-  const [from, to] = [Math.min(...ends), Math.max(...ends)];
-  if (range && from >= 0) select(tiles.slice(from, to + 1));
-  else select([tile], !state.selection.has(tile.ref));
+  const [from, to] = [anchor, tile.ref].map((ref) => loadedTiles().find((other) => other.ref === ref)?.place);
   anchor = tile.ref;
+  if (range && sheet && from !== undefined && to !== undefined)
+    selectRange(sheet, Math.min(from, to), Math.max(from, to));
+  else if (!tile.isCopy) select([tile], !isSelected(tile));
 }
 
 /** What an action on a tile applies to: the whole selection, if the tile is part of it. */
-export const withSelection = (tile: Item) => (state.selection.has(tile.ref) ? selectedTiles() : [tile]);
+export const withSelection = (tile: Item) => (isSelected(tile) ? selectedTiles() : [tile]);
+
+/** A change may remove, rename or refill a selected cluster. */
+async function refreshClusters() {
+  const clusters = selectedTiles().filter(isCluster);
+  if (!clusters.length) return;
+  const found = await ask("clusters", { clusters: refsOf(clusters) });
+  for (const cluster of clusters) {
+    const now = found.clusters.find(({ ref }) => ref === cluster.ref);
+    let count = now?.count;
+    if (now && cluster.filter) {
+      const { where, hits } = cluster.filter;
+      count = (await ask("stretch", { cluster: now.ref, where, sheet: hits, last: 1 })).total;
+    }
+    if (!now) state.selection.delete(cluster.ref);
+    else if (isSelected(cluster)) state.selection.set(cluster.ref, { ...cluster, ...now, count });
+  }
+  select([]);
+}
+
+export function startSelection() {
+  const kept = memory.get("");
+  if (kept) select(imagesIn(kept.images).concat(kept.clusters));
+  on("head", refreshClusters);
+  addEventListener("pagehide", () => {
+    const tiles = selectedTiles();
+    memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
+  });
+}

@@ -1,39 +1,55 @@
 // What the parts of the page share, and how they hear that it has changed.
 
-import type { Job, Results } from "./host.ts";
-import type { Item } from "./items.ts";
-import type { Browsed, Previewed, Searched, StatusReport } from "./results.d.ts";
+import type { Item, Where } from "./items.ts";
+import type { StatusReport } from "./results.d.ts";
 
-/** A tool's arguments as an address holds them: as text. */
+/** A screen's arguments as an address holds them: as text, but for `where`. Most are those of the tool behind it. */
 export type RouteArguments = {
-  cluster?: string;
-  subtree?: string;
-  limit?: string;
-  page?: string;
-  start?: string;
-  sheet?: string;
-  where?: string;
+  all?: string;
   at?: string;
-  preview?: string;
-  text?: string;
-  order?: string;
-  like?: string[];
-  unlike?: string[];
   between?: string[];
+  cluster?: string;
+  like?: string[];
+  limit?: string;
+  order?: string;
+  page?: string;
   point?: string[];
+  preview?: string;
+  sheet?: string;
+  start?: string;
+  subtree?: string;
+  text?: string;
+  unlike?: string[];
+  where?: Where;
+  within?: string;
+  /** The rest is the page's own. A search's sheet, whose hits alone are shown. */
+  hits?: string;
+  /** Show a search's nearest images though nothing fits. */
+  nearest?: string;
+  /** The image that is open, large, over the view. */
+  photo?: string;
+  /** The words in the search box that the filter was made from. */
+  typed?: string;
 };
 
 export interface Route {
-  view: "browse" | "search" | "duplicates";
+  /** The name of a screen. */
+  view: string;
   args: RouteArguments;
 }
 
-/** What the parts around the sheet read of it. Each kind of view has some of this, and a refusal has none. */
-export type View = Partial<
-  Pick<Browsed, "sheet" | "cluster" | "path" | "total"> & Pick<Searched, "cut" | "ranked" | "by_colour" | "coverage">
->;
-
-export type WritingTool = "commit" | "undo" | "redo" | "mark" | "export";
+/** What the parts around the stage know of the screen on show. */
+export interface View {
+  sheet?: string;
+  /** The cluster whose children or images are shown. */
+  cluster?: string;
+  /** The breadcrumbs, the words after them, and how much there is. */
+  path?: Item[];
+  title?: string;
+  size?: string;
+  /** All that is shown, as one item for the bar's menu. */
+  subject?: Item;
+}
 
 export interface Settings {
   tile: number;
@@ -47,13 +63,10 @@ interface State {
   route: Route;
   /** False until the host has named the first address. */
   routed: boolean;
-  /** The first page of the answer to the route. */
   view: View | null;
   status: StatusReport | null;
   /** Whether the last pulse got an answer. */
   reachable: boolean | null;
-  /** The answer to the latest preview. */
-  proposed: Previewed | null;
   /** By ref. */
   selection: Map<string, Item>;
   settings: Settings;
@@ -65,7 +78,6 @@ export const state: State = {
   view: null,
   status: null,
   reachable: null,
-  proposed: null,
   selection: new Map(),
   settings: { tile: 0, zoom: 1, details: false, reach: 20, theme: "" },
 };
@@ -77,8 +89,10 @@ interface Announcements {
   selection: [];
   settings: [changes: Partial<Settings>];
   status: [];
+  /** A further page of the sheet has come. */
+  tiles: [];
   view: [];
-  written: [answer: Results[WritingTool] | Job];
+  written: [event: string];
 }
 
 type Listener<Name extends keyof Announcements> = (...given: Announcements[Name]) => unknown;
@@ -89,6 +103,7 @@ const listeners: { [Name in keyof Announcements]: Listener<Name>[] } = {
   selection: [],
   settings: [],
   status: [],
+  tiles: [],
   view: [],
   written: [],
 };
@@ -106,6 +121,12 @@ export const version = () => ({ at: state.route.args.at, preview: state.route.ar
 
 export const isPresent = () => !version().at && !version().preview;
 export const canWrite = () => state.status?.read_only === false && isPresent();
+
+/** A cluster that was selected through a filter is not the same thing as the whole of it. */
+export function isSelected(item: Item | undefined) {
+  const selected = item && !item.isCopy && state.selection.get(item.ref);
+  return Boolean(selected && JSON.stringify(selected.filter) === JSON.stringify(item.filter));
+}
 
 export function configure(changes: Partial<Settings>) {
   Object.assign(state.settings, changes);

@@ -1,8 +1,10 @@
 // One tile: an image, or a cluster with its representative and a few members.
 
-import { type Child, counted, figure, h, type IconName, icon } from "./dom.ts";
-import { type Item, isCluster, labelOf, standFor } from "./items.ts";
+import { type Child, counted, figure, h, type IconName, icon, present } from "./dom.ts";
+import { type Item, isCluster, standFor } from "./items.ts";
 import { picture, THUMBNAIL } from "./pictures.ts";
+import { isSelected } from "./state.ts";
+import { labelOf } from "./words/names.ts";
 
 /** Tiles are hit by pointer through `data-act`. The keyboard reaches the same actions through the tile's menu. */
 export const control = (act: string, name: IconName, title: string) =>
@@ -28,10 +30,15 @@ function detailsOf(tile: Item, count: number) {
 export function tileElement(tile: Item, ...extras: Child[]) {
   const [cluster, count] = [isCluster(tile), tile.count ?? 0];
   const side = (tile.box?.[2] ?? 0) * (cluster ? 0.75 : 1) * Math.sqrt(devicePixelRatio) > THUMBNAIL ? 800 : THUMBNAIL;
+  const note = present([tile.note, tile.missing && "File missing"]).join(" · ");
   const members = (tile.members ?? []).map((member) => picture(member));
   const element = h(
-    `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}`,
-    { "data-ref": tile.ref, "aria-label": labelOf(tile) + (cluster ? `, ${counted(count, "image")}` : "") },
+    `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}.${tile.missing ? "missing" : ""}`,
+    {
+      "data-ref": tile.ref,
+      role: "img",
+      "aria-label": present([labelOf(tile), cluster && counted(count, "image"), tile.missing && "missing"]).join(", "),
+    },
     h(
       "div.pictures",
       {},
@@ -40,8 +47,15 @@ export function tileElement(tile: Item, ...extras: Child[]) {
       tile.parent && detailsOf(tile, count),
     ),
     cluster && h("div.caption", {}, nameElement(tile), h("span.count", {}, tile.note ?? figure(count))),
-    !cluster && tile.note && h("span.note", {}, tile.note),
+    !cluster && note && h("span.note", {}, note),
     extras,
   );
   return standFor(tile, element);
+}
+
+/** A tile on the stage. */
+export function selectableTile(tile: Item, ...extras: Child[]) {
+  const controls = !tile.isCopy && [control("select", "check", "Select"), control("menu", "dots", "Actions")];
+  const element = tileElement(tile, controls, extras);
+  return Object.assign(element, { role: "option", tabIndex: 0, ariaSelected: String(isSelected(tile)) });
 }

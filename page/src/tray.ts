@@ -1,52 +1,54 @@
 // The bar that floats over the sheet while tiles are selected.
 
-import { newAlbum, pickTarget, tagImages } from "./actions.ts";
-import { $, figure, fill, h, type IconName, icon, iconButton } from "./dom.ts";
+import { mark, newAlbum, tagImages } from "./actions.ts";
+import { $, figure, h, type IconName, icon, iconButton, refill } from "./dom.ts";
 import { isCluster, refsOf } from "./items.ts";
-import { isRanking, sideways, teach } from "./routes.ts";
+import { isRanking, sideways } from "./routes.ts";
 import { clearSelection, selectedTiles } from "./selection.ts";
 import { loadedTiles } from "./stage.ts";
 import { canWrite, isPresent, on, state } from "./state.ts";
+import { pickTarget } from "./targets.ts";
+import { imagesOf } from "./words/names.ts";
 
 function drawTray() {
   const tiles = selectedTiles();
   $("selection").hidden = !tiles.length;
   if (!tiles.length) return;
-  const images = refsOf(tiles);
   const tool = (name: IconName, label: string, onclick: () => unknown) =>
-    h("button", { onclick, title: label, "aria-label": label }, icon(name), h("span", {}, label));
-  const onSheet = refsOf(loadedTiles().filter(isCluster));
-  const between = tiles.length > 1 && images.every((ref) => onSheet.includes(ref));
+    h("button", { onclick, title: label, "aria-label": label, "data-key": label }, icon(name), h("span", {}, label));
+  const onSheet = new Set(refsOf(loadedTiles().filter(isCluster)));
+  const between = tiles.length > 1 && tiles.every(({ ref }) => onSheet.has(ref));
+  /** These turn the selection into something else: a step, or marks. */
   const using = (work: () => unknown) => () => {
     clearSelection();
-    work();
+    return work();
   };
-  fill(
+  refill(
     $("selection"),
     iconButton("close", "Clear the selection", clearSelection),
-    h("strong", {}, `${figure(tiles.length)} selected`),
+    h("strong", {}, `${figure(tiles.length)} selected`, tiles.some(isCluster) && h("small", {}, imagesOf(tiles))),
     between &&
       tool(
         "between",
         "In between",
-        using(() => sideways(state.view?.sheet, { between: images })),
+        using(() => sideways(state.view?.sheet, { between: refsOf(tiles) })),
       ),
     isPresent() &&
       tool(
         "search",
         "More like these",
-        using(() => teach("like", images)),
+        using(() => mark("like", tiles)),
       ),
     isRanking() &&
       tool(
         "minus",
         "Less like these",
-        using(() => teach("unlike", images)),
+        using(() => mark("unlike", tiles)),
       ),
     canWrite() && [
-      tool("album", "New album", () => newAlbum({ images })),
+      tool("album", "New album", () => newAlbum(tiles)),
       tool("move", "Move to", () => pickTarget(tiles)),
-      tool("tag", "Tag", () => tagImages(images)),
+      tool("tag", "Tag", () => tagImages(tiles)),
     ],
   );
 }

@@ -1,114 +1,123 @@
-// One image, large, with its details and how it came to be where it is.
+// One image, large, beside its panel. It is open whenever the address names a photo.
 
-import { tagImages } from "./actions.ts";
-import { propose } from "./changes.ts";
-import { button, type Child, fill, h, icon, iconButton, present } from "./dom.ts";
-import { ask, askEvents, host } from "./host.ts";
-import { type Item, isCluster, itemOf, labelOf } from "./items.ts";
+import { figure, fill, h, iconButton, present, refill } from "./dom.ts";
+import { focusStage, panelTiles } from "./focus.ts";
+import { host } from "./host.ts";
+import { isCluster } from "./items.ts";
 import { dialog } from "./overlays.ts";
+import { closePhoto, openPhoto } from "./photo_address.ts";
+import { photoPanel } from "./photo_panel.ts";
 import { picture } from "./pictures.ts";
-import type { HistoryEvent, ImageDetails } from "./results.d.ts";
-import { browse, teach } from "./routes.ts";
-import { toggle } from "./selection.ts";
-import { focusTile, loadedTiles } from "./stage.ts";
-import { canWrite, isPresent, state } from "./state.ts";
+import { viewAddress } from "./routes.ts";
+import { loadedTiles, makeCurrent, sheet, tileAt } from "./stage.ts";
+import { on, state } from "./state.ts";
+import { refusalOf } from "./words/refusals.ts";
 
-/** Makes a listener that closes the viewer, and then does its work. */
-type Leaving = (work: () => unknown) => () => void;
+const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-function factList(details: ImageDetails, events: HistoryEvent[], leaving: Leaving) {
-  const untag = (tag: string) => leaving(() => propose({ do: "untag", tag, images: [details.ref] }));
-  const chip = (tag: string) =>
-    canWrite()
-      ? h("button.chip", { title: "Remove this tag", onclick: untag(tag) }, tag, icon("close"))
-      : h("span.chip", {}, tag);
-  const rows: Record<string, Child> = {
-    Taken: details.taken && `${details.taken.replace("T", " ")} ${details.offset ?? ""}`,
-    Size: `${details.width} × ${details.height} · ${details.format}`,
-    Camera: details.camera,
-    Rating: details.rating && details.rating > 0 && "★".repeat(details.rating),
-    Keywords: details.keywords.join(", "),
-    Location: details.location?.map((degrees) => degrees.toFixed(5)).join(", "),
-    Tags: details.tags.length && h("div.chips", {}, details.tags.map(chip)),
-    Cluster: button(
-      details.path.map(labelOf).join(" › "),
-      leaving(() => browse(details.cluster)),
-      "link",
-    ),
-    [details.missing ? "Missing, last at" : "Files"]: details.paths.map((path) => h("div", {}, path)),
-    History: events
-      .slice(0, 5)
-      .map(({ event, who, summary }) => h("div", {}, summary, h("div.quiet", {}, `${event} · ${who}`))),
-  };
-  return Object.entries(rows).map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]);
+const [frame, side, counter] = [
+  h("div.frame"),
+  h("aside", { tabIndex: 0, "aria-label": "About this image" }),
+  h("span.counter"),
+];
+const close = iconButton("close", "Close", closePhoto);
+const [previous, next] = [iconButton("left", "Previous", () => step(-1)), iconButton("right", "Next", () => step(1))];
+let element: HTMLDialogElement | undefined;
+let shown: string | undefined;
+/** Where the photo was last seen in the view under it. A move may take it out of that view. */
+let lastPlace: number | undefined;
+let panelKey = "";
+let steps: Promise<unknown> = Promise.resolve();
+
+const inPanel = () => [...new Set(present(panelTiles().map((tile) => tile.dataset.ref)))];
+const total = () => sheet?.total ?? inPanel().length;
+
+function placeNow() {
+  const place = sheet ? loadedTiles().find(({ ref }) => ref === shown)?.place : inPanel().indexOf(shown ?? "");
+  return place === -1 ? undefined : place;
 }
 
-export function openViewer(first: Item) {
-  const [frame, side] = [h("div.frame"), h("aside")];
-  const leaving: Leaving = (work) => () => {
-    element.close();
-    work();
+function placeBeside(by: number) {
+  const place = placeNow();
+  // If the photo has left the list, the next one has taken its place.
+  const beside = place === undefined ? lastPlace !== undefined && lastPlace + Math.min(by, 0) : place + by;
+  return beside !== false && beside >= 0 && beside < total() ? beside : undefined;
+}
+
+async function showBeside(by: number) {
+  const place = placeBeside(by);
+  if (place === undefined) return;
+  const tile = await tileAt(place);
+  if (!element || (tile && isCluster(tile))) return;
+  // The view underneath follows, so that closing or reloading finds the photo's tile.
+  if (tile) makeCurrent(tile).scrollIntoView({ block: "nearest" });
+  const ref = sheet ? tile?.ref : inPanel()[place];
+  if (ref) openPhoto(ref);
+}
+
+/** One after another, so that no press is lost while a page loads. */
+function step(by: number) {
+  const done = steps.then(() => showBeside(by));
+  steps = Promise.allSettled([done]);
+  return done.then();
+}
+
+function drawSteps() {
+  if (!element) return;
+  const place = placeNow();
+  lastPlace = place ?? lastPlace;
+  fill(counter, place !== undefined && `${figure(place + 1)} of ${figure(total())}`);
+  previous.ariaDisabled = String(placeBeside(-1) === undefined);
+  next.ariaDisabled = String(placeBeside(1) === undefined);
+}
+
+async function drawPanel(photo: string) {
+  const key = `${photo} ${state.status?.head} ${viewAddress(state.route)}`;
+  if (key === panelKey) return;
+  panelKey = key;
+  const absent = { not_found: "This image is not in the library at this moment." };
+  const content = await photoPanel(photo).catch((error) => h("div.problem", {}, refusalOf(error, absent)));
+  if (key === panelKey) refill(side, content);
+}
+
+function open() {
+  const opened = dialog("viewer", "Large view", h("div.picture", {}, frame, close, previous, next, counter), side);
+  opened.oncancel = (event) => {
+    event.preventDefault();
+    closePhoto();
   };
-  const inPanel = present([...document.querySelectorAll("#panel .tile")].map(itemOf));
-  const duplicates = new Map(inPanel.map((item) => [item.ref, item]));
-  const neighbours = () => [...duplicates.values(), ...loadedTiles().filter((tile) => !isCluster(tile))];
-  let current = first;
-
-  async function show(tile: Item | undefined) {
-    if (!tile) return;
-    current = tile;
-    const list = h("dl");
-    const selected = () => (state.selection.has(tile.ref) ? "Selected" : "Select");
-    fill(frame, picture(tile.image, host.largeSide));
-    fill(
-      side,
-      h("h2", {}, labelOf(tile)),
-      h("p.quiet", {}, tile.ref),
-      h(
-        "div.chips",
-        {},
-        isPresent() &&
-          button(
-            "More like this",
-            leaving(() => teach("like", [tile.ref])),
-            "plain",
-          ),
-        button(
-          selected(),
-          ({ currentTarget }) => {
-            toggle(tile);
-            fill(currentTarget, selected());
-          },
-          "plain",
-        ),
-        canWrite() &&
-          button(
-            "Tag",
-            leaving(() => tagImages([tile.ref])),
-            "plain",
-          ),
-      ),
-      list,
-    );
-    const [{ details }, { events }] = await Promise.all([
-      ask("look", { images: [tile.ref], coordinates: true }),
-      askEvents({ image: tile.ref }),
-    ]);
-    fill(list, details[0] && factList(details[0], events, leaving));
-  }
-
-  const step = (by: number) => show(neighbours()[neighbours().findIndex((tile) => tile.ref === current.ref) + by]);
-  const close = iconButton("close", "Close", () => element.close());
-  const arrows = [iconButton("left", "Previous", () => step(-1)), iconButton("right", "Next", () => step(1))];
-  const element = dialog("viewer", "Large view", h("div.picture", {}, frame, close, arrows), side);
-  element.onkeydown = ({ key }) => {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  // A browser may close a dialog without asking.
+  opened.addEventListener("close", () => element === opened && closePhoto());
+  opened.onkeydown = ({ key }) => {
+    const by = STEPS[key];
     if (!by) return;
     close.focus();
     step(by);
   };
-  element.addEventListener("close", () => {
-    if (!document.querySelector("dialog[open]")) focusTile(loadedTiles().find((tile) => tile.ref === current.ref));
-  });
-  show(first);
+  return opened;
+}
+
+function follow() {
+  const { photo } = state.route.args;
+  if (photo) {
+    element ??= open();
+    if (photo !== shown) {
+      fill(frame, picture(photo, host.largeSide));
+      fill(side);
+    }
+    shown = photo;
+    drawSteps();
+    drawPanel(photo);
+  } else if (element) {
+    const [closing, last] = [element, shown];
+    [element, shown, lastPlace, panelKey] = [undefined, undefined, undefined, ""];
+    closing.close();
+    focusStage(last);
+  }
+}
+
+export function startViewer() {
+  on("route", follow);
+  on("view", follow);
+  on("tiles", drawSteps);
 }

@@ -1,79 +1,87 @@
-// Asking for the view that the address names, and showing it.
+// Loading the screen that the address names, and showing it at the place where it was left.
 
-import { $, button, type Child, debounced, fill, h } from "./dom.ts";
-import { duplicatesPanel } from "./duplicates.ts";
-import { askOrJob, type Job, messageOf, type Results } from "./host.ts";
-import { keepPictures } from "./pictures.ts";
-import type { Browsed, Searched } from "./results.d.ts";
-import { addressOf, browse, go, isSideways, routeOf } from "./routes.ts";
-import { canvas, type Scroll, scrolled, showSheet } from "./stage.ts";
-import { emit, on, type Route, state } from "./state.ts";
+import { $, button, debounced, fill, holdsFocus, refill } from "./dom.ts";
+import { isRefusal, Refused } from "./host.ts";
+import { refsOf } from "./items.ts";
+import { Memory } from "./memory.ts";
+import { currentPlace, type Place, returnTo } from "./place.ts";
+import { amend, go, isSideways, routeOf, viewAddress } from "./routes.ts";
+import { SCREENS } from "./screens/index.ts";
+import { notice, type Shown } from "./screens/screen.ts";
+import { canvas, showSheet } from "./stage.ts";
+import { emit, isPresent, on, type Route, state } from "./state.ts";
+import { refusalOf } from "./words/refusals.ts";
 
-/** "failure" is a refusal, or a server that does not answer. */
-type Answer = Results[Route["view"]] | Job | { kind: "failure"; text: string };
+/** Views that differ in only these are one list to a person, who stays where they are in it. */
+const IN_PASSING = ["like", "unlike", "at", "preview"];
 
-const scrolls = new Map<string, Scroll>();
+const places = new Memory<Place>("places", 100);
 let latest = 0;
-let shownAddress = "";
+let shownRoute: Route | undefined;
 let shownWidth = 0;
 
-const notice = (title: string, text: string, ...rest: Child[]) =>
-  h("div.notice", {}, h("h2", {}, title), h("p", {}, text), rest);
+const keepPlace = () => shownRoute && places.set(viewAddress(shownRoute), currentPlace());
 
-function emptyNotice(view: Browsed | Searched) {
-  if (view.kind === "browse" && view.total === 0 && view.path[0]?.count === 0) {
-    return state.status?.scanning
-      ? notice("Reading your pictures", "They will appear here in a moment.")
-      : notice("No pictures yet", `Add a folder with: ${view.scan_command}`);
-  }
-  if (state.route.view === "search" || state.route.args.where) return notice("Nothing found", "No image matches.");
-  return notice("Nothing here yet", "Drag images or clusters onto this album's name in the outline.");
+function failure(error: unknown): Shown {
+  const absent = isPresent() ? "It is not in the library any more." : "It is not in the library at this moment.";
+  const words = refusalOf(error, { not_found: absent, bad_argument: "PIBE can't read this address." });
+  const again = !isRefusal(error, "not_found", "bad_argument") && button("Try again", loadView, "plain");
+  return {
+    view: {},
+    panel: notice(
+      "That can't be shown",
+      words,
+      again,
+      button("Go to the library", () => go("browse"), "plain"),
+    ),
+  };
 }
 
-/** What is shown in place of a sheet, if anything. */
-function panelFor(answer: Answer): Child {
-  const wayOut = button("Go to the library", () => go("browse"), "plain");
-  if (answer.kind === "failure") return notice("That can't be shown", answer.text, wayOut);
-  if (answer.kind === "job") return notice("Still working", answer.text, wayOut);
-  if (answer.kind === "duplicates") {
-    const any = answer.total || answer.settled || answer.dismissed || answer.unchecked || answer.unread;
-    return any ? duplicatesPanel(answer) : notice("No duplicates", "No copies, versions or bursts.");
-  }
-  return !answer.tiles.length && emptyNotice(answer);
+/** A change may have taken away the cluster on show. Its parent is the next best. */
+function giveWayToParent({ view, args }: Route) {
+  const path = state.view?.path ?? [];
+  const parent = isSideways() ? path.at(-1) : path[path.findIndex(({ ref }) => ref === args.cluster) - 1];
+  // In the past the address stays, so that sliding on to a moment that has the cluster shows it again.
+  if (view !== "browse" || args.at || !parent) return false;
+  amend({ cluster: parent.ref, sheet: null, point: null, between: null, limit: null }, true);
+  return true;
 }
 
 async function loadView() {
-  const [turn, { view, args }, room] = [++latest, state.route, canvas()];
-  const address = addressOf(view, args);
+  const [turn, route, room] = [++latest, state.route, canvas()];
+  const screen = SCREENS.find(({ name }) => name === route.view);
   $("stage").ariaBusy = "true";
   const slow = setTimeout(() => turn === latest && $("stage").classList.add("slow"), 400);
-  const answer: Answer = await askOrJob(view, args, room).catch((error) => ({
-    kind: "failure",
-    text: messageOf(error),
-  }));
+  const loading = screen?.load(route.args, room) ?? Promise.reject(new Refused({ code: "bad_argument" }));
+  const [outcome] = await Promise.allSettled([loading]);
   clearTimeout(slow);
   if (turn !== latest) return;
   $("stage").classList.remove("slow");
-  // A change, or a step into the past, may have taken away the cluster on show. Its parent is the next best.
-  const path = state.view?.path ?? [];
-  const above = isSideways() ? path.at(-1) : path[path.findIndex(({ ref }) => ref === args.cluster) - 1];
-  if (answer.kind === "failure" && view === "browse" && above && state.reachable) return browse(above.ref, {}, true);
-  const sheet = answer.kind === "browse" || answer.kind === "search" ? answer : null;
-  if (sheet?.pictures) keepPictures(sheet.pictures);
-  scrolls.set(shownAddress, scrolled());
-  state.view = answer.kind === "failure" || answer.kind === "job" ? {} : answer;
-  [shownAddress, shownWidth] = [address, room.width];
-  fill($("panel"), panelFor(answer));
-  showSheet(sheet?.tiles.length ? sheet : null, room, scrolls.get(address));
-  $("stage").ariaBusy = "false";
+  if (outcome.status === "rejected" && isRefusal(outcome.reason, "not_found") && giveWayToParent(route)) return;
+  const shown = outcome.status === "fulfilled" ? outcome.value : failure(outcome.reason);
+
+  keepPlace();
+  const stays = shownRoute && viewAddress(shownRoute, ...IN_PASSING) === viewAddress(route, ...IN_PASSING);
+  const place = stays ? currentPlace() : (places.get(viewAddress(route)) ?? {});
+  const [left, hadFocus] = [refsOf(state.view?.path ?? []), holdsFocus($("stage"))];
+  [state.view, shownRoute, shownWidth] = [shown.view, route, room.width];
+  refill($("screen-bar"), shown.bar);
+  fill($("panel"), shown.panel);
+  showSheet(shown.sheet, room);
+  // The bars are drawn first, since they take room from the stage.
   emit("view");
+  await returnTo(place, left, hadFocus).finally(() => {
+    if (turn === latest) $("stage").ariaBusy = "false";
+  });
 }
 
 export function showAddress(address: string) {
-  state.route = routeOf(address);
-  state.routed = true;
+  const [earlier, route] = [state.routed && state.route, routeOf(address)];
+  const onlyThePhoto =
+    earlier && earlier.args.photo !== route.args.photo && viewAddress(earlier) === viewAddress(route);
+  [state.route, state.routed] = [route, true];
   emit("route");
-  loadView();
+  if (!onlyThePhoto) loadView();
 }
 
 export function startViews() {
@@ -82,4 +90,5 @@ export function startViews() {
   on("head", reload);
   on("settings", (changes) => ("tile" in changes || "zoom" in changes) && relayout());
   new ResizeObserver(() => shownWidth && canvas().width !== shownWidth && relayout()).observe($("stage"));
+  addEventListener("pagehide", keepPlace);
 }

@@ -1,11 +1,9 @@
 """What the page asks for, in a browser or in a chat: any tool, and a few things that only a view needs."""
 
 import asyncio
-import base64
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
 
@@ -13,45 +11,42 @@ from pibe_mcp import limits, storage
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
-from pibe_mcp.pictures import thumbnails
 from pibe_mcp.presenter.reply import facts_of, text_of
 from pibe_mcp.results.browsing import Browsed
 from pibe_mcp.results.common import Result
-from pibe_mcp.results.page import Jpegs, Outline, Pulse
+from pibe_mcp.results.page import Pulse
 from pibe_mcp.results.sheets import OnCanvas, ShownTile
-from pibe_mcp.service import outline
 from pibe_mcp.service.arguments import Arguments, Ref
-from pibe_mcp.service.call import Caller
+from pibe_mcp.service.asks import exporting, images, outline, photo, pictures, telling
+from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import stated
 from pibe_mcp.service.dispatch import begin, dispatch
 from pibe_mcp.service.status import scan_progress
 from pibe_mcp.service.tools import TOOLS
+from pibe_mcp.service.viewing.legends import id_of
 from pibe_mcp.sheets.canvas import Canvas
 from pibe_mcp.text import printable
 
-# Some hosts refuse a result of more than a megabyte. This many thumbnails in base64 stay under that.
-BATCH = 40
-# So does a sheet that comes with this many characters of thumbnails.
-SENT_AHEAD = 850_000
 WRITING = [tool.name for tool in TOOLS.values() if tool.writes]
 Model = TypeVar("Model", bound=Arguments)
+# By name, which is also the `kind` of the answer.
+ASKS: dict[str, tuple[type[Arguments], Callable[[Call, Any], Awaitable[Result]]]] = {
+    "clusters": (outline.ClustersWanted, outline.clusters),
+    "deeds": (telling.DeedsWanted, telling.deeds),
+    "files": (photo.FilesWanted, photo.files),
+    "gather": (images.GatheringWanted, images.gather),
+    "outline": (outline.OutlineWanted, outline.outline),
+    "pictures": (pictures.PicturesWanted, pictures.pictures),
+    "preview_state": (telling.StateWanted, telling.preview_state),
+    "story": (photo.StoryWanted, photo.story),
+    "stretch": (images.StretchWanted, images.stretch),
+}
 
 
 class Question(Arguments):
     ask: Ref
     arguments: dict[str, Any] = Field({})
     canvas: Canvas = Canvas()
-
-
-class PicturesWanted(Arguments):
-    images: list[Annotated[str, Field(pattern="^i[0-9]{1,12}$")]] = Field([], max_length=BATCH)
-    side: Literal[320, 800, 1_280, 2_048] = 320
-
-
-class OutlineWanted(Arguments):
-    open: list[Annotated[str, Field(pattern="^c[0-9]{1,12}$")]] = Field([], max_length=limits.REFS)
-    at: Ref | None = None
-    preview: Ref | None = None
 
 
 async def answer(
@@ -67,7 +62,7 @@ async def answer(
             "not_allowed",
         )
     with storage.explained(collection.folder):
-        if question.ask not in ("pictures", "pulse", "outline"):
+        if question.ask not in (*ASKS, "pulse"):
             result = await _from_tool(collection, caller, question)
             # A sheet's legend would only repeat its tiles.
             return facts_of(result) if isinstance(result, OnCanvas) else {**facts_of(result), "text": text_of(result)}
@@ -79,14 +74,9 @@ async def _for_view(collection: Collection, caller: Caller, question: Question) 
         # Under the view's own key, polling would keep its session from ever ending.
         call = await begin(collection, replace(caller, key=f"{caller.key} pulse"), needs_vectors=False)
         return Pulse(head=f"e{call.head.seq}", scan=await scan_progress(collection))
-    if question.ask == "pictures":
-        wanted, call = _checked(PicturesWanted, question.arguments), await begin(collection, caller)
-        pictures = await asyncio.to_thread(_pictures, collection, wanted.images, wanted.side)
-        return Jpegs(head=f"e{call.head.seq}", pictures=pictures)
-    args, call = _checked(OutlineWanted, question.arguments), await begin(collection, caller)
-    tree, opened = (await call.view(args.at, args.preview)).tree, {int(ref[1:]) for ref in args.open}
-    rows = await asyncio.to_thread(outline.rows, collection.meaning, tree, opened)
-    return Outline(head=f"e{call.head.seq}", rows=rows)
+    model, work = ASKS[question.ask]
+    args, call = _checked(model, question.arguments), await begin(collection, caller)
+    return replace(await work(call, args), head=f"e{call.head.seq}")
 
 
 def _checked(model: type[Model], given: object) -> Model:
@@ -100,22 +90,15 @@ def _checked(model: type[Model], given: object) -> Model:
         ) from None
 
 
-def _pictures(collection: Collection, images: Sequence[str], side: int) -> dict[str, str]:
-    jpegs = collection.pictures.fetch([int(ref[1:]) for ref in images], side)
-    return {f"i{image}": base64.b64encode(jpeg).decode() for image, jpeg in jpegs.items()}
-
-
-def _first_screen(collection: Collection, tiles: Sequence[ShownTile], height: int) -> dict[str, str]:
-    """The thumbnails that are in view at once, so that the page paints a sheet whole, after one round trip."""
-    in_view = [tile for tile in tiles if tile.box[1] < height]
-    images = [tile.image for tile in in_view if tile.image] + [ref for tile in in_view for ref in tile.members or ()]
-    pictures = _pictures(collection, images[: 2 * BATCH], thumbnails.SIDE)
-    found = [ref for ref in images if ref in pictures]
-    sizes = accumulate(len(pictures[ref]) for ref in found)
-    return {ref: pictures[ref] for ref, size in zip(found, sizes, strict=True) if size <= SENT_AHEAD}
+def _mark_missing(collection: Collection, tiles: Sequence[ShownTile]) -> None:
+    by_image = {id_of(tile.ref): tile for tile in tiles if not tile.is_cluster}
+    for image, record in collection.visible.records_without_files(list(by_image)).items():
+        by_image[image].missing = record.missing or None
 
 
 async def _from_tool(collection: Collection, caller: Caller, question: Question) -> Result:
+    if question.ask == "export" and "sheet" in question.arguments:
+        return await exporting.export_hits(collection, caller, question.arguments)
     if question.ask not in ("browse", "search"):
         return await dispatch(collection, caller, question.ask, question.arguments)
     given = stated(TOOLS[question.ask], question.arguments)
@@ -128,7 +111,8 @@ async def _from_tool(collection: Collection, caller: Caller, question: Question)
         # A further page is asked for before it comes into view.
         height = 0 if given.get("page", given.get("start", 1)) > 1 else question.canvas.height
         result.limit = given.get("limit")
-        result.pictures = await asyncio.to_thread(_first_screen, collection, result.tiles, height)
+        result.pictures = await asyncio.to_thread(pictures.first_screen, collection, result.tiles, height)
+        await asyncio.to_thread(_mark_missing, collection, result.tiles)
     if isinstance(result, Browsed) and not result.path[0].count:
         result.scan_command = printable(await asyncio.to_thread(command, collection.folder, "scan", "FOLDER"))
     return result

@@ -15,6 +15,8 @@ from pibe_mcp.sheets.sheet import Sheet, Tile
 
 MARGIN = 16
 PAGE = 96
+# With no more columns than this, as on a phone, empty cells could fill the whole first screen.
+FEW_COLUMNS = 2
 
 
 class Style(NamedTuple):
@@ -55,8 +57,9 @@ class Canvas:
         columns = self._columns(style, len(tiles))
         width = self._tile_width(style, columns)
         height = style.height(width)
-        rows, pitch = ceil(len(tiles) * style.slack / columns), height + style.gap
-        if style is CLUSTERS:
+        roomy = style is CLUSTERS and columns > FEW_COLUMNS
+        rows, pitch = ceil(len(tiles) * (style.slack if roomy else 1) / columns), height + style.gap
+        if roomy:
             # The empty space reaches to the bottom of the viewport, unless that would tear a few tiles far apart.
             room = self.height - 2 * MARGIN
             rows = max(rows, min(room // pitch, columns))
@@ -65,7 +68,7 @@ class Canvas:
         columns, rows = round(columns * zoom), round(rows * zoom)
         if dissimilarities is None:
             cells = np.arange(len(tiles))
-        elif style is IMAGES and zoom == 1:
+        elif not roomy and zoom == 1:
             cells = _packed(mds.positions(dissimilarities), columns)
         else:
             cells = mds.cells(mds.positions(dissimilarities), columns, rows)

@@ -23,7 +23,8 @@ HEADERS = {
     "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
 }
-NO_TOKEN = "PIBE needs its token. Open the address that `pibe open` printed, or send `Authorization: Bearer TOKEN`."
+NO_TOKEN = "PIBE needs its token. Send `Authorization: Bearer TOKEN`, with the one in the address that it printed."
+SIGNED_OUT = "This browser is not signed in to PIBE. Open the address that PIBE printed when it started."
 
 
 def _same(given: str, secret: str) -> bool:
@@ -71,7 +72,7 @@ class Access:
             request.cookies.get(self.cookie_name, ""), self.cookie
         ):
             return None
-        return PlainTextResponse(NO_TOKEN, 401, {"www-authenticate": "Bearer"})
+        return PlainTextResponse(SIGNED_OUT if path == "/" else NO_TOKEN, 401, {"www-authenticate": "Bearer"})
 
 
 def guarded(app: ASGIApp, access: Access) -> ASGIApp:

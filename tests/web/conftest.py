@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.web.person import PHONE, Person
 from tests.web.serving import CHROMIUM, served
 
 
@@ -48,3 +49,12 @@ def page(visit, server):
     page = visit(server.url)
     page.wait_for_selector("#sheet .tile img[src]")
     return page
+
+
+@pytest.fixture(params=["desktop", "phone", "keyboard"])
+def person(request, visit, server):
+    """Afterwards the tree is as it was, so that each way of working starts alike."""
+    before = server.ask("status")
+    yield Person(visit("about:blank", **(PHONE if request.param == "phone" else {})), server, request.param)
+    if server.ask("status")["digest"] != before["digest"]:
+        server.commit({"do": "revert", "to": before["head"]})

@@ -58,6 +58,10 @@ class Served:
         with ThreadPoolExecutor(1) as pool:
             return pool.submit(asyncio.run, run()).result()
 
+    def commit(self, *actions, **arguments):
+        """As another tab of the page does, which is quicker than `change`."""
+        return self.ask("commit", preview=self.ask("preview", actions=actions, **arguments)["preview"])
+
     def change(self, *actions):
         """Previews and commits as an assistant does."""
 

@@ -72,7 +72,7 @@ def test_the_app_opens_on_the_assistants_view_and_reports_the_selection(chat, se
     cluster = server.ask("browse")["tiles"][0]["ref"]
     page, app = chat("browse", cluster=cluster, subtree=True, point=[], limit=0, page=0, where={"tag": ""})
     images = app.locator("#sheet .image")
-    expect(app.locator("#crumbs")).to_contain_text(f"Cluster {cluster[1:]}")
+    expect(app.locator("#crumbs [aria-current]")).to_have_attribute("data-target", cluster)
     expect(images.first.locator("img")).to_have_js_property("naturalWidth", 96)
     expect(app.locator("html")).to_have_css("color-scheme", "dark")
     for place in (0, 2):
@@ -88,18 +88,18 @@ def test_the_app_opens_on_the_assistants_view_and_reports_the_selection(chat, se
 
 def test_a_drag_in_the_app_is_the_persons_event(chat, server):
     page, app = chat("search", like=["i1"])
-    expect(app.locator("#marks .like")).to_be_visible()
+    expect(app.locator("#screen-bar .like")).to_be_visible()
     app.locator("#root").click()
     tiles = app.locator("#sheet .cluster")
     drag(page, tiles.nth(0), tiles.nth(1))
     app.get_by_role("menuitem", name="This image").click()
     app.get_by_role("button", name="Accept").click()
-    expect(app.locator(".toast")).to_contain_text("Moved 1 image")
+    expect(app.locator(".toast")).to_contain_text("1 image moved")
     event = server.ask("history")["events"][0]
     assert event["via"] == "page"
     page.wait_for_function("event => window.modelContext?.includes(event)", arg=event["event"])
     app.locator("#back").click()
-    expect(app.locator("#marks .like")).to_be_visible()
+    expect(app.locator("#screen-bar .like")).to_be_visible()
 
 
 def test_the_person_can_accept_the_assistants_preview(chat, server):
@@ -110,3 +110,11 @@ def test_the_person_can_accept_the_assistants_preview(chat, server):
     app.get_by_role("button", name="Accept").click()
     expect(app.locator("#banner")).to_be_hidden()
     assert [album["name"] for album in server.ask("status")["albums"]] == ["Proposed"]
+
+
+def test_the_assistants_filter_carries_into_the_persons_selection(chat, server):
+    page, app = chat("browse", where={"file": "0001"})
+    app.locator("#sheet .tile").first.press("ControlOrMeta+a")
+    expect(app.locator("#selection")).to_contain_text("11 images")
+    sheet = page.wait_for_function(r"window.modelContext?.match(/selected: (s\d+)/)?.[1]").json_value()
+    assert server.ask("preview", actions=[{"do": "tag", "tag": "these", "images": [sheet]}])["tagged"] == 11

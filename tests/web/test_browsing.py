@@ -2,10 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-
-def refs(page):
-    expect(page.locator("#stage")).to_have_attribute("aria-busy", "false")
-    return page.locator("#sheet .tile").evaluate_all("tiles => tiles.map(tile => tile.dataset.ref)")
+from tests.web.person import refs
 
 
 def test_tiles_sit_where_the_server_puts_them(page):
@@ -51,7 +48,7 @@ def test_a_click_on_empty_space_is_a_horizontal_step_of_m_tiles(page, server):
     page.click("#root")
     refs(page)
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] - 4)
-    expect(page).to_have_url(re.compile("point=.*limit=5"))
+    expect(page).to_have_url(re.compile("limit=5&point="))
 
 
 def test_a_subtree_opens_with_m_images(page, server):
@@ -105,7 +102,7 @@ def test_the_keyboard_reaches_tiles_and_the_large_view(page):
     assert refs(page) == root
     page.keyboard.type("/0001\n")
     expect(page.locator("#sheet .image")).to_have_count(11)
-    page.locator("#sheet .tile").first.focus()
+    expect(page.locator("#sheet .tile").first).to_be_focused()
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Enter")
     expect(page.locator(".viewer dl")).to_contain_text("96 × 72")
@@ -117,7 +114,7 @@ def test_the_keyboard_reaches_tiles_and_the_large_view(page):
 def test_a_search_learns_from_more_and_less_like_this(page, server):
     page.fill("#query", "i1")
     page.keyboard.press("Enter")
-    expect(page.locator("#marks .like")).to_have_count(1)
+    expect(page.locator("#screen-bar .like")).to_have_count(1)
     liked, unliked = refs(page)[1:3]
     for ref, mark in ((liked, "like"), (unliked, "unlike")):
         page.hover(f"[data-ref={ref}]")
@@ -129,7 +126,11 @@ def test_a_search_learns_from_more_and_less_like_this(page, server):
 
 def test_an_address_that_leads_nowhere_says_why(visit, server):
     page = visit(server.url + "#browse?cluster=c99999")
-    expect(page.locator(".notice")).to_contain_text("There is no cluster c99999")
+    expect(page.locator(".notice")).to_contain_text("not in the library")
+    for address in ("#browse?where={broken", "#nowhere"):
+        page.goto("about:blank")
+        page.goto(server.url + address)
+        expect(page.locator(".notice")).to_contain_text("can't read this address")
 
 
 def test_dark_follows_the_system(visit, server):

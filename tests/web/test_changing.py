@@ -6,18 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import samples
+from tests.web.person import accept, tile
 from tests.web.serving import drag, served
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
-
-
-def tile(page, ref):
-    return page.locator(f"#sheet [data-ref={ref}]")
-
-
-def accept(page, words):
-    page.get_by_role("dialog").get_by_role("button", name="Accept").click()
-    expect(page.locator(".toast")).to_contain_text(words)
 
 
 def two_clusters(server):
@@ -34,7 +26,7 @@ def test_a_drag_is_previewed_committed_kept_and_undone(page, server):
     before = server.ask("status")
     drag(page, tile(page, source["ref"]), tile(page, target["ref"]))
     page.get_by_role("menuitem", name="This image").click()
-    expect(page.locator(".comparison .after")).to_contain_text(f"{target['count'] + 1} (+1)")
+    expect(page.get_by_role("region", name="After")).to_contain_text(f"{target['count'] + 1} (+1)")
     page.get_by_role("button", name="Cancel").click()
     assert server.ask("status")["head"] == before["head"]
 
@@ -60,7 +52,7 @@ def test_the_page_writes_the_same_event_as_the_tools(visit, collection, tmp_path
         page = visit(by_hand.url)
         drag(page, tile(page, source), page.locator(f"#places [data-target={target}]"))
         page.get_by_role("menuitem", name="Whole cluster").click()
-        accept(page, "Merged")
+        accept(page, "moved between unnamed clusters")
         dragged, called = last_event(by_hand), last_event(by_tool)
     assert (dragged["via"], called["via"]) == ("page", "mcp")
     assert {key for key in called if dragged[key] != called[key]} <= {"who", "via", "session", "time", "hash"}
@@ -73,16 +65,17 @@ def test_a_selection_becomes_an_album_that_is_renamed_and_moved_by_keyboard(page
     images.nth(3).click(modifiers=["Shift"])
     expect(page.locator("#selection")).to_contain_text("4 selected")
     page.keyboard.type("nPicks\n")
-    accept(page, "with 4 images")
+    accept(page, "4 images filed")
+    page.keyboard.press("Escape")
     page.keyboard.press("r")
     page.get_by_role("option", name="Picks").press("F2")
     page.keyboard.type("Best\n")
-    accept(page, "Renamed")
+    accept(page, "1 album renamed")
     target = two_clusters(server)[0]["ref"]
     page.get_by_role("option", name="Best").press("m")
     page.keyboard.type(f"{target}\n")
     page.get_by_role("menuitem", name="Nest inside").press("Enter")
-    accept(page, "Nested")
+    accept(page, "rearranged")
     assert [step["ref"] for step in server.ask("browse", cluster="Best")["path"][:-1]] == ["c0", target]
 
 
@@ -96,13 +89,14 @@ def test_an_assistants_commit_appears_and_the_timeline_shows_the_past_and_revert
     expect(page.get_by_text("as it was")).to_be_visible()
     expect(tile(page, cluster)).not_to_contain_text("Live")
     page.get_by_role("button", name="Back to now").click()
-    page.get_by_role("button", name=f"Actions on {event}").click()
+    page.locator(f"[data-event={event}] .icon").click()
     page.get_by_role("menuitem", name="changed").click()
-    expect(page.get_by_role("dialog", name="Changes").locator(".remark")).to_contain_text("“Live” ")
+    expect(page.get_by_role("dialog", name="Changes").locator(".lines")).to_contain_text("“Live”")
     page.get_by_role("button", name="Close", exact=True).click()
-    page.get_by_role("button", name=f"Actions on {event}").click()
+    page.locator(f"[data-event={event}] .icon").click()
     page.get_by_role("menuitem", name="Revert…").click()
-    accept(page, f"Reverted {event}")
+    accept(page, "Took back")
+    expect(page.locator(f"[data-event={event}].undone")).to_contain_text("Taken back")
     expect(tile(page, cluster)).not_to_contain_text("Live")
 
 
@@ -113,12 +107,6 @@ def test_a_cluster_that_goes_while_it_is_shown_gives_way_to_its_parent(page, ser
     server.change({"do": "move_cluster", "cluster": source, "to": target})
     expect(tile(page, target)).to_be_visible()
     server.ask("undo")
-
-
-def test_a_refusal_is_shown_in_the_servers_words(page):
-    page.get_by_role("button", name="New empty album").click()
-    page.keyboard.type("c12\n")
-    expect(page.locator(".toast.failed")).to_contain_text("would read as a ref")
 
 
 def test_a_finger_drags_after_holding_still(visit, server):
@@ -135,7 +123,7 @@ def test_a_finger_drags_after_holding_still(visit, server):
     touch("touchMove", target)
     touch("touchEnd")
     page.get_by_role("menuitem", name="This image").tap()
-    expect(page.get_by_role("dialog", name="Preview")).to_contain_text("Moved 1 image")
+    expect(page.get_by_role("dialog", name="Preview")).to_contain_text("Move 1 image")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="such file names are not allowed")
@@ -159,14 +147,14 @@ def test_a_first_scan_fills_the_page_and_markup_in_names_stays_text(visit, photo
         shows("#crumbs", name)
         page.click("#history-toggle")
         shows("#events", name)
-        page.get_by_role("button", name="Duplicates").click()
+        page.get_by_role("button", name="Duplicates", exact=True).click()
         shows(".group", MARKUP)
         page.locator(".group .tile").last.click()
         shows(".viewer dl", MARKUP)
         page.keyboard.press("Escape")
-        page.get_by_role("button", name="Tag these extras").click()
-        page.keyboard.press("Enter")
-        accept(page, "Tagged 1 image “duplicate”")
+        page.get_by_role("button", name="Select extras").click()
+        page.keyboard.type("tduplicate\n")
+        accept(page, "1 image tagged (“duplicate”)")
 
 
 def test_read_only_offers_no_way_to_write(visit, collection):

@@ -31,6 +31,68 @@ addEventListener("message", ({ source, data }) => {
   if (id !== void 0) send({ id, ...reply });
 });
 
+// src/host.ts
+var Refused = class extends Error {
+  code;
+  constructor({ code, message = "", hint = "" }) {
+    super(`${message} ${hint}`.trim());
+    this.code = code;
+  }
+};
+var isRefusal = (error, ...codes) => error instanceof Refused && codes.includes(error.code);
+var host;
+function setHost(chosen2) {
+  host = chosen2;
+}
+var askOrJob = (name, given = {}, canvas2) => host.send({ ask: name, arguments: given, canvas: canvas2 });
+async function ask(name, given = {}, canvas2) {
+  const answer = await askOrJob(name, given, canvas2);
+  if (answer.kind === "job") throw new Refused({ code: "job" });
+  return answer;
+}
+var askEvents = (given) => ask("history", given);
+
+// src/items.ts
+var ROOT = { ref: "c0" };
+var isCluster = (item) => item.ref[0] === "c";
+var isWholeCluster = (item) => isCluster(item) && !item.filter;
+var refsOf = (items2) => items2.map((item) => item.ref);
+var numberOf = (ref) => Number(ref.slice(1));
+var imageItem = (ref) => ({ ref, image: ref, count: 1 });
+var imageCount = (items2) => items2.reduce((sum, item) => sum + (item.count ?? 0), 0);
+var filtered = (item, filter) => isCluster(item) && (filter.where || filter.hits) ? { ...item, filter } : item;
+function runsOf(images2) {
+  const runs = [];
+  for (const id of Float64Array.from(images2, ({ ref }) => numberOf(ref)).sort()) {
+    const latest4 = runs.at(-1);
+    if (latest4?.[1] === id - 1) latest4[1] = id;
+    else runs.push([id, id]);
+  }
+  return runs;
+}
+var imagesIn = (runs) => runs.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, step2) => imageItem(`i${first + step2}`)));
+var items = /* @__PURE__ */ new WeakMap();
+function standFor(item, element2) {
+  items.set(element2, item);
+  return element2;
+}
+var itemOf = (element2) => element2 ? items.get(element2) : void 0;
+
+// src/choosing.ts
+var MOST_REFS = 200;
+async function chosen(items2) {
+  const [whole, rest] = [items2.filter(isWholeCluster), items2.filter((item) => !isWholeCluster(item))];
+  const parts = rest.filter(isCluster).map(({ ref, filter }) => ({ cluster: ref, where: filter?.where, sheet: filter?.hits }));
+  if (!parts.length && rest.length <= MOST_REFS) return { images: refsOf(items2), gathered: false };
+  const { sheet: sheet2 } = await ask("gather", { parts, runs: runsOf(rest.filter((item) => !isCluster(item))) });
+  return { images: [...refsOf(whole), sheet2], gathered: true };
+}
+var refsFor = async (items2) => (await chosen(items2)).images;
+async function toMove(items2) {
+  const { images: images2, gathered } = await chosen(items2);
+  return { images: images2, take: gathered };
+}
+
 // src/dom.ts
 var ICONS = {
   album: "M4 7a2 2 0 0 1 2-2h4l2 2h6a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2z",
@@ -61,28 +123,28 @@ var ICONS = {
 };
 var present = (values) => values.filter((value) => Boolean(value));
 function $(id) {
-  const element = document.getElementById(id);
-  if (!element) throw new Error(`The page has no #${id}.`);
-  return element;
+  const element2 = document.getElementById(id);
+  if (!element2) throw new Error(`The page has no #${id}.`);
+  return element2;
 }
 var meta = (name) => document.querySelector(`meta[name=${name}]`)?.content ?? "";
 var closest = (target, selector) => target instanceof Element ? target.closest(selector) : null;
 var flattened = (children) => children.flatMap((child) => Array.isArray(child) ? flattened(child) : child || []);
-function fill(element, ...children) {
-  element.replaceChildren(...flattened(children));
-  return element;
+function fill(element2, ...children) {
+  element2.replaceChildren(...flattened(children));
+  return element2;
 }
 function h(selector, properties = {}, ...children) {
   const [tag = "", ...classes] = selector.split(".");
-  const element = document.createElement(tag);
-  element.classList.add(...classes.filter(Boolean));
+  const element2 = document.createElement(tag);
+  element2.classList.add(...classes.filter(Boolean));
   for (const [name, value] of Object.entries(properties)) {
     if (value === void 0 || value === null) continue;
-    if (name.includes("-")) element.setAttribute(name, value);
-    else if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else Object.assign(element, { [name]: value });
+    if (name.includes("-")) element2.setAttribute(name, value);
+    else if (name.startsWith("on")) element2.addEventListener(name.slice(2), value);
+    else Object.assign(element2, { [name]: value });
   }
-  return fill(element, children);
+  return fill(element2, children);
 }
 function icon(name) {
   const shape = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -93,15 +155,22 @@ function icon(name) {
   svg.append(path);
   return svg;
 }
-var button = (label, onclick, kind = "") => h(`button.${kind}`, { onclick }, label);
+var button = (label, onclick, kind = "") => h(`button.${kind}`, { onclick, "data-key": label }, label);
 var iconButton = (name, label, onclick, properties = {}) => h("button.icon", { onclick, title: label, "aria-label": label, ...properties }, icon(name));
+var technical = (text) => h("small.technical", {}, text);
+var details = (...lines2) => h(
+  "details",
+  { open: document.body.matches(".detailed") },
+  h("summary", {}, "Details"),
+  lines2.map((line) => h("p", {}, line))
+);
 var figure = (number) => number.toLocaleString("en");
 var counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
-var holdsFocus = (element) => document.hasFocus() && element.contains(document.activeElement);
-function refill(element, ...children) {
-  const key = holdsFocus(element) && document.activeElement?.getAttribute("data-key");
-  fill(element, children);
-  if (key) [...element.querySelectorAll("[data-key]")].find((other) => other.dataset.key === key)?.focus();
+var holdsFocus = (element2) => document.hasFocus() && element2.contains(document.activeElement);
+function refill(element2, ...children) {
+  const key = holdsFocus(element2) && document.activeElement?.getAttribute("data-key");
+  fill(element2, children);
+  if (key) [...element2.querySelectorAll("[data-key]")].find((other) => other.dataset.key === key)?.focus();
 }
 function debounced(work, milliseconds) {
   let timer;
@@ -111,147 +180,245 @@ function debounced(work, milliseconds) {
   };
 }
 
-// src/host.ts
-var Refused = class extends Error {
-  code;
-  constructor({ code, message, hint }) {
-    super(`${message} ${hint}`.trim());
-    this.code = code;
-  }
-};
-var host;
-function setHost(chosen) {
-  host = chosen;
-}
-var askOrJob = (name, given = {}, canvas2) => host.send({ ask: name, arguments: given, canvas: canvas2 });
-var isJob = (answer) => answer.kind === "job";
-async function ask(name, given = {}, canvas2) {
-  const answer = await askOrJob(name, given, canvas2);
-  if (isJob(answer)) throw new Error(answer.text);
-  return answer;
-}
-var askEvents = (given) => ask("history", given);
-var messageOf = (error) => error instanceof Error ? error.message : String(error);
-
-// src/items.ts
-var ROOT = { ref: "c0" };
-var isCluster = (item) => item.ref[0] === "c";
-var refsOf = (items2) => items2.map((item) => item.ref);
+// src/words/names.ts
 function labelOf(item) {
-  if (!isCluster(item)) return item.file ?? item.ref;
-  return item.name ?? item.guess ?? (item.ref === "c0" ? "Library" : `Cluster ${item.ref.slice(1)}`);
+  if (!isCluster(item)) return item.file ?? "Image";
+  return item.ref === ROOT.ref ? "Library" : item.name ?? item.guess ?? "Unnamed cluster";
 }
-var items = /* @__PURE__ */ new WeakMap();
-function standFor(item, element) {
-  items.set(element, item);
-  return element;
+var quoted = (text) => `\u201C${text}\u201D`;
+function mention(cluster) {
+  if (cluster.ref === ROOT.ref) return "the library";
+  if (cluster.name) return quoted(cluster.name);
+  return cluster.guess ? `the cluster ${quoted(cluster.guess)}` : "an unnamed cluster";
 }
-var itemOf = (element) => element ? items.get(element) : void 0;
+var wayOf = (path) => path.map(labelOf).join(" \u203A ");
+var imagesOf = (items2) => counted(imageCount(items2), "image");
+var capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+var WHEN = new Intl.DateTimeFormat(void 0, { dateStyle: "medium", timeStyle: "short" });
+function timeOf(text) {
+  const time = new Date(text);
+  return Number.isNaN(time.getTime()) || !text.includes("T") ? text : WHEN.format(time);
+}
+function sizeOf(bytes) {
+  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
+function fileAndFolder(path) {
+  const cut = Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\"));
+  return { file: path.slice(cut + 1), folder: path.slice(0, Math.max(cut, 0)) };
+}
+
+// src/words/changes.ts
+var images = (count) => counted(count, "image");
+var albumOr = (album) => album ? mention(album) : "no album";
+var flows = (word, some) => some.map(({ album, count }) => `${figure(count)} ${word} ${albumOr(album)}`).join(", ");
+var inBrackets = (text) => text && ` (${text})`;
+function albumLine(change2) {
+  const { album, former_name: formerName, new_heading: heading, gained, lost } = change2;
+  const [name, from, to] = [mention(album), flows("from", change2.came_from), flows("to", change2.went_to)];
+  if (change2.state === "new") {
+    const inside = heading ? ` inside ${mention(heading)}` : "";
+    return `New album ${name}${inside}, ${album.count ? `with ${images(album.count)}` : "empty"}${inBrackets(from)}.`;
+  }
+  if (change2.state === "gone") return `${name} stops being an album. No image is deleted${inBrackets(to)}.`;
+  const deeds = present([
+    formerName && `is renamed ${name}`,
+    heading && (heading.ref === ROOT.ref ? "moves to the top of the library" : `moves inside ${mention(heading)}`),
+    change2.new_cover && "gets another cover",
+    (gained || from) && `gains ${gained ? images(gained) : "images"}${inBrackets(from || "with an album inside it")}`,
+    (lost || to) && `gives up ${lost ? images(lost) : "images"}${inBrackets(to || "with an album inside it")}`
+  ]);
+  return `${formerName ? quoted(formerName) : name} ${deeds.join(", ") || "is rearranged inside"}.`;
+}
+function textLine({ what, state: state2, album, tag, text }) {
+  const owner = album ? mention(album) : "an image";
+  if (what === "order") return `The tag ${quoted(tag ?? "")} ${state2 === "gone" ? "loses its" : "gets a new"} order.`;
+  if (what === "rule") {
+    const rule = { new: "starts collecting new images", gone: "stops collecting", changed: "collects by another rule" };
+    return `${capitalised(owner)} ${rule[state2]}.`;
+  }
+  return `The ${what} of ${owner} ${text ? `becomes ${quoted(text)}` : "is removed"}.`;
+}
+function previewLines(facts) {
+  const { sort, regrouped, left, left_in_other_albums: spared } = facts;
+  const withinAlbums = facts.moved - facts.changed_album;
+  return present([
+    sort && `Filed: ${images(sort.filed)}. Left to review: ${figure(sort.unsure)}. Fitting nowhere: ${figure(sort.nowhere)}.`,
+    ...facts.albums.map(albumLine),
+    ...Object.entries(facts.tags_added).map(([tag, count]) => `The tag ${quoted(tag)} is added to ${images(count)}.`),
+    ...Object.entries(facts.tags_removed).map(
+      ([tag, count]) => `The tag ${quoted(tag)} is taken off ${images(count)}.`
+    ),
+    ...facts.texts.map(textLine),
+    withinAlbums > 0 && `Moved to another cluster, with no change of album: ${images(withinAlbums)}.`,
+    regrouped && `Regrouped by look as a result: ${counted(regrouped, "other image")}.`,
+    left.length && `Left where a later change put them: ${images(left.length)}.`,
+    spared && `Left in other albums: ${images(spared)}.`
+  ]);
+}
+var tallyLine = (tally) => capitalised(tally || "clusters rearranged");
+function deedLine({ kind, tally, name, arrived }) {
+  const what = tally || "clusters rearranged";
+  const scanned = arrived > 0 ? `Found ${counted(arrived, "new image")}` : "Looked for new and changed files";
+  const lines2 = {
+    change: tallyLine(tally),
+    mark: `Named a moment ${quoted(name ?? "")}`,
+    rebuild: "Grouped the images anew",
+    redo: `Redid: ${what}`,
+    return: `Returned to an earlier moment: ${what}`,
+    revert: `Took back earlier work: ${what}`,
+    scan: scanned,
+    undo: `Undid: ${what}`
+  };
+  return lines2[kind];
+}
+function fateOf(event) {
+  if (event.undone) return "Undone";
+  if (event.reverted_by) return "Taken back";
+  return event.parts_reverted ? "Partly taken back" : "";
+}
+var byline = ({ who, time }) => `${capitalised(who)} \xB7 ${timeOf(time)}`;
+function effectLine({ what, album, former_album: former, tag = "", text = "", by, sureness }) {
+  const filer = `${by === "rule" ? "the album's rule" : "a sort"}${sureness ? `, ${sureness}% sure` : ""}`;
+  const outOf = former ? `Taken out of ${mention(former)}` : "Moved to another cluster";
+  const lines2 = {
+    added: album ? `Added to ${mention(album)}` : "Added to the library",
+    captioned: `Captioned ${quoted(text)}`,
+    confirmed: "Confirmed where it is",
+    cover: "Made a cover",
+    edited: "Its file was edited",
+    excluded: "Excluded",
+    filed: `Filed in ${albumOr(album)} by ${filer}`,
+    held: `Left to review for ${albumOr(album)}`,
+    moved: album ? `Put in ${mention(album)}` : outOf,
+    named: `Its cluster was named ${albumOr(album)}`,
+    nested: "Moved along with its cluster",
+    ordered: `Given a place in ${quoted(tag)}`,
+    regrouped: "Regrouped by look",
+    tagged: `Tagged ${quoted(tag)}`,
+    uncaptioned: "Its caption was removed",
+    unconfirmed: "No longer confirmed",
+    untagged: `The tag ${quoted(tag)} was taken off`
+  };
+  return lines2[what];
+}
+function groupTitle({ what, album, former_album: former, tag = "" }) {
+  const titles = {
+    added: "Added",
+    confirmed: "Confirmed",
+    held: "Left to review",
+    moved: album?.ref === former?.ref ? "Moved to another cluster" : `From ${albumOr(former)} to ${albumOr(album)}`,
+    tagged: `Tagged ${quoted(tag)}`,
+    untagged: `No longer tagged ${quoted(tag)}`
+  };
+  return titles[what];
+}
+
+// src/deeds.ts
+var BATCH = 40;
+var lines = /* @__PURE__ */ new Map();
+async function learnDeeds(events) {
+  const unknown = events.filter((event) => !lines.has(event));
+  for (let start2 = 0; start2 < unknown.length; start2 += BATCH) {
+    const { deeds } = await ask("deeds", { events: unknown.slice(start2, start2 + BATCH) });
+    for (const deed of deeds) lines.set(deed.event, deedLine(deed));
+  }
+}
+var knownDeed = (event) => lines.get(event) ?? "";
+async function deedOf(event) {
+  await learnDeeds([event]);
+  return knownDeed(event);
+}
+var forgetDeeds = () => lines.clear();
 
 // src/overlays.ts
+var TOAST_MILLISECONDS = 8e3;
+var toasts = $("toasts");
 function dialog(kind, label, ...children) {
-  const element = h(
+  const element2 = h(
     `dialog.${kind}`,
-    { "aria-label": label, onclose: () => element.remove() },
+    {
+      "aria-label": label,
+      onclose: () => {
+        element2.remove();
+        if (document.hasFocus() && document.activeElement === document.body) $("stage").focus({ preventScroll: true });
+      }
+    },
     children
   );
-  element.onpointerdown = (event) => {
-    const { left, right, top, bottom } = element.getBoundingClientRect();
+  element2.onpointerdown = (event) => {
+    const { left, right, top, bottom } = element2.getBoundingClientRect();
     const inside = event.x >= left && event.x <= right && event.y >= top && event.y <= bottom;
-    if (event.target === element && !inside) element.close();
+    if (event.target === element2 && !inside) element2.close();
   };
-  document.body.append(element);
-  element.showModal();
-  return element;
+  const ignoreHeld = (event) => {
+    if (!event.repeat || event.key !== "Enter") return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  element2.addEventListener("keydown", ignoreHeld, true);
+  toasts.querySelector(".failed")?.remove();
+  document.body.append(element2);
+  element2.showModal();
+  return element2;
 }
 function cornerUnder(anchor2, width) {
   const { right, bottom } = anchor2.getBoundingClientRect();
   return { x: right - width, y: bottom + 4 };
 }
 function popup(place2, label, ...children) {
-  const element = dialog("popup", label, children);
-  const { x, y } = place2 instanceof Element ? cornerUnder(place2, element.offsetWidth) : place2;
-  element.style.left = `${Math.max(8, Math.min(x, innerWidth - element.offsetWidth - 8))}px`;
-  element.style.top = `${Math.max(8, Math.min(y, innerHeight - element.offsetHeight - 8))}px`;
-  return element;
+  const element2 = dialog("popup", label, children);
+  const { x, y } = place2 instanceof Element ? cornerUnder(place2, element2.offsetWidth) : place2;
+  element2.style.left = `${Math.max(8, Math.min(x, innerWidth - element2.offsetWidth - 8))}px`;
+  element2.style.top = `${Math.max(8, Math.min(y, innerHeight - element2.offsetHeight - 8))}px`;
+  return element2;
 }
 function moveFocus(event, items2) {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step) return;
+  const step2 = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step2) return;
   event.preventDefault();
-  const current = document.activeElement instanceof HTMLElement ? items2.indexOf(document.activeElement) : -1;
-  items2.at((current + step) % items2.length)?.focus();
+  const current2 = document.activeElement instanceof HTMLElement ? items2.indexOf(document.activeElement) : -1;
+  items2.at((current2 + step2) % items2.length)?.focus();
 }
 function menu(place2, title, ...groups) {
   const item = ([label, work, hint]) => {
     const onclick = () => {
-      element.close();
+      element2.close();
       work();
     };
     return h("button", { role: "menuitem", onclick }, label, hint && h("small", {}, hint));
   };
   const lists = groups.map((group) => present(group || [])).filter((group) => group.length);
   const items2 = lists.map((group) => h("div", { role: "group" }, group.map(item)));
-  const element = popup(place2, title, h("h3", {}, title), h("div.menu", { role: "menu" }, items2));
-  element.onkeydown = (event) => moveFocus(event, [...element.querySelectorAll("button")]);
-}
-function question(title, verb, field, work, suggestions = []) {
-  const submit = () => {
-    input.value = input.value.trim();
-    if (!input.reportValidity()) return;
-    element.close();
-    work(input.value);
-  };
-  const onkeydown = (event) => {
-    if (event.key !== "Enter" || event.isComposing) return;
-    event.preventDefault();
-    submit();
-  };
-  const suggest = (text) => {
-    input.value = text;
-    submit();
-  };
-  const input = h("input", { required: true, "aria-label": title, onkeydown, ...field });
-  const chips = suggestions.map((text) => button(text, () => suggest(text), "chip"));
-  const buttons = [button("Cancel", () => element.close(), "plain"), button(verb, submit, "primary")];
-  const element = dialog(
-    "question",
-    title,
-    h("h2", {}, title),
-    input,
-    h("div.chips", {}, chips),
-    h("footer", {}, buttons)
-  );
-  input.select();
+  const element2 = popup(place2, title, h("h3", {}, title), h("div.menu", { role: "menu" }, items2));
+  element2.onkeydown = (event) => moveFocus(event, [...element2.querySelectorAll("button")]);
 }
 function toast(message, { failed, action } = {}) {
-  const element = h(`div.toast.${failed ? "failed" : ""}`, {}, h("span", {}, message));
-  if (action) {
-    const [label, work] = action;
-    const onclick = () => {
-      element.remove();
-      work();
-    };
-    element.append(button(label, onclick));
-  }
-  $("toasts").replaceChildren(element);
-  $("toasts").hidePopover();
-  $("toasts").showPopover();
-  setTimeout(() => element.remove(), failed ? 12e3 : 6e3);
+  const element2 = h(`div.toast.${failed ? "failed" : ""}`, {}, h("div", {}, message));
+  const [label, work] = action || failed && ["Close"] || [];
+  const onclick = () => {
+    element2.remove();
+    work?.();
+  };
+  if (label) element2.append(button(label, onclick));
+  (document.querySelector("dialog.viewer[open]") ?? document.body).append(toasts);
+  toasts.replaceChildren(element2);
+  toasts.showPopover();
+  if (!failed) setTimeout(() => element2.remove(), TOAST_MILLISECONDS);
 }
 
 // src/pictures.ts
 var THUMBNAIL = 320;
-var BATCH = 40;
+var BATCH2 = 40;
 var KEPT_CHARACTERS = 4e7;
 var kept = /* @__PURE__ */ new Map();
 var shownSides = /* @__PURE__ */ new WeakMap();
 var keptCharacters = 0;
 var wanted = [];
 var fetching = 0;
-function keepPictures(pictures, side = THUMBNAIL) {
+function keepPictures(pictures, side2 = THUMBNAIL) {
   for (const [image, jpeg] of Object.entries(pictures)) {
-    const [key, url] = [`${image} ${side}`, `data:image/jpeg;base64,${jpeg}`];
+    const [key, url] = [`${image} ${side2}`, `data:image/jpeg;base64,${jpeg}`];
     keptCharacters += url.length - (kept.get(key)?.length ?? 0);
     kept.delete(key);
     kept.set(key, url);
@@ -262,38 +429,53 @@ function keepPictures(pictures, side = THUMBNAIL) {
     kept.delete(oldest);
   }
 }
-function show(element, url, side) {
-  element.src = url;
-  shownSides.set(element, side);
-  return element;
+function show(element2, url, side2) {
+  element2.src = url;
+  shownSides.set(element2, side2);
+  return element2;
 }
 async function fetchWanted() {
   wanted = wanted.filter((wish) => wish.element.isConnected).sort((a, b) => a.side - b.side);
   if (!wanted[0] || fetching >= 2) return;
-  const { side } = wanted[0];
+  const { side: side2 } = wanted[0];
   const small = wanted.filter((wish) => wish.side === THUMBNAIL).length;
-  const batch = wanted.splice(0, Math.min(small, BATCH) || 1);
+  const batch = wanted.splice(0, Math.min(small, BATCH2) || 1);
   fetching += 1;
   queueMicrotask(fetchWanted);
-  const images = [...new Set(batch.map((wish) => wish.image))];
-  const { pictures } = await ask("pictures", { images, side }).catch(() => ({ pictures: {} }));
-  keepPictures(pictures, side);
-  for (const { element, image } of batch) {
-    const url = kept.get(`${image} ${side}`);
-    if (url && side > (shownSides.get(element) ?? 0)) show(element, url, side);
+  const images2 = [...new Set(batch.map((wish) => wish.image))];
+  const { pictures } = await ask("pictures", { images: images2, side: side2 }).catch(() => ({ pictures: {} }));
+  keepPictures(pictures, side2);
+  for (const { element: element2, image } of batch) {
+    const url = kept.get(`${image} ${side2}`);
+    if (url && side2 > (shownSides.get(element2) ?? 0)) show(element2, url, side2);
   }
   fetching -= 1;
   fetchWanted();
 }
-function picture(image, side = THUMBNAIL) {
-  const element = h("img", { alt: "", draggable: false });
-  if (!image) return element;
-  for (const size of /* @__PURE__ */ new Set([side, THUMBNAIL])) {
-    const url = kept.get(`${image} ${size}`);
-    if (url) return show(element, url, size);
-    if (wanted.push({ element, image, side: size }) === 1) queueMicrotask(fetchWanted);
+var lacking = /* @__PURE__ */ new WeakMap();
+var arrivals = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (!target.isConnected) continue;
+    wanted.push(...lacking.get(target) ?? []);
+    arrivals.unobserve(target);
   }
-  return element;
+  fetchWanted();
+});
+function picture(image, side2 = THUMBNAIL) {
+  const element2 = h("img", { alt: "", draggable: false });
+  if (!image) return element2;
+  const wishes = [];
+  for (const size of /* @__PURE__ */ new Set([side2, THUMBNAIL])) {
+    const url = kept.get(`${image} ${size}`);
+    if (url) {
+      show(element2, url, size);
+      break;
+    }
+    wishes.push({ element: element2, image, side: size });
+  }
+  lacking.set(element2, wishes);
+  if (wishes.length) arrivals.observe(element2);
+  return element2;
 }
 function forgetPictures() {
   kept.clear();
@@ -307,7 +489,6 @@ var state = {
   view: null,
   status: null,
   reachable: null,
-  proposed: null,
   selection: /* @__PURE__ */ new Map(),
   settings: { tile: 0, zoom: 1, details: false, reach: 20, theme: "" }
 };
@@ -317,6 +498,7 @@ var listeners = {
   selection: [],
   settings: [],
   status: [],
+  tiles: [],
   view: [],
   written: []
 };
@@ -329,49 +511,90 @@ function emit(name, ...given) {
 var version = () => ({ at: state.route.args.at, preview: state.route.args.preview });
 var isPresent = () => !version().at && !version().preview;
 var canWrite = () => state.status?.read_only === false && isPresent();
+function isSelected(item) {
+  const selected = item && !item.isCopy && state.selection.get(item.ref);
+  return Boolean(selected && JSON.stringify(selected.filter) === JSON.stringify(item.filter));
+}
 function configure(changes) {
   Object.assign(state.settings, changes);
   emit("settings", changes);
 }
 
+// src/words/refusals.ts
+var WORDS = {
+  ambiguous: "Several albums have that name. Pick one from the list.",
+  bad_argument: "PIBE can't use that as it is. Check it, and try again.",
+  bad_file: "A file could not be read. The details say which.",
+  damaged: "Part of the collection is damaged. Your pictures are untouched, and the details say how to mend it.",
+  disk: "PIBE could not use the disk. Check that it is connected and has room, and try again.",
+  exists: "That name is in use there. Pick another, or rename the other one first.",
+  fault: "Something went wrong in PIBE. Try again, or reload the page.",
+  format: "Another version of PIBE wrote this collection. The details say what to do.",
+  in_other_albums: "All of these images are in other albums.",
+  job: "This is taking a while, and PIBE is still at it. Look again in a moment.",
+  limit: "That is more than PIBE can do here. Try it with fewer.",
+  no_change: "That would change nothing: it is so already.",
+  no_model: "This needs the model that understands pictures, which is not ready. Try again after the scan.",
+  not_allowed: "That can't be done here. Pick another target.",
+  not_found: "That is no longer there. Look again, and pick from what is there now.",
+  offline: "PIBE does not answer. Check that it is still running, and try again.",
+  other_author: "Someone else made the latest change. Open the history to take it back.",
+  private: "That is excluded from the collection, and stays hidden.",
+  read_only: "This collection is open for looking only.",
+  signed_out: "PIBE was started anew. Open the address that it printed, to sign in again.",
+  stale: "The collection has changed in the meantime. Look again, and try once more.",
+  stopped: "That was stopped before it finished. Try again."
+};
+function refusalOf(error, wording = {}) {
+  const code = error instanceof Refused ? error.code : "fault";
+  const message = error instanceof Error ? error.message : String(error);
+  return [h("span", {}, wording[code] ?? WORDS[code]), message && details(message)];
+}
+var NAMING = {
+  bad_argument: "That can't be a name. Use one line, with more than a letter and a number."
+};
+
 // src/live.ts
 var beat = Promise.resolve();
 function drawScan(status, scan) {
-  const { images, unreadable, missing, problem, read_only: readOnly } = status;
+  const { images: images2, unreadable, missing, problem, read_only: readOnly } = status;
   const left = scan?.rate && scan.total && Math.ceil((scan.total - scan.done) / scan.rate / 60);
-  const totals2 = [
-    counted(images, "image"),
+  const totals = [
+    counted(images2, "image"),
     missing && `${figure(missing)} missing`,
     status.waiting && `${figure(status.waiting)} waiting`,
     status.hidden && `${figure(status.hidden)} hidden`,
     unreadable && `${figure(unreadable)} unreadable`
   ];
-  const lines = scan ? [
+  const lines2 = scan ? [
     h("strong", {}, `Scanning: ${scan.stage}`),
     h("progress", scan.total ? { max: scan.total, value: scan.done } : {}),
     scan.total && h("span", {}, `${figure(scan.done)} of ${figure(scan.total)}${left ? ` \xB7 about ${left} min left` : ""}`)
   ] : [
-    h("span", {}, totals2.filter(Boolean).join(" \xB7 ")),
+    h("span", {}, totals.filter(Boolean).join(" \xB7 ")),
     !readOnly && button("Scan again", () => askOrJob("scan"), "link")
   ];
   const problems = [
-    problem,
+    problem && ["The scan has run into a problem.", details(problem)],
     status.doubts && `Pictures that may be excluded are hidden: ${status.doubt_causes.join("; ")}.`,
     status.unmatched_rules && `Exclusions that match nothing: ${figure(status.unmatched_rules)}.`,
-    status.status_command && `For details: ${status.status_command}`
+    status.status_command && details(status.status_command)
   ];
   fill(
     $("scan"),
-    lines,
-    problems.map((text) => text && h("span.problem", {}, text))
+    lines2,
+    present(problems).map((words) => h("div.problem", {}, words))
   );
   document.body.style.setProperty("--scanned", String(scan?.total ? scan.done / scan.total : 0));
 }
 async function announce(since) {
-  const { events: events2 } = await askEvents({ since });
-  if (events2.some(({ kind }) => kind === "scan")) forgetPictures();
-  const news = events2.find(({ kind }) => kind !== "scan");
-  return news && `${news.who}: ${news.summary}`;
+  const { events } = await askEvents({ since });
+  if (events.some(({ kind }) => kind === "scan")) {
+    forgetPictures();
+    forgetDeeds();
+  }
+  const news = events.find(({ kind }) => kind !== "scan");
+  return news && `${capitalised(news.who)}: ${await deedOf(news.event)}`;
 }
 async function catchUp(own) {
   const known = state.status;
@@ -391,13 +614,13 @@ async function catchUp(own) {
 }
 function pulse(own = false) {
   beat = beat.then(async () => {
-    const failure = await catchUp(own).then(
+    const failure2 = await catchUp(own).then(
       () => null,
-      (error) => ({ message: messageOf(error) })
+      (error) => refusalOf(error)
     );
-    const recovered = state.reachable === false && !failure;
-    state.reachable = !failure;
-    fill($("offline"), failure?.message).hidden = !failure;
+    const recovered = state.reachable === false && !failure2;
+    state.reachable = !failure2;
+    fill($("offline"), failure2).hidden = !failure2;
     if (recovered) emit("head");
   });
   return beat;
@@ -413,244 +636,6 @@ async function keepUp() {
   }
 }
 
-// src/routes.ts
-var MARKS = ["like", "unlike"];
-var VIEWS = ["browse", "search", "duplicates"];
-var LISTS = ["like", "unlike", "exclude", "between", "point"];
-function addressOf(view, args) {
-  const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(args)) {
-    for (const part of [value].flat()) {
-      if (part || part === 0) query.append(name, typeof part === "object" ? JSON.stringify(part) : String(part));
-    }
-  }
-  return `#${view}${query.size ? "?" : ""}${query}`;
-}
-function routeOf(address) {
-  const [, named, rest] = address.match(/^#?([^?]*)\??(.*)$/) ?? [];
-  const view = VIEWS.find((known) => known === named);
-  const query = new URLSearchParams(rest);
-  const args = [...query.keys()].map((name) => [name, LISTS.includes(name) ? query.getAll(name) : query.get(name)]);
-  return view ? { view, args: Object.fromEntries(args) } : { view: "browse", args: {} };
-}
-function go(view, args = {}, replace = false) {
-  const address = addressOf(view, args);
-  const same = state.routed && address === addressOf(state.route.view, state.route.args);
-  host.visit(address, replace || same);
-}
-var browse = (cluster, args = {}, replace = false) => go("browse", { cluster: cluster === "c0" ? null : cluster, ...args, ...version() }, replace);
-function filters() {
-  const { where, sheet } = state.route.view === "browse" ? state.route.args : {};
-  return { where, sheet: isSideways() ? null : sheet };
-}
-var descend = (cluster, args = {}) => browse(cluster, { ...filters(), ...args });
-var sideways = (sheet, from, limit = state.settings.reach) => browse(void 0, { sheet, ...from, limit });
-var isSideways = () => Boolean(state.route.args.point || state.route.args.between);
-function travel(to, replace = false) {
-  const stays = state.route.view === "browse" && !isSideways();
-  const place2 = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref };
-  go("browse", { ...place2, at: null, preview: null, ...to }, replace);
-}
-function goUp() {
-  const above = state.view?.path?.at(isSideways() || state.route.args.limit ? -1 : -2);
-  if (above) descend(above.ref);
-}
-var isRanking = () => state.route.view === "search" && !state.route.args.order;
-function teach(mark, refs) {
-  const args = isRanking() ? { ...state.route.args, sheet: void 0, start: void 0 } : {};
-  for (const side of MARKS) {
-    const others = (args[side] ?? []).filter((ref) => !refs.includes(ref));
-    args[side] = side === mark ? [...others, ...refs] : others;
-  }
-  go("search", args);
-}
-
-// src/tile.ts
-var control = (act, name, title) => h(`span.control.${act}`, { "data-act": act, title }, icon(name));
-function nameElement(item) {
-  const kind = item.name ? "album" : item.guess ? "guess" : "plain";
-  const title = kind === "guess" ? `${item.guess} (a suggested name)` : labelOf(item);
-  return h(`span.name.is-${kind}`, { title }, item.name && icon("album"), h("bdi", {}, labelOf(item)));
-}
-function detailsOf(tile, count) {
-  const lines = isCluster(tile) ? [`${tile.ref} \xB7 parent ${tile.parent} \xB7 ${counted(count, "image")}`, tile.image && `${tile.image} \xB7 ${tile.file}`] : [`${tile.ref} \xB7 in ${tile.parent}`, tile.file];
-  return h(
-    "div.details",
-    {},
-    lines.map((line) => line && h("div", {}, line))
-  );
-}
-function tileElement(tile, ...extras) {
-  const [cluster, count] = [isCluster(tile), tile.count ?? 0];
-  const side = (tile.box?.[2] ?? 0) * (cluster ? 0.75 : 1) * Math.sqrt(devicePixelRatio) > THUMBNAIL ? 800 : THUMBNAIL;
-  const members = (tile.members ?? []).map((member) => picture(member));
-  const element = h(
-    `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}`,
-    { "data-ref": tile.ref, "aria-label": labelOf(tile) + (cluster ? `, ${counted(count, "image")}` : "") },
-    h(
-      "div.pictures",
-      {},
-      picture(tile.image, side),
-      members.length && h("div.members", {}, members),
-      tile.parent && detailsOf(tile, count)
-    ),
-    cluster && h("div.caption", {}, nameElement(tile), h("span.count", {}, tile.note ?? figure(count))),
-    !cluster && tile.note && h("span.note", {}, tile.note),
-    extras
-  );
-  return standFor(tile, element);
-}
-
-// src/stage.ts
-var AHEAD = 300;
-var pager = null;
-var pages = [];
-var requested = /* @__PURE__ */ new Set();
-var mounted = /* @__PURE__ */ new Map();
-var focused;
-function canvas() {
-  const { tile, zoom } = state.settings;
-  const within = (length, least) => Math.min(Math.max(length, least), 8e3);
-  return { width: within($("stage").clientWidth, 200), height: within($("stage").offsetHeight, 100), tile, zoom };
-}
-var loadedTiles = () => pages.flatMap((page) => page.tiles);
-function addPage({ first, count }, index, page) {
-  const pageHeight = first.size[1];
-  const tiles = page.tiles.map((tile) => ({ ...tile, top: index * pageHeight + tile.box[1] }));
-  pages[index] = { height: page.size[1], tiles };
-  $("sheet").style.height = `${(count - 1) * pageHeight + (pages[count - 1]?.height ?? pageHeight)}px`;
-}
-function pagerFor(first, room) {
-  const { args } = state.route;
-  const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
-  if (first.kind === "search") {
-    const { sheet, ranks } = first;
-    const limit = first.limit ?? first.tiles.length;
-    const start2 = (index) => Number(args.start ?? 1) + index * limit;
-    const count2 = Math.max(1, Math.ceil((ranks - start2(0) + 1) / limit));
-    return { first, count: count2, ask: (index) => ask("search", { sheet, limit, start: start2(index) }, laidOut) };
-  }
-  const count = args.limit || args.page ? 1 : first.pages;
-  return { first, count, ask: (index) => ask("browse", { ...args, limit: first.limit, page: index + 1 }, laidOut) };
-}
-function scrolled() {
-  const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = $("stage");
-  const atStartOfList = !scrollTop && !$("stage").matches(".spatial.fits");
-  return [
-    (scrollLeft + clientWidth / 2) / scrollWidth,
-    atStartOfList ? 0 : (scrollTop + clientHeight / 2) / scrollHeight
-  ];
-}
-function scrollBack([x, y]) {
-  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = $("stage");
-  $("stage").scrollTo(x * scrollWidth - clientWidth / 2, y * scrollHeight - clientHeight / 2);
-}
-function showSheet(first, room, scroll = [0.5, 0]) {
-  const hadFocus = holdsFocus($("sheet"));
-  [pager, pages, requested, mounted] = [null, [], /* @__PURE__ */ new Set([0]), /* @__PURE__ */ new Map()];
-  fill($("sheet")).hidden = !first;
-  $("stage").classList.toggle("spatial", Boolean(first?.tiles.some(isCluster)));
-  if (!first) return scrollBack(scroll);
-  pager = pagerFor(first, room);
-  addPage(pager, 0, first);
-  $("sheet").style.width = `${first.size[0]}px`;
-  $("stage").classList.toggle("fits", first.size[1] <= room.height - 32);
-  scrollBack(scroll);
-  focused = loadedTiles().find((tile) => tile.ref === focused?.ref) ?? loadedTiles()[0];
-  mountVisible();
-  if (hadFocus) (focusedElement() ?? $("stage")).focus({ preventScroll: true });
-}
-var focusedElement = () => focused && mounted.get(focused);
-async function loadPage(from, index) {
-  const mine = requested.add(index);
-  const page = await from.ask(index).finally(() => mine.delete(index));
-  if (mine !== requested) return;
-  addPage(from, index, page);
-  mountVisible();
-}
-function mount(tile) {
-  const element = tileElement(
-    tile,
-    control("select", "check", "Select"),
-    control("menu", "dots", "Actions"),
-    isRanking() && [control("like", "plus", "More like this"), control("unlike", "minus", "Less like this")]
-  );
-  const [left, , width, height] = tile.box;
-  Object.assign(element.style, { left: `${left}px`, top: `${tile.top}px`, width: `${width}px`, height: `${height}px` });
-  const cut = pager?.first.kind === "search" && pager.first.cut;
-  element.classList.toggle("hit", Boolean(cut && tile.rank && tile.rank <= cut));
-  Object.assign(element, { role: "option", tabIndex: tile === focused ? 0 : -1 });
-  element.ariaSelected = String(state.selection.has(tile.ref));
-  mounted.set(tile, $("sheet").appendChild(element));
-  return element;
-}
-function mountVisible() {
-  if (!pager) return;
-  const [from, to] = [$("stage").scrollTop - AHEAD, $("stage").scrollTop + $("stage").clientHeight + AHEAD];
-  const near = (tile) => tile.top + tile.box[3] > from && tile.top < to;
-  for (const [tile, element] of mounted) {
-    if (near(tile) || tile === focused || element.matches(".lifted")) continue;
-    element.remove();
-    mounted.delete(tile);
-  }
-  const pageHeight = pager.first.size[1];
-  for (let index = Math.max(0, Math.floor(from / pageHeight)); index < pager.count; index++) {
-    if (index * pageHeight > to + 2 * AHEAD) break;
-    const page = pages[index];
-    if (page) page.tiles.filter((tile) => near(tile) && !mounted.has(tile)).forEach(mount);
-    else if (!requested.has(index) && requested.size < 3) loadPage(pager, index);
-  }
-}
-function focusTile(tile) {
-  if (!tile) return;
-  focusedElement()?.setAttribute("tabindex", "-1");
-  focused = tile;
-  const element = mounted.get(tile) ?? mount(tile);
-  element.tabIndex = 0;
-  element.focus();
-}
-function neighbour(from, [dx, dy]) {
-  const cost = (tile) => {
-    const [x, y] = [tile.box[0] - from.box[0], tile.top - from.top];
-    const along = x * dx + y * dy;
-    return along > 0 ? along + 3 * Math.abs(x * dy + y * dx) : Infinity;
-  };
-  return loadedTiles().reduce((best, tile) => cost(tile) < cost(best) ? tile : best, from);
-}
-function pointOnSheet({ x, y }) {
-  if (!pager || !$("stage").matches(".spatial")) return null;
-  const { left, top } = $("sheet").getBoundingClientRect();
-  const [width, height] = pager.first.size;
-  const within = (length, most) => Math.round(Math.min(Math.max(length, 0), most));
-  return [within(x - left, width), within(y - top, height)];
-}
-var startStage = () => $("stage").addEventListener("scroll", mountVisible, { passive: true });
-
-// src/selection.ts
-var anchor = null;
-function select(tiles, selected = true) {
-  for (const tile of tiles) {
-    if (selected) state.selection.set(tile.ref, tile);
-    else state.selection.delete(tile.ref);
-  }
-  for (const element of document.querySelectorAll("#stage .tile")) {
-    element.ariaSelected = String(state.selection.has(element.dataset.ref ?? ""));
-  }
-  document.body.classList.toggle("selecting", state.selection.size > 0);
-  emit("selection");
-}
-var selectedTiles = () => [...state.selection.values()];
-var clearSelection = () => select(selectedTiles(), false);
-function toggle(tile, range = false) {
-  const tiles = loadedTiles();
-  const ends = [anchor, tile.ref].map((ref) => tiles.findIndex((other) => other.ref === ref));
-  const [from, to] = [Math.min(...ends), Math.max(...ends)];
-  if (range && from >= 0) select(tiles.slice(from, to + 1));
-  else select([tile], !state.selection.has(tile.ref));
-  anchor = tile.ref;
-}
-var withSelection = (tile) => state.selection.has(tile.ref) ? selectedTiles() : [tile];
-
 // src/changes.ts
 var queue = Promise.resolve();
 function working(work) {
@@ -661,205 +646,744 @@ function working(work) {
   queue = Promise.allSettled([done]);
   return done.then();
 }
-function comparison({ tiles, moved: moved2 }) {
-  const sections = Map.groupBy(tiles, (tile) => tile.section ?? "");
-  const movedTitle = moved2 > (sections.get("moved")?.length ?? 0) ? "The least typical of its images" : "Its images";
-  const section = ([name, members]) => h(
-    name === "before" || name === "after" ? `section.${name}` : "section",
-    {},
-    h("h3", {}, name === "moved" ? movedTitle : name),
-    h(
-      "div",
-      {},
-      members.map((t) => tileElement(t))
-    )
-  );
-  return h("div.comparison", {}, [...sections].map(section));
-}
-function showPreview(facts, takeAll) {
-  state.proposed = facts;
-  const act = (label, work, kind = "plain") => button(
-    label,
-    () => {
-      element.close();
-      work();
-    },
-    kind
-  );
-  const accept = act("Accept", () => commit(facts.preview), "primary");
-  const element = dialog(
-    "wide",
-    "Preview",
-    h("header", {}, h("span.pill", {}, "Preview"), h("h2", {}, facts.summary)),
-    h(
-      "p.quiet",
-      {},
-      `Nothing has changed yet. This moves ${counted(facts.moved, "image")} and touches ${counted(facts.clusters_touched, "cluster")}.`
-    ),
-    facts.notes.map((note) => h("p.remark", {}, note)),
-    takeAll && facts.left_in_other_albums && h("p", {}, act("Take them too", takeAll, "link")),
-    comparison(facts),
-    h(
-      "footer",
-      {},
-      act("Browse the result", () => travel({ preview: facts.preview }), "link"),
-      act("Cancel", () => version().preview && travel({})),
-      accept
-    )
-  );
-  accept.focus();
-}
-var propose = (...actions) => working(async () => {
-  const taking = (action) => ["create", "move_image"].includes(action.do) ? { ...action, take: true } : action;
-  const takeAll = () => propose(...actions.map(taking));
-  try {
-    const facts = await askOrJob("preview", { actions });
-    if (isJob(facts)) toast(facts.text);
-    else showPreview(facts, takeAll);
-  } catch (error) {
-    const takeable = error instanceof Refused && error.code === "in_other_albums";
-    toast(messageOf(error), { failed: true, action: takeable && ["Take them", takeAll] });
-  }
-});
 function wayBack(done) {
-  if (done.kind === "commit") return ["Undo", () => write("undo", { event: done.event })];
+  if (done.kind === "commit" && done.next_to_undo) return ["Undo", () => write("undo", { event: done.event })];
   if (done.kind === "turn" && done.direction === "undo") return ["Redo", () => write("redo", { event: done.target })];
   return null;
 }
-var write = (tool, given) => working(async () => {
-  const facts = await askOrJob(tool, given);
-  emit("written", facts);
-  if (tool === "commit") clearSelection();
-  if (tool === "commit" && version().preview) travel({}, true);
+async function run(tool, given) {
+  const done = await ask(tool, given);
+  const repeated = done.kind !== "mark" && done.repeated;
+  if (!repeated) emit("written", done.event);
   await pulse(true);
-  if (facts.kind === "job" || facts.kind === "export") toast(facts.text);
-  else toast(facts.summary, { action: wayBack(facts) });
-});
-var commit = (preview) => write("commit", { preview });
-function turn(direction) {
+  const deed = await deedOf(done.event).catch(() => "Done");
+  toast(repeated ? "That was done already, and nothing changed now." : deed, { action: wayBack(done) });
+}
+var write = (tool, given) => working(() => run(tool, given));
+var turn = (direction) => working(async () => {
   const event = state.status?.[direction];
-  if (event) write(direction, { event });
+  if (event) await run(direction, { event });
+});
+
+// src/tile.ts
+var control = (act, name, title) => h(`span.control.${act}`, { "data-act": act, title }, icon(name));
+function nameElement(item) {
+  const kind = item.name ? "album" : item.guess ? "guess" : "plain";
+  const title = kind === "guess" ? `${item.guess} (a suggested name)` : labelOf(item);
+  return h(`span.name.is-${kind}`, { title }, item.name && icon("album"), h("bdi", {}, labelOf(item)));
 }
-var totals = ({ added, removed, moved: moved2, changed_album }) => `${counted(added, "image")} added, ${figure(removed)} removed, ${figure(moved2)} in another place, ${figure(changed_album)} of them in another album.`;
-var tagNotes = (words, tags) => Object.entries(tags).map(([tag, count]) => `The tag \u201C${tag}\u201D was ${words} ${counted(count, "image")}`);
-function albumNote({ album, state: state2, former_name, new_heading, new_cover, gained, lost }) {
-  if (state2 === "new") return `\u201C${album.name}\u201D is new, with ${counted(album.count, "image")}`;
-  if (state2 === "gone") return `\u201C${album.name}\u201D is gone`;
-  const changes = [
-    former_name && `was \u201C${former_name}\u201D`,
-    new_heading && `is now under \u201C${labelOf(new_heading)}\u201D`,
-    new_cover && "has another cover",
-    gained && `gained ${counted(gained, "image")}`,
-    lost && `lost ${counted(lost, "image")}`
-  ];
-  return `\u201C${album.name}\u201D ${changes.filter(Boolean).join(", ")}`;
-}
-function differences(diff) {
-  const notes = [
-    ...diff.albums.map(albumNote),
-    ...tagNotes("added to", diff.tags_added),
-    ...tagNotes("removed from", diff.tags_removed)
-  ];
-  return [h("p.quiet", {}, totals(diff)), notes.map((note) => h("p.remark", {}, note)), comparison(diff)];
-}
-async function showChanges(event) {
-  const facts = await askOrJob("history", { diff: [`e${Number(event.event.slice(1)) - 1}`, event.event] });
-  const element = dialog(
-    "wide",
-    "Changes",
-    h("header", {}, h("span.pill", {}, event.event), h("h2", {}, event.summary)),
-    facts.kind === "job" && h("p.quiet", {}, facts.text),
-    facts.kind === "diff" && differences(facts),
-    h(
-      "footer",
-      {},
-      button("Close", () => element.close(), "plain")
-    )
+function detailsOf(tile, count) {
+  const lines2 = isCluster(tile) ? [`${tile.ref} \xB7 parent ${tile.parent} \xB7 ${counted(count, "image")}`, tile.image && `${tile.image} \xB7 ${tile.file}`] : [`${tile.ref} \xB7 in ${tile.parent}`, tile.file];
+  return h(
+    "div.details",
+    {},
+    lines2.map((line) => line && h("div", {}, line))
   );
+}
+function tileElement(tile, ...extras) {
+  const [cluster, count] = [isCluster(tile), tile.count ?? 0];
+  const side2 = (tile.box?.[2] ?? 0) * (cluster ? 0.75 : 1) * Math.sqrt(devicePixelRatio) > THUMBNAIL ? 800 : THUMBNAIL;
+  const note = present([tile.note, tile.missing && "File missing"]).join(" \xB7 ");
+  const members = (tile.members ?? []).map((member) => picture(member));
+  const element2 = h(
+    `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}.${tile.missing ? "missing" : ""}`,
+    {
+      "data-ref": tile.ref,
+      role: "img",
+      "aria-label": present([labelOf(tile), cluster && counted(count, "image"), tile.missing && "missing"]).join(", ")
+    },
+    h(
+      "div.pictures",
+      {},
+      picture(tile.image, side2),
+      members.length && h("div.members", {}, members),
+      tile.parent && detailsOf(tile, count)
+    ),
+    cluster && h("div.caption", {}, nameElement(tile), h("span.count", {}, tile.note ?? figure(count))),
+    !cluster && note && h("span.note", {}, note),
+    extras
+  );
+  return standFor(tile, element2);
+}
+function selectableTile(tile, ...extras) {
+  const controls = !tile.isCopy && [control("select", "check", "Select"), control("menu", "dots", "Actions")];
+  const element2 = tileElement(tile, controls, extras);
+  return Object.assign(element2, { role: "option", tabIndex: 0, ariaSelected: String(isSelected(tile)) });
+}
+
+// src/comparison.ts
+var TITLES = {
+  "above the cut": "The last that are taken",
+  after: "After",
+  before: "Before",
+  "below the cut": "The first that are left out",
+  "in order": "In order"
+};
+var lineList = (lines2) => lines2.length && h(
+  "ul.lines",
+  {},
+  lines2.map((line) => h("li", {}, line))
+);
+var tileSection = (title, tiles, ...rest) => h(
+  `section.${tiles.some(isCluster) ? "clusters" : "images"}`,
+  { "aria-label": title },
+  h("h3", {}, title),
+  h(
+    "div.tiles",
+    {},
+    tiles.map((tile) => tileElement(tile))
+  ),
+  rest
+);
+function reworded(tile) {
+  if (tile.section !== "before" || tile.mark !== "out") return tile;
+  return { ...tile, mark: void 0, note: `${figure(tile.count ?? 0)}, regrouped` };
+}
+var moreClusters = (others) => others.length && [
+  h("h3", {}, `And ${figure(others.length)} more`),
+  h(
+    "div.chips",
+    {},
+    others.map((other) => h("span.chip", {}, nameElement(other), h("span.count", {}, figure(other.count))))
+  )
+];
+function comparison(facts, heir) {
+  const tiles = facts.sections.length ? facts.sections.flatMap((section2) => section2.tiles) : facts.tiles;
+  const others = facts.sections.flatMap((section2) => section2.others);
+  const concerned = facts.moved || facts.tagged + facts.untagged;
+  const section = ([name, members]) => {
+    const some = name === "moved" && concerned > members.length;
+    const title = TITLES[name] ?? (some ? `The ${counted(members.length, "least typical image")}` : "The images");
+    return [
+      tileSection(title, members.map(reworded), name === "after" && moreClusters(others)),
+      name === "before" && heir.length && tileSection("After", heir)
+    ];
+  };
+  return h("div.comparison", {}, [...Map.groupBy(tiles, (tile) => tile.section ?? "")].map(section));
+}
+
+// src/memory.ts
+var Memory = class {
+  #name;
+  #most;
+  #values;
+  constructor(name, most) {
+    this.#name = name;
+    this.#most = most;
+  }
+  /** Read at first use, since the host is not known when modules load. */
+  #loaded() {
+    this.#values ??= new Map(JSON.parse(host.storage?.getItem(this.#name) ?? "[]"));
+    return this.#values;
+  }
+  get(key) {
+    return this.#loaded().get(key);
+  }
+  set(key, value) {
+    const values = this.#loaded();
+    values.delete(key);
+    values.set(key, value);
+    for (const oldest of [...values.keys()].slice(0, -this.#most)) values.delete(oldest);
+    try {
+      host.storage?.setItem(this.#name, JSON.stringify([...values]));
+    } catch {
+      host.storage?.removeItem(this.#name);
+    }
+  }
+};
+
+// src/routes.ts
+var MARKS = ["like", "unlike"];
+var LISTS = ["like", "unlike", "exclude", "between", "point"];
+function addressOf(view, args) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(args)) {
+    for (const part of [value].flat()) {
+      const text = typeof part === "object" ? JSON.stringify(part) : String(part);
+      if ((part || part === 0) && text !== "{}") query.append(name, text);
+    }
+  }
+  query.sort();
+  return `#${view}${query.size ? "?" : ""}${query}`;
+}
+function whereOf(text) {
+  try {
+    const where = JSON.parse(text);
+    return where?.constructor === Object ? where : { unreadable: text };
+  } catch {
+    return { unreadable: text };
+  }
+}
+function routeOf(address) {
+  const [, view, rest] = address.match(/^#?([^?]*)\??(.*)$/) ?? [];
+  const query = new URLSearchParams(rest);
+  const read = (name, text) => {
+    if (name === "where") return whereOf(text);
+    return LISTS.includes(name) ? query.getAll(name) : text;
+  };
+  const args = [...query].map(([name, text]) => [name, read(name, text)]);
+  return { view: view || "browse", args: Object.fromEntries(args) };
+}
+var without = (args, ...names) => Object.fromEntries(Object.entries(args).filter(([name]) => !names.includes(name)));
+var viewAddress = ({ view, args }, ...ignored) => addressOf(view, without(args, "photo", ...ignored));
+var toolArguments = (args) => without(args, "photo", "hits", "typed", "nearest");
+function go(view, args = {}, replace = false) {
+  const address = addressOf(view, args);
+  const same = state.routed && address === addressOf(state.route.view, state.route.args);
+  host.visit(address, replace || same);
+}
+var amend = (changes, replace = false) => go(state.route.view, { ...state.route.args, ...changes }, replace);
+var browse = (cluster, args = {}, replace = false) => go("browse", { cluster: cluster === ROOT.ref ? null : cluster, ...args, ...version() }, replace);
+var isSideways = () => state.route.view === "browse" && Boolean(state.route.args.point || state.route.args.between);
+function filters() {
+  const { view, args } = state.route;
+  return { where: args.where, hits: args.hits ?? (view === "browse" && !isSideways() ? args.sheet : void 0) };
+}
+var descend = (cluster, args = {}) => browse(cluster, { ...filters(), ...args });
+var sideways = (sheet2, from, limit = state.settings.reach) => descend(void 0, { sheet: sheet2, ...from, limit });
+function travel(to, replace = false) {
+  const stays = state.route.view === "browse" && !isSideways();
+  const place2 = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref, ...filters() };
+  go("browse", { ...place2, at: null, preview: null, ...to }, replace);
+}
+function above() {
+  const isWithin = state.route.view !== "browse" || isSideways() || state.route.args.limit;
+  return state.view?.path?.at(isWithin ? -1 : -2);
+}
+function goUp() {
+  const cluster = above();
+  if (cluster) descend(cluster.ref);
+}
+var isRanking = () => state.route.view === "search" && !state.route.args.order;
+function search(args) {
+  if (args.text || args.like?.length) go("search", args);
+  else go("browse", { cluster: args.within, where: args.where, subtree: Boolean(args.where) });
+}
+var currentSearch = () => isRanking() ? without(state.route.args, "sheet", "start", "photo") : { where: filters().where };
+function teach(mark2, refs) {
+  const args = currentSearch();
+  for (const side2 of MARKS) {
+    const others = (args[side2] ?? []).filter((ref) => !refs.includes(ref));
+    args[side2] = side2 === mark2 ? [...others, ...refs] : others;
+  }
+  search(args);
+}
+
+// src/previews.ts
+var WORKED_OUT_AGAIN = "The collection changed in the meantime, so this was worked out again. Check it once more.";
+var NOT_OURS = "The collection has changed since this was proposed. Ask for the change again.";
+var MOST_AFTER = 48;
+var plans = new Memory("plans", 20);
+async function previewOf(plan) {
+  let facts = await ask("preview", { actions: plan.actions });
+  if (plan.nested) {
+    const actions = plan.nested.map((cluster) => ({ do: "nest", cluster, under: facts.created[0] }));
+    facts = await ask("preview", { preview: facts.preview, actions });
+  }
+  plans.set(facts.preview, plan);
+  return facts;
+}
+async function inFull(first) {
+  const facts = { ...first };
+  for (let page = first; page.page < page.pages && !page.groups.length; ) {
+    page = await ask("preview", { preview: first.preview, page: page.page + 1 });
+    facts.albums = [...facts.albums, ...page.albums];
+    facts.texts = [...facts.texts, ...page.texts];
+  }
+  return facts;
+}
+async function heirAfter({ preview, sections, albums }) {
+  const has = (name) => sections.some(({ tiles }) => tiles[0]?.section === name);
+  if (!has("before") || has("after")) return [];
+  const cluster = albums.find(({ state: state2 }) => state2 === "gone")?.went_to[0]?.album?.ref;
+  return (await ask("browse", { cluster, preview, limit: MOST_AFTER })).tiles;
+}
+var takingAll = (plan) => ({
+  ...plan,
+  actions: plan.actions.map(
+    (action) => ["create", "move_image"].includes(action.do) ? { ...action, take: true } : action
+  )
+});
+async function dialogFor(first, warning) {
+  const { preview } = first;
+  const [facts, heir, { tally }] = await Promise.all([
+    inFull(first),
+    heirAfter(first),
+    ask("preview_state", { preview })
+  ]);
+  const [plan, lines2] = [plans.get(preview), previewLines(facts)];
+  return () => {
+    const problem = h("div.problem", { role: "alert" });
+    const act = (label, work, kind) => button(
+      label,
+      async () => {
+        if (element2.ariaBusy === "true") return;
+        element2.ariaBusy = "true";
+        try {
+          const next2 = await work();
+          element2.close();
+          next2?.();
+        } catch (error) {
+          fill(problem, refusalOf(error, { stale: NOT_OURS, ...plan?.refusals }));
+        }
+        element2.ariaBusy = "false";
+      },
+      kind
+    );
+    const leave = (work) => () => {
+      element2.close();
+      work();
+    };
+    const acceptButton = act("Accept", () => accept(preview), "primary");
+    const element2 = dialog(
+      "wide",
+      "Preview",
+      h("header", {}, h("span.pill", {}, "Preview"), h("h2", {}, plan?.title ?? tallyLine(tally))),
+      h(
+        "div.body",
+        { tabIndex: 0 },
+        warning && h("p.remark", {}, warning),
+        lineList([...lines2.length ? lines2 : [`${tallyLine(tally)}.`], ...plan?.remarks ?? []]),
+        plan && facts.left_in_other_albums && h(
+          "p",
+          {},
+          act("Take them too", () => prepare(takingAll(plan)), "link")
+        ),
+        comparison(facts, heir),
+        details(...present([`${preview}: ${facts.summary}`, ...facts.notes]))
+      ),
+      problem,
+      h(
+        "footer",
+        {},
+        !version().preview && button(
+          "Browse the result",
+          leave(() => travel({ preview })),
+          "link"
+        ),
+        button(version().preview ? "Close" : "Cancel", () => element2.close(), "plain"),
+        acceptButton
+      )
+    );
+    acceptButton.focus();
+  };
+}
+var prepare = (plan, warning) => working(async () => {
+  try {
+    return await dialogFor(await previewOf(plan), warning);
+  } catch (error) {
+    if (!isRefusal(error, "in_other_albums")) throw error;
+    return dialogFor(
+      await previewOf(takingAll(plan)),
+      "All of these images are in other albums, and would leave them."
+    );
+  }
+});
+var propose = (plan) => prepare(plan).then(
+  (show2) => show2(),
+  (error) => toast(refusalOf(error, plan.refusals), { failed: true })
+);
+async function accept(preview) {
+  try {
+    await write("commit", { preview });
+  } catch (error) {
+    const plan = plans.get(preview);
+    if (!plan || !isRefusal(error, "stale", "not_found")) throw error;
+    return prepare(plan, WORKED_OUT_AGAIN);
+  }
+  if (version().preview) travel({}, true);
+  return void 0;
+}
+var canWorkOutAgain = (preview) => Boolean(plans.get(preview));
+var acceptBrowsed = (preview) => accept(preview).then(
+  (show2) => show2?.(),
+  (error) => toast(refusalOf(error, { stale: NOT_OURS }), { failed: true })
+);
+var reopen = async (preview) => (await dialogFor(await ask("preview", { preview })))();
+
+// src/banner.ts
+var STATES = {
+  open: "Preview, not yet accepted",
+  stale: "The collection has changed since this preview",
+  accepted: "This preview was accepted",
+  "taken back": "This preview was accepted, and taken back since"
+};
+var latest = 0;
+var toNow = (label = "Back to now") => button(label, () => travel({}), "plain");
+async function previewBanner(preview, writable) {
+  const { state: standing, tally } = await ask("preview_state", { preview });
+  const [open3, again] = [standing === "open", standing === "stale" && canWorkOutAgain(preview)];
+  return [
+    h("span", {}, `${STATES[standing]}. ${tallyLine(tally)}.`, technical(preview)),
+    writable && open3 && button("Before and after", () => reopen(preview), "link"),
+    toNow(open3 ? "Cancel" : void 0),
+    writable && (open3 || again) && button(open3 ? "Accept" : "Work it out again", () => acceptBrowsed(preview), "primary")
+  ];
+}
+var returnTo = (event, time) => propose({ title: `Return to ${timeOf(time)}`, actions: [{ do: "revert", to: event }] });
+async function pastBanner(at, writable) {
+  const [moment2] = (await askEvents({ until: at })).events;
+  if (!moment2) return [h("span", {}, "The library before its first scan."), toNow()];
+  return [
+    h("span", {}, `The library as it was on ${timeOf(moment2.time)}. ${await deedOf(moment2.event)}.`, technical(at)),
+    toNow(),
+    writable && button("Return to this\u2026", () => returnTo(moment2.event, moment2.time), "primary")
+  ];
+}
+async function drawBanner() {
+  const [turn2, { at, preview }, writable] = [++latest, version(), state.status?.read_only === false];
+  const asked = preview ? previewBanner(preview, writable) : at && pastBanner(at, writable);
+  const content = asked && await asked.catch(() => [h("span", {}, "This version can't be shown."), toNow()]);
+  if (turn2 !== latest) return;
+  $("banner").hidden = !content;
+  refill($("banner"), content);
+}
+var startBanner = () => on("view", drawBanner);
+
+// src/question.ts
+function question({ title, verb, field, work, suggestions = [], refusals }) {
+  const submit = async () => {
+    input.value = input.value.trim();
+    if (!input.reportValidity() || element2.ariaBusy === "true") return;
+    element2.ariaBusy = "true";
+    try {
+      const next2 = await work(input.value);
+      if (!element2.open) return;
+      element2.close();
+      if (typeof next2 === "function") next2();
+    } catch (error) {
+      fill(problem, refusalOf(error, refusals));
+      element2.ariaBusy = "false";
+      input.focus();
+    }
+  };
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    submit();
+  };
+  const suggest = (text) => {
+    input.value = text;
+    submit();
+  };
+  const input = h("input", { required: true, "aria-label": title, onkeydown, ...field });
+  const problem = h("div.problem", { role: "alert" });
+  const chips = suggestions.map((text) => button(text, () => suggest(text), "chip"));
+  const buttons = [button("Cancel", () => element2.close(), "plain"), button(verb, submit, "primary")];
+  const element2 = dialog(
+    "question",
+    title,
+    h("h2", {}, title),
+    input,
+    problem,
+    h("div.chips", {}, chips),
+    h("footer", {}, buttons)
+  );
+  input.select();
+}
+
+// src/tree.ts
+async function pathTo(cluster) {
+  if (!cluster) return [ROOT];
+  return (await ask("browse", { cluster, limit: 1, ...version() })).path;
+}
+async function allAlbums() {
+  const albums = [...state.status?.albums ?? []];
+  for (let page = 2; albums.length < (state.status?.album_count ?? 0); page++) {
+    albums.push(...(await ask("status", { show: "albums", page })).albums);
+  }
+  return albums;
 }
 
 // src/actions.ts
-var NAME = { maxLength: 120, placeholder: "Name" };
 var HOW_MANY = { type: "number", min: "1", max: "400" };
-var newAlbum = (selection, value = "") => question("New album", "Preview", { ...NAME, value }, (name) => propose({ do: "create", name, ...selection }));
-var albumOfBest = (top) => newAlbum({ images: present([state.view?.sheet]), top }, state.route.args.text);
-function tagImages(images, kind = "tag", value = "") {
-  const [title, known] = [
-    kind === "tag" ? "Add a tag" : "Remove a tag",
-    Object.keys(state.status?.tags ?? {}).slice(0, 20)
-  ];
-  question(title, "Preview", { ...NAME, value }, (tag) => propose({ do: kind, tag, images }), known);
+var OFFERED_TAGS = 20;
+function withName(title, value, plan, more = {}) {
+  const field = { maxLength: 120, placeholder: "Name", value };
+  const work = async (name) => prepare(await plan(name));
+  question({ title, verb: "Preview", field, work, ...more, refusals: { ...NAMING, ...more.refusals } });
 }
-var rename = (cluster) => question(
-  cluster.name ? "Rename" : "Name this cluster",
-  "Preview",
-  { ...NAME, value: cluster.name ?? cluster.guess ?? "" },
-  (name) => propose({ do: "rename", cluster: cluster.ref, name })
-);
-function offerMove(place2, tiles, target) {
-  const to = isCluster(target) ? target.ref : target.parent;
-  if (!to) return;
-  const [clusters, images] = [tiles.filter(isCluster), refsOf(tiles.filter((tile) => !isCluster(tile)))];
-  const shown = present(tiles.map((tile) => tile.image));
-  const moving = (refs) => refs.length ? [{ do: "move_image", images: refs, to }] : [];
-  const whole = (action) => () => propose(...clusters.map(({ ref }) => ({ ...action, cluster: ref })), ...moving(images));
-  if (!clusters.length) return propose(...moving(images));
-  const total = counted(
-    tiles.reduce((sum, tile) => sum + (tile.count ?? 0), 0),
-    "image"
-  );
+var creation = (name, fields) => ({
+  title: `Make the album ${quoted(name)}`,
+  actions: [{ do: "create", name, ...fields }]
+});
+var emptyAlbum = (under) => withName("New album", "", (name) => creation(name, { under }));
+function newAlbum(tiles, value = "") {
+  const isAlbum = (tile) => isWholeCluster(tile) && Boolean(tile.name);
+  const [albums, rest] = [tiles.filter(isAlbum), tiles.filter((tile) => !isAlbum(tile))];
+  withName("New album", value, async (name) => ({
+    ...creation(name, rest.length ? await toMove(rest) : {}),
+    nested: albums.length ? refsOf(albums) : void 0
+  }));
+}
+function albumOfBest(top) {
+  const images2 = present([state.view?.sheet]);
+  withName("New album", state.route.args.text ?? "", (name) => creation(name, { images: images2, top }));
+}
+async function tagging(kind, tag, tiles) {
+  return {
+    title: `${kind === "tag" ? "Add" : "Remove"} the tag ${quoted(tag)}`,
+    actions: [{ do: kind, tag, images: await refsFor(tiles) }]
+  };
+}
+function tagImages(tiles, kind = "tag") {
+  const suggestions = Object.keys(state.status?.tags ?? {}).slice(0, OFFERED_TAGS);
+  const [title, unchanged] = kind === "tag" ? ["Add a tag", "All of these have that tag already."] : ["Remove a tag", "None of these has that tag."];
+  withName(title, "", (tag) => tagging(kind, tag, tiles), { suggestions, refusals: { no_change: unchanged } });
+}
+var rename = (cluster) => withName(cluster.name ? "Rename" : "Name this cluster", cluster.name ?? cluster.guess ?? "", (name) => ({
+  title: cluster.name ? `Rename ${mention(cluster)}` : `Make the album ${quoted(name)}`,
+  actions: [{ do: "rename", cluster: cluster.ref, name }]
+}));
+var mark = async (side2, tiles) => teach(side2, await refsFor(tiles));
+var takeOut = async (tiles) => propose({
+  title: "Take out of the album",
+  actions: [{ do: "move_image", images: await refsFor(tiles), where: { in_album: true }, take: true, to: ROOT.ref }],
+  refusals: { not_found: "None of these is in an album." }
+});
+var MOVING = {
+  no_change: "That is there already.",
+  not_allowed: "A cluster can't go inside itself. Pick a target outside it."
+};
+async function offerMove(place2, tiles, dropped) {
+  const target = isCluster(dropped) ? dropped : dropped.parent && (await pathTo(dropped.parent)).at(-1);
+  if (!target) return;
+  const [to, there] = [target.ref, mention(target)];
+  const [clusters, images2] = [tiles.filter(isWholeCluster), tiles.filter((tile) => !isWholeCluster(tile))];
+  const move = async (title, some, others = []) => {
+    const moving = some.length ? [{ do: "move_image", ...await toMove(some), to }] : [];
+    await propose({ title, actions: [...others, ...moving], refusals: MOVING });
+  };
+  const moveImages = (some) => move(`Move ${imagesOf(some)} to ${there}`, some);
+  const [first] = clusters;
+  if (!first) return moveImages(images2);
   const one = tiles.length === 1;
-  menu(place2, `Move to ${labelOf(isCluster(target) ? target : { ref: to })}`, [
-    shown.length && [
+  const what = one ? mention(first) : counted(tiles.length, "tile");
+  const whole = (title, action) => () => move(
+    title,
+    images2,
+    clusters.map(({ ref }) => ({ ...action, cluster: ref }))
+  );
+  const pictured = present(tiles.map(({ image }) => image && { ref: image, count: 1 }));
+  menu(place2, `Move to ${there}`, [
+    pictured.length && [
       one ? "This image" : "These images",
-      () => propose(...moving(shown)),
-      `Only the ${one ? "one" : shown.length} shown`
+      () => moveImages(pictured),
+      `Only the ${one ? "one" : pictured.length} shown`
     ],
-    [one ? "Whole cluster" : "Whole clusters", whole({ do: "move_cluster", to }), `Merge ${total} and re-cluster`],
-    ["Nest inside", whole({ do: "nest", under: to }), "Keep together, as a sub-cluster"]
+    [
+      one ? "Whole cluster" : "Whole clusters",
+      whole(`Merge ${what} into ${there}`, { do: "move_cluster", to }),
+      `Merge ${imagesOf(tiles)} and re-cluster`
+    ],
+    ["Nest inside", whole(`Put ${what} inside ${there}`, { do: "nest", under: to }), "Keep together, as a sub-cluster"]
   ]);
 }
-function pickTarget(tiles) {
-  const known = [
-    ...state.status?.albums ?? [],
-    ...loadedTiles().filter(isCluster),
-    ...state.view?.path ?? [],
-    ROOT
-  ];
-  const targets = [...new Map(known.reverse().map((item) => [item.ref, item])).values()].reverse();
-  const choose = (target) => {
-    const { x, y } = element.getBoundingClientRect();
-    element.close();
-    offerMove({ x: x + 40, y: y + 40 }, tiles, target);
+
+// src/stage.ts
+var AHEAD = 300;
+var MOST_REQUESTS = 3;
+var sheet;
+var pages = [];
+var requests = /* @__PURE__ */ new Map();
+var mounted = /* @__PURE__ */ new Map();
+var current;
+function canvas() {
+  const { tile, zoom } = state.settings;
+  const within = (length, least) => Math.min(Math.max(length, least), 8e3);
+  return { width: within($("stage").clientWidth, 200), height: within($("stage").offsetHeight, 100), tile, zoom };
+}
+var loadedTiles = () => pages.flat();
+var currentTile = () => current;
+var pageOf = ({ first }, place2) => Math.floor(place2 / first.tiles.length);
+var lastPage = (of) => pageOf(of, of.total - 1);
+function addPage(to, index, page) {
+  const [top, start2] = [index * to.first.size[1], index * to.first.tiles.length];
+  const tiles = page.tiles.map((tile, step2) => ({ ...tile, top: top + tile.box[1], place: start2 + step2 }));
+  pages[index] = tiles;
+  keepPictures(page.pictures ?? {});
+  if (index === lastPage(to)) $("sheet").style.height = `${top + page.size[1]}px`;
+  return tiles;
+}
+function showSheet(shown2, room) {
+  [sheet, pages, requests, mounted, current] = [shown2, [], /* @__PURE__ */ new Map(), /* @__PURE__ */ new Map(), void 0];
+  fill($("sheet")).hidden = !shown2;
+  $("stage").classList.toggle("spatial", Boolean(shown2?.first.tiles.some(isCluster)));
+  if (!shown2) return;
+  const [width, height] = shown2.first.size;
+  Object.assign($("sheet").style, { width: `${width}px`, height: `${(lastPage(shown2) + 1) * height}px` });
+  $("stage").classList.toggle("fits", height <= room.height - 32);
+  addPage(shown2, 0, shown2.first);
+}
+async function loadPage(index) {
+  const [from, mine] = [sheet, requests];
+  if (!from || index < 0 || index > lastPage(from)) return [];
+  const known = pages[index] ?? mine.get(index);
+  if (known) return known;
+  const arrived = (page) => {
+    if (from !== sheet) return [];
+    const tiles = addPage(from, index, page);
+    mountVisible();
+    emit("tiles");
+    return tiles;
   };
-  const row = (target) => h(
-    "button",
-    { onclick: () => choose(target) },
-    nameElement(target),
-    h("span.count", {}, target.count ? figure(target.count) : "")
+  const request2 = from.page(index).finally(() => mine.delete(index)).then(arrived);
+  mine.set(index, request2);
+  return request2;
+}
+var tileAt = async (place2) => sheet && (await loadPage(pageOf(sheet, place2))).find((tile) => tile.place === place2);
+function mount(tile) {
+  const element2 = selectableTile(
+    tile,
+    isRanking() && [control("like", "plus", "More like this"), control("unlike", "minus", "Less like this")]
   );
-  const list = h("div.targets");
-  const narrow = () => {
-    const text = input.value.trim().toLowerCase();
-    const found = targets.filter(
-      (t) => !refsOf(tiles).includes(t.ref) && `${t.ref} ${t.path ?? labelOf(t)}`.toLowerCase().includes(text)
-    );
-    fill(list, (found.length || !/^c\d+$/.test(text) ? found : [{ ref: text }]).map(row));
-  };
-  const onkeydown = (event) => {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    list.querySelector("button")?.click();
-  };
-  const input = h("input", {
-    placeholder: "An album, or a ref such as c12",
-    "aria-label": "Target",
-    oninput: narrow,
-    onkeydown
+  const [left, , width, height] = tile.box;
+  Object.assign(element2.style, { left: `${left}px`, top: `${tile.top}px`, width: `${width}px`, height: `${height}px` });
+  element2.classList.toggle("hit", Boolean(sheet?.cut && tile.rank && tile.rank <= sheet.cut));
+  element2.tabIndex = tile === current ? 0 : -1;
+  mounted.set(tile, $("sheet").appendChild(element2));
+  return element2;
+}
+function mountVisible() {
+  if (!sheet) return;
+  const [from, to] = [$("stage").scrollTop - AHEAD, $("stage").scrollTop + $("stage").clientHeight + AHEAD];
+  const near = (tile) => tile.top + tile.box[3] > from && tile.top < to;
+  for (const [tile, element2] of mounted) {
+    if (near(tile) || tile === current || element2.matches(".lifted")) continue;
+    element2.remove();
+    mounted.delete(tile);
+  }
+  const pageHeight = sheet.first.size[1];
+  for (let index = Math.max(0, Math.floor(from / pageHeight)); index <= lastPage(sheet); index++) {
+    if (index * pageHeight > to + 2 * AHEAD) break;
+    const page = pages[index];
+    if (page) page.filter((tile) => near(tile) && !mounted.has(tile)).forEach(mount);
+    else if (!requests.has(index) && requests.size < MOST_REQUESTS) loadPage(index);
+  }
+}
+function makeCurrent(tile) {
+  if (current) mounted.get(current)?.setAttribute("tabindex", "-1");
+  current = tile;
+  const element2 = mounted.get(tile) ?? mount(tile);
+  element2.tabIndex = 0;
+  return element2;
+}
+function pointOnSheet({ x, y }) {
+  if (!sheet || !$("stage").matches(".spatial")) return null;
+  const { left, top } = $("sheet").getBoundingClientRect();
+  const [width, height] = sheet.first.size;
+  const within = (length, most) => Math.round(Math.min(Math.max(length, 0), most));
+  return [within(x - left, width), within(y - top, height)];
+}
+function startStage() {
+  $("stage").addEventListener("scroll", mountVisible, { passive: true });
+  $("sheet").addEventListener("focusin", ({ target }) => {
+    const tile = [...mounted.keys()].find((other) => other === itemOf(target));
+    if (tile) makeCurrent(tile);
   });
-  const element = dialog("question", "Move to", h("h2", {}, "Move to"), input, list);
-  element.onkeydown = (event) => moveFocus(event, [input, ...list.querySelectorAll("button")]);
-  narrow();
+}
+
+// src/focus.ts
+var focusedElement = () => closest(document.activeElement, "#stage .tile");
+var focusedTile = () => itemOf(focusedElement());
+var panelTiles = () => [...$("panel").querySelectorAll(".tile")];
+var focusTile = (tile) => tile && makeCurrent(tile).focus();
+function focusStage(ref) {
+  const tile = loadedTiles().find((other) => other.ref === ref) ?? currentTile();
+  if (tile) focusTile(tile);
+  else (panelTiles().find((other) => other.dataset.ref === ref) ?? panelTiles()[0] ?? $("stage")).focus();
+}
+function nearest(all, from, [dx, dy], corner) {
+  const [left, top] = corner(from);
+  const cost = (other) => {
+    const [x, y] = [corner(other)[0] - left, corner(other)[1] - top];
+    const along = x * dx + y * dy;
+    return along > 0 ? along + 3 * Math.abs(x * dy + y * dx) : Infinity;
+  };
+  return all.reduce((best, other) => cost(other) < cost(best) ? other : best, from);
+}
+function cornerOf(element2) {
+  const { left, top } = element2.getBoundingClientRect();
+  return [left, top];
+}
+function moveToNeighbour(direction) {
+  const [element2, tile] = [focusedElement(), currentTile()];
+  if (!element2) focusStage();
+  else if (sheet && tile) focusTile(nearest(loadedTiles(), tile, direction, ({ box, top }) => [box[0], top]));
+  else nearest(panelTiles(), element2, direction, cornerOf).focus();
+}
+
+// src/selection.ts
+var memory = new Memory("selection", 1);
+var anchor;
+function select(tiles, selected = true) {
+  for (const tile of tiles) {
+    if (!selected) state.selection.delete(tile.ref);
+    else if (!tile.isCopy) state.selection.set(tile.ref, tile);
+  }
+  for (const element2 of document.querySelectorAll("#stage .tile")) {
+    element2.ariaSelected = String(isSelected(itemOf(element2)));
+  }
+  document.body.classList.toggle("selecting", state.selection.size > 0);
+  emit("selection");
+}
+var selectedTiles = () => [...state.selection.values()];
+var clearSelection = () => select(selectedTiles(), false);
+async function unloaded({ args, start: start2 }, from, to) {
+  let [runs, first] = [[], start2 + from];
+  for (const last = start2 + to; first <= last; ) {
+    const stretch = await ask("stretch", { ...args, first, last });
+    runs = runs.concat(stretch.runs);
+    if (stretch.last >= stretch.total) break;
+    first = stretch.last + 1;
+  }
+  return imagesIn(runs);
+}
+async function selectRange(of, from, to) {
+  const [first, last, perPage] = [pageOf(of, from), pageOf(of, to), of.first.tiles.length];
+  const pages2 = of.list ? [first, last] : Array.from({ length: last - first + 1 }, (_, step2) => first + step2);
+  const [between, ...loaded] = await Promise.all([
+    of.list ? unloaded(of.list, (first + 1) * perPage, last * perPage - 1) : [],
+    ...pages2.map(loadPage)
+  ]);
+  if (of === sheet) select(between.concat(loaded.flat().filter(({ place: place2 }) => from <= place2 && place2 <= to)));
+}
+function selectAll() {
+  if (sheet) return selectRange(sheet, 0, sheet.total - 1);
+  select(present(panelTiles().map(itemOf)));
+}
+function toggle(tile, range = false) {
+  const [from, to] = [anchor, tile.ref].map((ref) => loadedTiles().find((other) => other.ref === ref)?.place);
+  anchor = tile.ref;
+  if (range && sheet && from !== void 0 && to !== void 0)
+    selectRange(sheet, Math.min(from, to), Math.max(from, to));
+  else if (!tile.isCopy) select([tile], !isSelected(tile));
+}
+var withSelection = (tile) => isSelected(tile) ? selectedTiles() : [tile];
+async function refreshClusters() {
+  const clusters = selectedTiles().filter(isCluster);
+  if (!clusters.length) return;
+  const found = await ask("clusters", { clusters: refsOf(clusters) });
+  for (const cluster of clusters) {
+    const now = found.clusters.find(({ ref }) => ref === cluster.ref);
+    let count = now?.count;
+    if (now && cluster.filter) {
+      const { where, hits } = cluster.filter;
+      count = (await ask("stretch", { cluster: now.ref, where, sheet: hits, last: 1 })).total;
+    }
+    if (!now) state.selection.delete(cluster.ref);
+    else if (isSelected(cluster)) state.selection.set(cluster.ref, { ...cluster, ...now, count });
+  }
+  select([]);
+}
+function startSelection() {
+  const kept2 = memory.get("");
+  if (kept2) select(imagesIn(kept2.images).concat(kept2.clusters));
+  on("head", refreshClusters);
+  addEventListener("pagehide", () => {
+    const tiles = selectedTiles();
+    memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
+  });
 }
 
 // src/drag.ts
@@ -910,7 +1434,7 @@ function pressed(event) {
   cancelDrag();
   const source = closest(event.target, "#stage .tile, #places [data-target]");
   const item = itemOf(source);
-  if (!source || !item || item.ref === "c0" || event.button || !canWrite()) return;
+  if (!source || !item || item.ref === ROOT.ref || item.isCopy || event.button || !canWrite()) return;
   drag = { source, item, tiles: [], x: event.x, y: event.y, start: event };
   if (event.pointerType === "touch") drag.timer = setTimeout(lift, HOLD_MILLISECONDS);
 }
@@ -938,146 +1462,403 @@ function startDrag() {
   document.addEventListener("touchmove", (event) => drag?.ghost && event.preventDefault(), { passive: false });
 }
 
-// src/viewer.ts
-function factList(details, events2, leaving) {
-  const untag = (tag) => leaving(() => propose({ do: "untag", tag, images: [details.ref] }));
-  const chip = (tag) => canWrite() ? h("button.chip", { title: "Remove this tag", onclick: untag(tag) }, tag, icon("close")) : h("span.chip", {}, tag);
-  const rows = {
-    Taken: details.taken && `${details.taken.replace("T", " ")} ${details.offset ?? ""}`,
-    Size: `${details.width} \xD7 ${details.height} \xB7 ${details.format}`,
-    Camera: details.camera,
-    Rating: details.rating && details.rating > 0 && "\u2605".repeat(details.rating),
-    Keywords: details.keywords.join(", "),
-    Location: details.location?.map((degrees) => degrees.toFixed(5)).join(", "),
-    Tags: details.tags.length && h("div.chips", {}, details.tags.map(chip)),
-    Cluster: button(
-      details.path.map(labelOf).join(" \u203A "),
-      leaving(() => browse(details.cluster)),
-      "link"
-    ),
-    [details.missing ? "Missing, last at" : "Files"]: details.paths.map((path) => h("div", {}, path)),
-    History: events2.slice(0, 5).map(({ event, who, summary }) => h("div", {}, summary, h("div.quiet", {}, `${event} \xB7 ${who}`)))
-  };
-  return Object.entries(rows).map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]);
+// src/words/filters.ts
+var CONDITIONS = {
+  added_after: () => "Newly added",
+  camera: (value) => `Camera ${quoted(String(value))}`,
+  caption: (value) => `Caption with ${quoted(String(value))}`,
+  file: (value) => `File name with ${quoted(String(value))}`,
+  folder: (value) => `Folder ${quoted(String(value))}`,
+  in_album: (value) => value ? "In an album" : "In no album",
+  missing: (value) => value ? "File is missing" : "File is there",
+  near: () => "Near a place",
+  person: (value) => `With ${value}`,
+  rating: (value) => Number(value) < 0 ? "Rejected" : `${"\u2605".repeat(Math.min(Number(value), 5))} or more`,
+  since: (value) => `From ${value}`,
+  tag: (value) => `Tag ${quoted(String(value))}`,
+  undated: (value) => value ? "Without a date" : "With a date",
+  until: (value) => `Until ${value}`
+};
+var conditionOf = (name, value) => CONDITIONS[name]?.(value) ?? `${capitalised(name.replaceAll("_", " "))}: ${value}`;
+var HITS = "Search results";
+var conditionsOf = ({ where = {}, hits }) => [
+  ...hits ? [HITS] : [],
+  ...Object.entries(where).map(([name, value]) => conditionOf(name, value))
+];
+
+// src/filter_bar.ts
+var change = (changes) => isSideways() ? descend(state.view?.path?.at(-1)?.ref, changes) : amend({ ...changes, typed: null, sheet: null });
+var chip = (words, remove) => h(
+  "button.chip",
+  { onclick: remove, "aria-label": `Remove the filter: ${words}` },
+  h("bdi", {}, words),
+  icon("close")
+);
+function drawFilter() {
+  const { where = {}, hits } = filters();
+  const conditions = Object.entries(where).map(
+    ([name, value]) => chip(conditionOf(name, value), () => change({ hits, where: { ...where, [name]: void 0 } }))
+  );
+  refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditions);
 }
-function openViewer(first) {
-  const [frame, side] = [h("div.frame"), h("aside")];
-  const leaving = (work) => () => {
-    element.close();
-    work();
-  };
-  const inPanel = present([...document.querySelectorAll("#panel .tile")].map(itemOf));
-  const duplicates = new Map(inPanel.map((item) => [item.ref, item]));
-  const neighbours = () => [...duplicates.values(), ...loadedTiles().filter((tile) => !isCluster(tile))];
-  let current = first;
-  async function show2(tile) {
-    if (!tile) return;
-    current = tile;
-    const list = h("dl");
-    const selected = () => state.selection.has(tile.ref) ? "Selected" : "Select";
-    fill(frame, picture(tile.image, host.largeSide));
+var startFilterBar = () => on("view", drawFilter);
+
+// src/event_changes.ts
+var open = (event, page) => ask("history", { event, page });
+function imageSections(groups, more) {
+  return [...Map.groupBy(groups, groupTitle)].map(([title, rows]) => {
+    const tiles = rows.flatMap((row) => row.images).map(imageItem);
+    return tileSection(more ? title : `${title}: ${counted(tiles.length, "image")}`, tiles);
+  });
+}
+async function showChanges(event) {
+  const pages2 = [];
+  const body = h("div.body", { tabIndex: 0 });
+  const readOn = async () => {
+    let page;
+    do {
+      page = await open(event.event, pages2.length + 1);
+      pages2[page.page - 1] = page;
+    } while (page.page < page.pages && !page.groups.length);
+    const more = page.page < page.pages;
     fill(
-      side,
-      h("h2", {}, labelOf(tile)),
-      h("p.quiet", {}, tile.ref),
+      body,
+      h("p.quiet", {}, byline(event), event.reason && [" \xB7 ", h("q", {}, event.reason)]),
+      lineList(pages2.flatMap(({ albums, texts }) => [...albums.map(albumLine), ...texts.map(textLine)])),
       h(
-        "div.chips",
+        "div.comparison",
         {},
-        isPresent() && button(
-          "More like this",
-          leaving(() => teach("like", [tile.ref])),
-          "plain"
-        ),
-        button(
-          selected(),
-          ({ currentTarget }) => {
-            toggle(tile);
-            fill(currentTarget, selected());
-          },
-          "plain"
-        ),
-        canWrite() && button(
-          "Tag",
-          leaving(() => tagImages([tile.ref])),
-          "plain"
+        imageSections(
+          pages2.flatMap(({ groups }) => groups),
+          more
         )
       ),
-      list
+      more && h("p", {}, button("Show more", readOn, "plain")),
+      details(`${event.event}: ${event.summary}`)
     );
-    const [{ details }, { events: events2 }] = await Promise.all([
-      ask("look", { images: [tile.ref], coordinates: true }),
-      askEvents({ image: tile.ref })
-    ]);
-    fill(list, details[0] && factList(details[0], events2, leaving));
-  }
-  const step = (by) => show2(neighbours()[neighbours().findIndex((tile) => tile.ref === current.ref) + by]);
-  const close = iconButton("close", "Close", () => element.close());
-  const arrows = [iconButton("left", "Previous", () => step(-1)), iconButton("right", "Next", () => step(1))];
-  const element = dialog("viewer", "Large view", h("div.picture", {}, frame, close, arrows), side);
-  element.onkeydown = ({ key }) => {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (!by) return;
-    close.focus();
-    step(by);
   };
-  element.addEventListener("close", () => {
-    if (!document.querySelector("dialog[open]")) focusTile(loadedTiles().find((tile) => tile.ref === current.ref));
+  const [deed] = await Promise.all([deedOf(event.event), readOn()]);
+  const element2 = dialog(
+    "wide",
+    "Changes",
+    h("header", {}, h("h2", {}, deed)),
+    body,
+    h(
+      "footer",
+      {},
+      button("Close", () => element2.close(), "plain")
+    )
+  );
+}
+
+// src/history.ts
+var LATER = 5;
+var listed = { events: [], until: void 0, shown: 1, pages: 1 };
+var latest2 = 0;
+var visitEvent = (ref, replace = false) => travel({ at: ref === state.status?.head ? null : ref }, replace);
+var moment = () => version().at ?? state.status?.head;
+function eventMenu(place2, event) {
+  const revert = (title, fields) => () => propose({
+    title,
+    actions: [{ do: "revert", ...fields }],
+    refusals: { no_change: "Nothing of that is left to take back." }
   });
-  show2(first);
+  const changed = ["change", "undo", "redo"].includes(event.kind);
+  const inForce = changed && !event.undone && !event.reverted_by;
+  const work = (name2) => write("mark", { name: name2, event: event.event });
+  const name = () => question({ title: "Name this moment", verb: "Save", field: { maxLength: 120 }, work, refusals: NAMING });
+  menu(
+    place2,
+    timeOf(event.time),
+    [["Show what changed", () => showChanges(event)]],
+    !state.status?.read_only && [
+      inForce && [
+        "Revert\u2026",
+        revert(`Take back: ${knownDeed(event.event)}`, { event: event.event }),
+        "Later work stays"
+      ],
+      changed && event.session && [
+        "Revert its whole session\u2026",
+        revert(`Take back a session of ${event.who}`, { session: event.session })
+      ],
+      event.event !== state.status?.head && [
+        "Return to here\u2026",
+        () => returnTo(event.event, event.time),
+        "Takes back all that came after"
+      ],
+      ["Name this moment\u2026", name]
+    ]
+  );
+}
+function eventRow(event) {
+  const [deed, fate] = [knownDeed(event.event), fateOf(event)];
+  const more = iconButton("dots", `Actions on: ${deed}`, () => eventMenu(more, event), {
+    "data-key": `${event.event} actions`
+  });
+  return h(
+    `li.${event.via}.${event.undone || event.reverted_by ? "undone" : ""}`,
+    { "aria-current": event.event === moment(), "data-event": event.event },
+    h(
+      "button.event",
+      { "data-key": event.event, onclick: () => visitEvent(event.event) },
+      h("span.summary", {}, deed),
+      event.reason && h("q", {}, event.reason),
+      h("small", {}, h("bdi", {}, byline(event))),
+      technical(`${event.event}: ${event.summary}`),
+      [fate, ...event.names].map((name) => name && h("span.pill", {}, name))
+    ),
+    more
+  );
+}
+function draw() {
+  if (!state.status) return;
+  const { head } = state.status;
+  const turn2 = (label, changes) => h(
+    "li.older",
+    {},
+    button(label, () => loadEvents(changes), "plain")
+  );
+  const time = listed.events.find(({ event }) => event === version().at)?.time;
+  $("slider").max = head.slice(1);
+  if (!$("slider").matches(":active")) $("slider").value = (moment() ?? head).slice(1);
+  $("slider").ariaValueText = $("moment").value = version().at ? timeOf(time ?? "") : "Now";
+  refill(
+    $("events"),
+    listed.until && turn2("Latest events", { until: void 0, shown: 1 }),
+    listed.events.map(eventRow),
+    listed.shown < listed.pages && turn2("Older events", { shown: listed.shown + 1 })
+  );
+}
+async function loadEvents(changes = {}) {
+  if ($("history").hidden) return;
+  const [turn2, { until, shown: shown2 }] = [++latest2, Object.assign(listed, changes)];
+  const answers = await Promise.all(Array.from({ length: shown2 }, (_, index) => askEvents({ until, page: index + 1 })));
+  const events = answers.flatMap((answer) => answer.events);
+  await learnDeeds(events.map(({ event }) => event));
+  if (turn2 !== latest2) return;
+  Object.assign(listed, { events, pages: answers[0]?.pages ?? 1 });
+  draw();
+}
+async function follow2() {
+  if ($("history").hidden || !state.status) return;
+  if (listed.events.some(({ event }) => event === moment())) draw();
+  else {
+    const top = numberOf(moment() ?? "") + LATER;
+    await loadEvents({ until: top < numberOf(state.status.head) ? `e${top}` : void 0, shown: 1 });
+  }
+  if (version().at) $("events").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+}
+function toggleHistory() {
+  $("history-toggle").ariaPressed = String($("history").hidden);
+  $("history").hidden = !$("history").hidden;
+  listed.events = [];
+  follow2();
+}
+function startHistory() {
+  on("head", () => loadEvents());
+  on("route", follow2);
+  $("history-toggle").onclick = toggleHistory;
+  const slide = debounced((place2) => visitEvent(`e${place2}`, Boolean(version().at)), 40);
+  $("slider").oninput = () => slide($("slider").value);
+}
+
+// src/exports.ts
+var FORMATS = {
+  copies: ["Copies", "The files, in a folder for each album"],
+  gallery: ["Gallery", "A web page that opens anywhere"],
+  csv: ["Table", "A CSV file with paths, albums and tags"]
+};
+async function runExport(given) {
+  const {
+    path = "",
+    count,
+    unit,
+    left_out: leftOut,
+    left_out_reasons: reasons
+  } = await working(() => ask("export", given));
+  const field = h("input", { value: path, readOnly: true, "aria-label": "Where it is" });
+  const element2 = dialog(
+    "question",
+    "Exported",
+    h("h2", {}, `Exported ${counted(count, unit)}`),
+    leftOut.length && h("div", {}, `Left out: ${counted(leftOut.length, unit)}.`, details(...new Set(reasons))),
+    field,
+    h(
+      "footer",
+      {},
+      button("Close", () => element2.close(), "primary")
+    )
+  );
+  field.select();
+}
+function offerExport(cluster) {
+  const conditions = conditionsOf(cluster.filter ?? {});
+  const choices = Object.entries(FORMATS).map(([value, [label, hint]], place2) => ({
+    input: h("input", { type: "radio", name: "format", value, checked: !place2 }),
+    words: h("span", {}, label, h("small", {}, hint))
+  }));
+  const start2 = async () => {
+    element2.close();
+    const format = choices.find(({ input }) => input.checked)?.input.value;
+    const { where, hits } = cluster.filter ?? {};
+    await runExport({ format, cluster: cluster.ref, where, sheet: hits, at: version().at });
+  };
+  const element2 = dialog(
+    "question",
+    "Export",
+    h("h2", {}, `Export ${imagesOf([cluster])}`),
+    h("p.quiet", {}, `From ${mention(cluster)}`, conditions.length ? `, only: ${conditions.join(", ")}.` : "."),
+    choices.map(({ input, words }) => h("label.choice", {}, input, words)),
+    h(
+      "footer",
+      {},
+      button("Cancel", () => element2.close(), "plain"),
+      button("Export", start2, "primary")
+    )
+  );
+}
+
+// src/photo_address.ts
+var openedHere = false;
+on("route", () => {
+  openedHere &&= Boolean(state.route.args.photo);
+});
+function openPhoto(photo) {
+  const wasOpen = Boolean(state.route.args.photo);
+  amend({ photo }, wasOpen);
+  openedHere ||= !wasOpen;
+}
+function closePhoto() {
+  if (openedHere) host.step(-1);
+  else amend({ photo: null }, true);
+  openedHere = false;
+}
+
+// src/targets.ts
+var MOST_ROWS = 200;
+async function knownTargets() {
+  const albums = (await allAlbums()).map(({ ref, path, count }) => ({ ref, name: path, count }));
+  const near = [...loadedTiles().filter(isCluster), ...state.view?.path ?? []];
+  return [...albums, ...near.filter((cluster) => !cluster.name && cluster.ref !== ROOT.ref), ROOT];
+}
+async function pickTarget(tiles) {
+  const moving = new Set(tiles.map((tile) => tile.ref));
+  let targets;
+  const choose = (target) => {
+    const { x, y } = element2.getBoundingClientRect();
+    element2.close();
+    offerMove({ x: x + 40, y: y + 40 }, tiles, target);
+  };
+  const row = (target) => h(
+    "button",
+    { onclick: () => choose(target) },
+    !target.name && target.image && picture(target.image),
+    nameElement(target),
+    technical(target.ref),
+    h("span.count", {}, target.ref === ROOT.ref ? "in no album" : figure(target.count ?? 0))
+  );
+  const make = (name) => {
+    element2.close();
+    newAlbum(tiles, name);
+  };
+  const list = h("div.targets");
+  const narrow = () => {
+    const text = input.value.trim();
+    const fits = (target) => target.ref === text || labelOf(target).toLowerCase().includes(text.toLowerCase());
+    const found = targets?.filter((target) => !moving.has(target.ref) && fits(target)).slice(0, MOST_ROWS);
+    if (!found) return;
+    if (found.length) fill(list, found.map(row));
+    else if (/^c\d+$/.test(text)) fill(list, row({ ref: text }));
+    else
+      fill(
+        list,
+        h("p.quiet", {}, "No album has that name."),
+        button(`New album ${quoted(text)}\u2026`, () => make(text), "link")
+      );
+  };
+  const onkeydown = async (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    await listed2;
+    list.querySelector("button")?.click();
+  };
+  const input = h("input", { placeholder: "An album's name", "aria-label": "Target", oninput: narrow, onkeydown });
+  const element2 = dialog("question", "Move to", h("h2", {}, "Move to"), input, list);
+  element2.onkeydown = (event) => moveFocus(event, [input, ...list.querySelectorAll("button")]);
+  const listed2 = knownTargets().then((known) => {
+    targets = known;
+    narrow();
+  });
+  await listed2;
 }
 
 // src/menus.ts
-function clusterChoices(place2, cluster) {
-  const { ref } = cluster;
-  const split = (label, by) => [label, () => propose({ do: "split", cluster: ref, by })];
-  const exported = (label, format) => [label, () => write("export", { format, cluster: ref })];
-  const some = (limit) => descend(ref, { subtree: true, limit });
+function waysToSee(cluster) {
+  const { ref, filter } = cluster;
+  const some = (limit) => browse(ref, { ...filter, subtree: true, limit });
+  const field = { ...HOW_MANY, value: "20" };
   return [
-    [
-      ["Show all images", () => some(null)],
-      ["Show the most typical\u2026", () => question("How many images?", "Show", { ...HOW_MANY, value: "20" }, some)],
-      isPresent() && ["Show misfits", () => go("search", { within: ref, order: "outliers" })],
-      isPresent() && ["Find duplicates", () => go("duplicates", { within: ref })]
-    ],
-    canWrite() && [
-      ref !== "c0" && [cluster.name ? "Rename\u2026" : "Name as an album\u2026", () => rename(cluster)],
-      ["New album inside\u2026", () => newAlbum({ under: ref })],
-      [
-        "Split\u2026",
-        () => menu(place2, "Split", [split("By look", "look"), split("By date", "date"), split("By folder", "folder")])
-      ],
-      ref !== "c0" && ["Dissolve", () => propose({ do: "dissolve", cluster: ref })],
-      [
-        "Export\u2026",
-        () => menu(place2, "Export", [exported("Copies", "copies"), exported("Gallery", "gallery"), exported("CSV", "csv")])
-      ]
-    ]
+    ["Show all images", () => some()],
+    ["Show the most typical\u2026", () => question({ title: "How many images?", verb: "Show", field, work: some })],
+    isPresent() && !filter?.hits && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
+    isPresent() && !filter && ["Find duplicates", () => go("duplicates", { within: ref })],
+    state.status?.read_only === false && !version().preview && ["Export\u2026", () => offerExport(cluster)]
   ];
+}
+function waysToShape(place2, cluster) {
+  const { ref } = cluster;
+  const split = (by) => [
+    `By ${by}`,
+    () => propose({
+      title: `Split ${mention(cluster)} by ${by}`,
+      actions: [{ do: "split", cluster: ref, by }],
+      refusals: {
+        limit: `This can't be split by ${by}. Try another way.`,
+        no_change: `These don't differ by ${by}. Try another way.`
+      }
+    })
+  ];
+  const dissolve = () => propose({ title: `Dissolve ${mention(cluster)}`, actions: [{ do: "dissolve", cluster: ref }] });
+  return !cluster.filter && [
+    ref !== ROOT.ref && [cluster.name ? "Rename\u2026" : "Name as an album\u2026", () => rename(cluster)],
+    ["New album inside\u2026", () => emptyAlbum(ref)],
+    ["Split\u2026", () => menu(place2, "Split", [split("look"), split("date"), split("folder")])],
+    ref !== ROOT.ref && ["Dissolve", dissolve, "Its images stay in the library"]
+  ];
+}
+function asCover(image) {
+  const path = state.view?.path ?? [];
+  const here = path.findLast((cluster) => cluster.name) ?? path.slice(1).at(-1);
+  if (!here) return;
+  const actions = [{ do: "set_cover", cluster: here.ref, image: image.ref }];
+  return ["Use as cover", () => propose({ title: `Change the cover of ${mention(here)}`, actions })];
 }
 function tileMenu(place2, tile) {
   const tiles = withSelection(tile);
-  const [images, one, root] = [refsOf(tiles), tiles.length === 1, tile.ref === "c0"];
-  const { rank } = tile;
-  const here = state.view?.path?.findLast((cluster) => cluster.name) ?? state.view?.path?.at(-1);
-  const [seeing, shaping] = one && isCluster(tile) ? clusterChoices(place2, tile) : [];
+  const [one, { rank }] = [tiles.length === 1, tile];
+  const [cluster, image] = [one && isCluster(tile), one && !isCluster(tile)];
+  const fixed = tile.ref === ROOT.ref && !tile.filter || tile.isCopy;
+  const whole = cluster && !tile.filter;
+  const name = tile.filter ? `${imagesOf(tiles)} of ${mention(tile)}` : labelOf(tile);
   menu(
     place2,
-    one ? labelOf(tile) : `${figure(tiles.length)} selected`,
-    seeing,
-    !root && [
-      one && !isCluster(tile) && ["View large", () => openViewer(tile)],
-      isPresent() && ["More like this", () => teach("like", images)],
-      isRanking() && ["Less like this", () => teach("unlike", images)]
+    one ? name : `${figure(tiles.length)} selected`,
+    cluster && waysToSee(tile),
+    [
+      image && ["View large", () => openPhoto(tile.ref)],
+      !fixed && isPresent() && ["More like this", () => mark("like", tiles)],
+      !fixed && isRanking() && ["Less like this", () => mark("unlike", tiles)]
     ],
-    canWrite() && !root && [
+    canWrite() && !fixed && [
       ["Move to\u2026", () => pickTarget(tiles)],
-      !seeing && ["New album\u2026", () => newAlbum({ images })],
+      !whole && state.status?.album_count && ["Take out of the album", () => takeOut(tiles)],
+      !whole && ["New album\u2026", () => newAlbum(tiles)],
       one && isRanking() && rank && ["Album of the results down to here\u2026", () => albumOfBest(rank)],
-      ["Add a tag\u2026", () => tagImages(images)],
-      Object.keys(state.status?.tags ?? {}).length && ["Remove a tag\u2026", () => tagImages(images, "untag")],
-      one && !seeing && here && ["Use as cover", () => propose({ do: "set_cover", cluster: here.ref, image: tile.ref })]
+      ["Add a tag\u2026", () => tagImages(tiles)],
+      state.status?.tag_count && ["Remove a tag\u2026", () => tagImages(tiles, "untag")],
+      image && asCover(tile)
     ],
-    shaping
+    canWrite() && cluster && waysToShape(place2, tile)
   );
 }
 
@@ -1092,18 +1873,18 @@ function magnify(factor) {
 var fit = () => configure({ tile: 0, zoom: 1 });
 function showOptions() {
   const field = (label, input) => h("label.field", {}, h("span", {}, label), input);
-  const range = (name, min, max, step, value) => h("input", {
+  const range = (name, min, max, step2, value) => h("input", {
     type: "range",
     min: String(min),
     max: String(max),
-    step: String(step),
+    step: String(step2),
     value: String(value),
     oninput: ({ currentTarget }) => configure({ [name]: Number(currentTarget.value) })
   });
-  const { zoom, details, theme } = state.settings;
+  const { zoom, details: details2, theme } = state.settings;
   const themes = Object.entries({ "": "Automatic", light: "Light", dark: "Dark" });
   const choices = themes.map(([value, label]) => h("option", { value, selected: value === theme }, label));
-  const element = popup(
+  const element2 = popup(
     $("options"),
     "View options",
     field("Tile size", range("tile", SMALLEST, LARGEST, 4, tileWidth())),
@@ -1112,7 +1893,7 @@ function showOptions() {
       "Details",
       h("input", {
         type: "checkbox",
-        checked: details,
+        checked: details2,
         onchange: ({ currentTarget }) => configure({ details: currentTarget.checked })
       })
     ),
@@ -1126,7 +1907,7 @@ function showOptions() {
       button(
         "Fit to the window",
         () => {
-          element.close();
+          element2.close();
           fit();
         },
         "plain"
@@ -1151,15 +1932,15 @@ function startOptions() {
 }
 
 // src/pointer.ts
-var openTile = (tile) => isCluster(tile) ? descend(tile.ref) : openViewer(tile);
+var openTile = (tile) => isCluster(tile) ? descend(tile.ref) : openPhoto(tile.ref);
 function clicked(event) {
   const tile = itemOf(closest(event.target, ".tile"));
   const act = closest(event.target, "[data-act]")?.dataset.act;
-  if (event.detail > 1 && !act && !state.selection.size) return;
+  const selects = act === "select" || !act && state.selection.size > 0 && tile && !isCluster(tile);
+  if (event.detail > 1 && !selects) return;
   if (!tile) {
     const point = pointOnSheet(event);
-    if (point && state.selection.size) clearSelection();
-    else if (point) sideways(state.view?.sheet, { point });
+    if (point && !state.selection.size) sideways(state.view?.sheet, { point });
   } else if (act === "menu") tileMenu(event, tile);
   else if (act === "like" || act === "unlike") teach(act, [tile.ref]);
   else if (act || event.shiftKey || event.ctrlKey || event.metaKey) toggle(tile, event.shiftKey);
@@ -1172,104 +1953,17 @@ function rightClicked(event) {
   event.preventDefault();
   if (document.querySelector(".lifted")) return;
   if (item) return tileMenu(event, item);
-  const sheet = state.view?.sheet;
-  question(
-    "How many tiles from around here?",
-    "Explore",
-    { ...HOW_MANY, value: String(state.settings.reach) },
-    (reach) => {
-      configure({ reach: Number(reach) });
-      sideways(sheet, { point });
-    }
-  );
+  const sheet2 = state.view?.sheet;
+  const work = (reach) => {
+    configure({ reach: Number(reach) });
+    sideways(sheet2, { point });
+  };
+  const field = { ...HOW_MANY, value: String(state.settings.reach) };
+  question({ title: "How many tiles from around here?", verb: "Explore", field, work });
 }
 function startPointer() {
   $("stage").addEventListener("click", clicked);
   document.addEventListener("contextmenu", rightClicked);
-}
-
-// src/timeline.ts
-var WHEN = new Intl.DateTimeFormat(void 0, { dateStyle: "medium", timeStyle: "short" });
-var events = [];
-var eventPages = { shown: 1, total: 1 };
-var visitEvent = (ref, replace = false) => travel({ at: ref === state.status?.head ? null : ref }, replace);
-function eventMenu(place2, event) {
-  const revert = (label, fields, hint) => [
-    label,
-    () => propose({ do: "revert", ...fields }),
-    hint
-  ];
-  const changed = ["change", "undo", "redo"].includes(event.kind);
-  const name = () => question(
-    "Name this moment",
-    "Save",
-    { maxLength: 120 },
-    (text) => write("mark", { name: text, event: event.event })
-  );
-  menu(
-    place2,
-    event.event,
-    [["Show what changed", () => showChanges(event)]],
-    !state.status?.read_only && [
-      changed && revert("Revert\u2026", { event: event.event }, "Later work stays"),
-      changed && event.session && revert("Revert its whole session\u2026", { session: event.session }),
-      event.event !== state.status?.head && revert("Return to here\u2026", { to: event.event }, "Takes back all that came after"),
-      ["Name this moment\u2026", name]
-    ]
-  );
-}
-function eventRow(event) {
-  const more = iconButton("dots", `Actions on ${event.event}`, () => eventMenu(more, event));
-  return h(
-    `li.${event.via}.${event.undone ? "undone" : ""}`,
-    { "aria-current": event.event === (version().at ?? state.status?.head) },
-    h(
-      "button.event",
-      { "data-key": event.event, onclick: () => visitEvent(event.event) },
-      h("span.summary", {}, event.summary),
-      event.reason && h("q", {}, event.reason),
-      h("small", {}, `${event.event} \xB7 `, h("bdi", {}, event.who), ` \xB7 ${WHEN.format(new Date(event.time))}`),
-      event.names.map((name) => h("span.pill", {}, name))
-    ),
-    more
-  );
-}
-function drawTimeline() {
-  if ($("timeline").hidden || !state.status) return;
-  const { head } = state.status;
-  const older = () => {
-    eventPages.shown += 1;
-    loadEvents();
-  };
-  $("slider").max = head.slice(1);
-  if (!$("slider").matches(":active")) $("slider").value = (version().at ?? head).slice(1);
-  $("moment").value = version().at ? `${version().at} of ${head}` : "Now";
-  refill(
-    $("events"),
-    events.map(eventRow),
-    eventPages.shown < eventPages.total && h("li.older", {}, button("Older events", older, "plain"))
-  );
-}
-async function loadEvents() {
-  if ($("timeline").hidden) return;
-  const answers = await Promise.all(
-    Array.from({ length: eventPages.shown }, (_, index) => askEvents({ page: index + 1 }))
-  );
-  events = answers.flatMap((answer) => answer.events);
-  eventPages.total = answers[0]?.pages ?? 1;
-  drawTimeline();
-}
-function toggleTimeline() {
-  $("history-toggle").ariaPressed = String($("timeline").hidden);
-  $("timeline").hidden = !$("timeline").hidden;
-  loadEvents();
-}
-function startTimeline() {
-  on("head", loadEvents);
-  on("view", drawTimeline);
-  $("history-toggle").onclick = toggleTimeline;
-  const slide = debounced((place2) => visitEvent(`e${place2}`, Boolean(version().at)), 40);
-  $("slider").oninput = () => slide($("slider").value);
 }
 
 // src/keys.ts
@@ -1279,35 +1973,41 @@ var ARROWS = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1]
 };
-var focusedElement2 = () => closest(document.activeElement, "#stage .tile");
-var focusedTile = () => itemOf(focusedElement2());
+var ON_STAGE = ["Enter", "Space", "Home", "End", ...Object.keys(ARROWS)];
 var onTile = (work) => (event) => {
   const tile = focusedTile();
   if (tile) work(tile, event);
 };
 var onTiles = (work) => () => {
-  const tiles = state.selection.size ? selectedTiles() : present([focusedTile()]);
+  const tiles = state.selection.size ? selectedTiles() : present([focusedTile()]).filter((tile) => !tile.isCopy);
   if (tiles.length && canWrite()) work(tiles);
+};
+var markOrZoom = (side2, factor) => (event) => {
+  const tile = focusedTile();
+  if (!isRanking()) magnify(factor);
+  else if (tile && !event.repeat) mark(side2, [tile]);
 };
 var KEYS = [
   ["Enter", "Open a tile", onTile(openTile)],
   ["Space", "Select a tile; with Shift, a range", onTile((tile, event) => toggle(tile, event.shiftKey))],
-  ["Ctrl+a", "Select the loaded tiles", () => select(loadedTiles())],
+  ["Home", "The first tile", async () => focusTile(await tileAt(0))],
+  ["End", "The last tile", async () => focusTile(await tileAt((sheet?.total ?? 0) - 1))],
+  ["Ctrl+a", "Select everything in the view", selectAll],
   ["Escape", "Clear the selection", () => cancelDrag() || clearSelection()],
-  [".", "A tile's actions", onTile((tile) => tileMenu(focusedElement2() ?? $("stage"), tile))],
+  [".", "A tile's actions", onTile((tile) => tileMenu(focusedElement() ?? $("stage"), tile))],
   ["Backspace", "Up to the parent", goUp],
-  ["r", "Root", () => browse("c0")],
+  ["r", "Root", () => browse(ROOT.ref)],
   ["/", "Search", () => $("query").select()],
   ["m", "Move to", onTiles(pickTarget)],
-  ["n", "New album", onTiles((tiles) => newAlbum({ images: refsOf(tiles) }))],
-  ["t", "Tag", onTiles((tiles) => tagImages(refsOf(tiles)))],
-  ["F2", "Rename", onTile((tile) => canWrite() && isCluster(tile) && rename(tile))],
+  ["n", "New album", onTiles(newAlbum)],
+  ["t", "Tag", onTiles(tagImages)],
+  ["F2", "Rename", onTile((tile) => canWrite() && isWholeCluster(tile) && rename(tile))],
   ["Ctrl+z", "Undo; with Shift, redo", (event) => canWrite() && turn(event.shiftKey ? "redo" : "undo")],
-  ["+", "Zoom in, with larger tiles", () => magnify(1.25)],
-  ["-", "Zoom out", () => magnify(0.8)],
+  ["+", "In a search: more like this. Elsewhere: zoom in", markOrZoom("like", 1.25)],
+  ["-", "In a search: less like this. Elsewhere: zoom out", markOrZoom("unlike", 0.8)],
   ["0", "Fit to the window", fit],
   ["d", "Details", () => configure({ details: !state.settings.details })],
-  ["h", "History", toggleTimeline],
+  ["h", "History", toggleHistory],
   ["?", "This help", showHelp]
 ];
 function showHelp() {
@@ -1328,62 +2028,347 @@ function keyPressed(event) {
   if (event.altKey || !(target instanceof Element)) return;
   if (target.matches("input:not([type=range])") || target.closest("dialog")) return;
   const name = keyName(event);
-  if (ARROWS[name] && target.matches("body, #stage, #sheet .tile") && loadedTiles().length) {
-    event.preventDefault();
-    const from = loadedTiles().find((tile) => tile === focusedTile());
-    return focusTile(from ? neighbour(from, ARROWS[name]) : loadedTiles()[0]);
-  }
-  const work = KEYS.find(([key]) => key === name)?.[2];
-  if (!work || ["Enter", "Space"].includes(name) && !focusedTile()) return;
+  if (ON_STAGE.includes(name) && !target.matches("body, #stage, #stage .tile")) return;
+  const direction = ARROWS[name];
+  const work = direction ? () => moveToNeighbour(direction) : KEYS.find(([key]) => key === name)?.[2];
+  if (!work) return;
   event.preventDefault();
   work(event);
 }
 function startKeys() {
   document.addEventListener("keydown", keyPressed);
+  $("skip").onclick = () => focusStage();
   $("help").onclick = showHelp;
 }
 
+// src/screens/screen.ts
+var notice = (title, text, ...rest) => h("div.notice", {}, h("h2", {}, title), h("div.quiet", {}, text), rest);
+
+// src/screens/browse.ts
+function emptyNotice({ path, scan_command: command = "" }, { where, hits }) {
+  if (path[0]?.count === 0) {
+    if (state.status?.scanning) return notice("Reading your pictures", "They will appear here in a moment.");
+    return notice("No pictures yet", ["Add a folder with this command: ", h("code", {}, command)]);
+  }
+  if (where || hits) return notice("Nothing found", "No image here passes the filter.");
+  return notice("Nothing here yet", "Drag images or clusters onto this album's name in the outline.");
+}
+function sheetOf(first, args, filter, room) {
+  const shown2 = (page) => ({ ...page, tiles: page.tiles.map((tile) => filtered(tile, filter)) });
+  const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
+  const { at, preview, where } = args;
+  const list = { cluster: first.cluster, where, sheet: filter.hits, order: first.order, at, preview };
+  return {
+    first: shown2(first),
+    // A limit in the address is the paper's m: that many images and no more.
+    total: args.limit || args.page ? first.tiles.length : first.total,
+    page: (index) => ask("browse", { ...args, limit: first.limit, page: index + 1 }, laidOut).then(shown2),
+    list: (args.subtree || first.order) && !first.tiles.some(isCluster) ? { args: list, start: 1 } : void 0
+  };
+}
+async function countOf(first, args, { where, hits }) {
+  if (args.limit || args.page || !first.cluster) return first.tiles.reduce((sum, tile) => sum + tile.count, 0);
+  if (args.subtree || first.order) return first.total;
+  if (!where && !hits) return first.path.at(-1)?.count ?? 0;
+  const { at, preview } = args;
+  return (await ask("stretch", { cluster: first.cluster, where, sheet: hits, at, preview, last: 1 })).total;
+}
+var browseScreen = {
+  name: "browse",
+  entries: () => [
+    { label: "Library", icon: "tree", args: version() },
+    { label: "All images", icon: "grid", args: { subtree: true, ...version() }, count: state.status?.images }
+  ],
+  async load(route, room) {
+    const [filter, isStep] = [filters(), isSideways()];
+    const args = { ...toolArguments(route), sheet: route.sheet ?? filter.hits };
+    const first = await ask("browse", args, room);
+    const [count, here] = [await countOf(first, args, filter), first.path.at(-1) ?? { ...ROOT, count: 0 }];
+    const isSome = Boolean(args.limit || args.page || isStep);
+    const { typed } = route;
+    return {
+      view: {
+        sheet: first.sheet,
+        cluster: first.cluster,
+        path: first.path,
+        title: isStep ? "In between" : args.limit && args.subtree && `${args.limit} most typical`,
+        size: count < here.count ? `${figure(count)} of ${counted(here.count, "image")}` : counted(count, "image"),
+        subject: filtered({ ...here, count }, isSome ? { hits: first.sheet } : filter)
+      },
+      sheet: first.tiles.length ? sheetOf(first, args, filter, room) : void 0,
+      bar: [
+        first.about && h("span.quiet", {}, first.about),
+        typed && state.status?.descriptor === "semantic" && button(`Search what the pictures show for ${quoted(typed)}`, () => go("search", { text: typed }), "link")
+      ],
+      panel: !first.tiles.length && emptyNotice(first, filter)
+    };
+  }
+};
+
+// src/screens/duplicates.ts
+var KINDS = { exact: "Exact copies", resized: "Resized or recompressed", version: "Edited", burst: "Burst" };
+var DECISIONS = { settled: "Settled", dismissed: "Not duplicates" };
+var ROLES = {
+  best: "Best",
+  extra: "Extra",
+  kept: "Kept",
+  version: "Version",
+  burst: "",
+  "first folder": "First folder",
+  "second folder": "Second folder"
+};
+var SETTLING = "The extra files go on the list of removable files. No file is touched.";
+var DISMISSING = "Every file stays, and none will be listed as removable.";
+var membersOf = ({ kind, images: images2, paths, roles }) => images2.map((ref, place2) => ({
+  ...imageItem(ref),
+  file: fileAndFolder(paths[place2] ?? "").file,
+  note: ROLES[roles[place2] ?? "burst"],
+  mark: roles[place2] === "best" ? "best" : void 0,
+  isCopy: kind === "exact"
+}));
+function albumsAtRisk({ albums, roles }, keeper) {
+  const goes = (place2) => place2 !== keeper && (roles[place2] === "extra" || roles[place2] === "best");
+  const losing = present(albums.filter((album, place2) => goes(place2) && album?.ref !== albums[keeper]?.ref));
+  return losing.map(
+    (album) => `${mention(album)} holds a copy but not the one to keep, and loses it if you remove it.`
+  );
+}
+var settle = (title, fields, remarks = []) => propose({ title, actions: [{ do: "settle", ...fields }], remarks: [SETTLING, ...remarks] });
+var dismiss = (title, images2) => propose({ title, actions: [{ do: "dismiss", images: images2 }], remarks: [DISMISSING] });
+function memberCard(group, tile, place2, { sheet: sheet2, files, mayRule }) {
+  const [path = "", album, why] = [group.paths[place2], group.albums[place2], group.kept_because[place2]];
+  const [{ file, folder }, facts] = [fileAndFolder(path), files.get(path)];
+  const keeper = group.kind === "exact" ? { text: path } : { image: tile.ref };
+  const keep = () => settle(`Keep ${quoted(file)}`, { images: [`${sheet2}.${group.group}`], ...keeper }, albumsAtRisk(group, place2));
+  const lines2 = present([
+    present([group.sizes[place2]?.join(" \xD7 "), facts && sizeOf(facts.size)]).join(" \xB7 "),
+    facts?.taken && timeOf(facts.taken),
+    album && `In ${mention(album)}`,
+    why && `Kept: ${why}`
+  ]);
+  return h(
+    "figure",
+    {},
+    h("div", { role: "listbox", "aria-label": file }, selectableTile(tile)),
+    h(
+      "figcaption",
+      {},
+      h("strong", {}, file),
+      h("div.folder", { title: folder }, h("bdi", {}, folder)),
+      lines2.map((line) => h("div", {}, line))
+    ),
+    mayRule && place2 > 0 && button("Keep this one", keep, "link")
+  );
+}
+function groupCard(group, listing) {
+  const [images2, members] = [[`${listing.sheet}.${group.group}`], membersOf(group)];
+  const extras = members.filter((member, place2) => !member.isCopy && group.roles[place2] === "extra");
+  const agree = () => settle(`Keep ${quoted(members[0]?.file ?? "")}`, { images: images2 }, albumsAtRisk(group, 0));
+  return h(
+    "section.group",
+    {},
+    h(
+      "header",
+      {},
+      h("h2", {}, KINDS[group.kind]),
+      group.decision && h("span.pill", {}, DECISIONS[group.decision]),
+      extras.length && button("Select extras", () => select(extras), "link")
+    ),
+    group.reason && h("p.quiet", {}, `Best: ${group.reason}`),
+    h(
+      "div.copies",
+      {},
+      members.map((tile, place2) => memberCard(group, tile, place2, listing))
+    ),
+    listing.mayRule && h(
+      "footer",
+      {},
+      group.decision !== "settled" && button("Settle", agree, "plain"),
+      group.decision !== "dismissed" && button("Not duplicates", () => dismiss("Not duplicates", images2), "plain")
+    )
+  );
+}
+function summaryOf({ settled, dismissed, unchecked, unread, leaks }, open3) {
+  const sentences = [
+    leaks && `In both folders: ${leaks.map(({ files, folder }) => `${counted(files, "file")} of ${folder}`).join(" and ")}.`,
+    !leaks && `${figure(open3)} to go, ${figure(settled)} settled, ${figure(dismissed)} not duplicates.`,
+    !leaks && open3 && "Settle a group to keep its best file.",
+    unchecked && `${counted(unchecked, "image")} not compared yet.`,
+    unread && `${counted(unread, "image")} could not be read.`,
+    "PIBE never deletes a file."
+  ];
+  return present(sentences).join(" ");
+}
+function lead(found, args, mayRule) {
+  const { page, pages: pages2, settled, dismissed } = found;
+  const open3 = args.all ? found.total - settled - dismissed : found.total;
+  const [images2, groups] = [[args.within ?? ROOT.ref], counted(open3, "group")];
+  const flip = (label, to) => h("button.plain", { disabled: to < 1 || to > pages2, onclick: () => amend({ page: to }) }, label);
+  const list = () => runExport({ format: "removable_csv", cluster: args.within });
+  return h(
+    "div.lead",
+    {},
+    h("p.quiet", {}, summaryOf(found, open3)),
+    found.unchecked && button("Compare more", () => amend({}), "plain"),
+    mayRule && open3 > 1 && [
+      button(`Settle all ${figure(open3)}`, () => settle(`Keep the best of ${groups}`, { images: images2 }), "plain"),
+      button("None are duplicates", () => dismiss(`Keep every file of ${groups}`, images2), "plain")
+    ],
+    mayRule && settled && button("List removable files", list, "plain"),
+    (settled || dismissed) && button(args.all ? "Hide what is done" : "Show what is done", () => amend({ all: !args.all, page: null }), "link"),
+    pages2 > 1 && [flip("Previous", page - 1), `${page} of ${pages2}`, flip("Next", page + 1)]
+  );
+}
+async function find(args) {
+  try {
+    return await ask("duplicates", args);
+  } catch (error) {
+    if (!args.page || !isRefusal(error, "not_found")) throw error;
+    const { pages: pages2 } = await ask("duplicates", { ...args, page: 1 });
+    return ask("duplicates", { ...args, page: pages2 });
+  }
+}
+var duplicatesScreen = {
+  name: "duplicates",
+  entries: () => [{ label: "Duplicates", icon: "copies" }],
+  async load(args) {
+    const [found, path] = await Promise.all([find(toolArguments(args)), pathTo(args.within)]);
+    const view = { sheet: found.sheet, path, title: "Duplicates" };
+    if (!(found.total || found.settled || found.dismissed || found.unchecked || found.unread)) {
+      const everywhere = args.within && button("Look in the whole library", () => amend({ within: null }), "plain");
+      const text = `There are no copies, versions or bursts in ${mention(path.at(-1) ?? ROOT)}.`;
+      return { view, panel: notice("No duplicates here", text, everywhere) };
+    }
+    const { files } = await ask("files", { images: [...new Set(found.groups.flatMap((group) => group.images))] });
+    const mayRule = canWrite() && !found.leaks;
+    const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule };
+    const cards = found.groups.map((group) => groupCard(group, listing));
+    return { view, panel: [lead(found, args, mayRule), h("div.groups", {}, cards)] };
+  }
+};
+
+// src/screens/search.ts
+var ORDERS = {
+  misfiled: "Misfiled",
+  outliers: "Misfits",
+  spread: "Spread",
+  unsure: "Unsure"
+};
+var SHOWN_MARKS = 12;
+function sheetOf2(first, args, room) {
+  const { sheet: sheet2, ranks = first.ranked, cut } = first;
+  const [start2, limit] = [Number(args.start ?? 1), first.tiles.length];
+  const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
+  return {
+    first,
+    total: ranks - start2 + 1,
+    page: (index) => ask("search", { sheet: sheet2, limit, start: start2 + index * limit }, laidOut),
+    list: { args: { ranking: sheet2 }, start: start2 },
+    cut
+  };
+}
+function marks(args, mark2, label) {
+  const refs = args[mark2] ?? [];
+  const chip2 = (ref) => h(
+    `button.chip.${mark2}`,
+    {
+      "aria-label": `Drop this mark: ${label.toLowerCase()}`,
+      onclick: () => search({ ...currentSearch(), [mark2]: refs.filter((other) => other !== ref) })
+    },
+    ref.startsWith("i") ? picture(ref) : "A group of images",
+    icon("close")
+  );
+  const earlier = refs.length > SHOWN_MARKS ? ` ${figure(refs.length - SHOWN_MARKS)} others, and` : "";
+  return refs.length && [h("span.quiet", {}, label, earlier), refs.slice(-SHOWN_MARKS).map(chip2)];
+}
+function barOf({ sheet: sheet2, cut, by_colour: byColour, coverage }, args) {
+  const remark = (text) => h("span.quiet", {}, text);
+  return [
+    marks(args, "like", "More like"),
+    marks(args, "unlike", "Less like"),
+    !args.like && !args.unlike && cut !== 0 && remark("Mark results with + and \u2212 to refine the search."),
+    cut === 0 && args.nearest && remark("Nothing fits well. These are only the nearest."),
+    cut === null && args.text && remark("There is no clear match. The nearest come first."),
+    byColour && remark("Ranked by colour alone."),
+    coverage && remark(`Only ${figure(coverage.embedded)} of ${figure(coverage.images)} images can be searched so far.`),
+    h("span.spacer"),
+    cut && button("Show in the tree", () => go("browse", { hits: sheet2 }), "link"),
+    cut && canWrite() && button(`Album of the best ${figure(cut)}\u2026`, () => albumOfBest(cut), "plain")
+  ];
+}
+function sizeOf2({ cut, ranked }, { order }) {
+  if (order) return counted(ranked, "image");
+  if (cut === null) return `${counted(ranked, "image")}, the nearest first`;
+  return cut ? `about ${figure(cut)} of ${counted(ranked, "image")} fit` : "";
+}
+var searchScreen = {
+  name: "search",
+  async load(args, room) {
+    const [first, path] = await Promise.all([ask("search", toolArguments(args), room), pathTo(args.within)]);
+    const shown2 = {
+      view: { sheet: first.sheet, path, title: ORDERS[args.order ?? ""] ?? "Search", size: sizeOf2(first, args) },
+      bar: !args.order && barOf(first, args)
+    };
+    if (!first.tiles.length) return { ...shown2, panel: notice("Nothing found", "There is no image to show here.") };
+    if (first.cut !== 0 || !args.text || args.nearest) return { ...shown2, sheet: sheetOf2(first, args, room) };
+    const nearest2 = button("Show the nearest anyway", () => amend({ nearest: true }), "plain");
+    return { ...shown2, panel: notice("Nothing fits", `No picture seems to show ${quoted(args.text)}.`, nearest2) };
+  }
+};
+
+// src/screens/index.ts
+var SCREENS = [browseScreen, searchScreen, duplicatesScreen];
+
 // src/outline.ts
+var FEW_TAGS = 5;
+var allTags = false;
 var opened = /* @__PURE__ */ new Set();
 var outlineRows = [];
 var outlineKey = "";
 var isNarrow = () => matchMedia("(max-width: 860px)").matches;
-function entry(key, current, work, ...children) {
+function entry(key, current2, work, ...children) {
   const onclick = () => {
     if (isNarrow()) document.body.classList.remove("side-toggled");
     work();
   };
-  return h("button.entry", { "data-key": key, "aria-current": current, onclick }, children);
+  return h("button.entry", { "data-key": key, "aria-current": current2, onclick }, children);
 }
-function placeRow(name, label, count, view, args) {
-  const current = addressOf(view, args) === addressOf(state.route.view, state.route.args);
-  const tail = count !== null && h("span.count", {}, figure(count));
+function placeRow(view, { label, icon: name, args = {}, count }) {
+  const current2 = addressOf(view, args) === viewAddress(state.route, "typed");
+  const tail = count !== void 0 && h("span.count", {}, figure(count));
   return h(
     "div.row",
     {},
-    entry(label, current, () => go(view, args), icon(name), h("span.name", {}, h("bdi", {}, label)), tail)
+    entry(
+      addressOf(view, args),
+      current2,
+      () => go(view, args),
+      icon(name),
+      h("span.name", {}, h("bdi", {}, label)),
+      tail
+    )
   );
 }
-function unfold(cluster, open) {
-  opened[open ? "add" : "delete"](cluster.ref);
+function unfold(cluster, open3) {
+  opened[open3 ? "add" : "delete"](cluster.ref);
   loadOutline();
 }
 function clusterRow(cluster) {
-  const [open, current] = [opened.has(cluster.ref), state.view?.cluster === cluster.ref];
-  const twist = iconButton("right", open ? "Fold" : "Unfold", () => unfold(cluster, !open), {
+  const [open3, current2] = [opened.has(cluster.ref), state.view?.cluster === cluster.ref];
+  const twist = iconButton("right", open3 ? "Fold" : "Unfold", () => unfold(cluster, !open3), {
     tabIndex: -1,
     disabled: !cluster.children
   });
   const count = h("span.count", {}, figure(cluster.count));
   const link = entry(
     cluster.ref,
-    current,
+    current2,
     () => browse(cluster.ref),
     picture(cluster.image),
     nameElement(cluster),
     count
   );
-  Object.assign(link, { tabIndex: current ? 0 : -1, ariaExpanded: cluster.children ? open : null });
+  Object.assign(link, { tabIndex: current2 ? 0 : -1, ariaExpanded: cluster.children ? open3 : null });
   link.addEventListener(
     "keydown",
     ({ key }) => ["ArrowLeft", "ArrowRight"].includes(key) && unfold(cluster, key === "ArrowRight")
@@ -1392,19 +2377,31 @@ function clusterRow(cluster) {
   row.style.paddingLeft = `${Math.min(cluster.depth, 6) * 12}px`;
   return row;
 }
-function drawOutline(status) {
-  const library = placeRow("tree", "Library", null, "browse", version());
-  standFor(ROOT, library).dataset.target = ROOT.ref;
+function tagRows(status) {
   const tags = Object.entries(status.tags);
+  const row = ([tag, count]) => placeRow("browse", {
+    label: tag,
+    icon: "tag",
+    args: { subtree: true, where: { tag }, ...version() },
+    // The counts are today's.
+    count: isPresent() ? count : void 0
+  });
+  const toggle2 = () => {
+    allTags = !allTags;
+    drawOutline(status);
+  };
+  const more = tags.length > FEW_TAGS && button(allTags ? "Fewer" : `Show ${figure(tags.length)}`, toggle2, "link");
+  return tags.length && [h("h2", {}, "Tags", more), (allTags ? tags : tags.slice(0, FEW_TAGS)).map(row)];
+}
+function drawOutline(status) {
+  const screens = SCREENS.flatMap(({ name, entries }) => (entries?.() ?? []).map((each) => placeRow(name, each)));
+  if (screens[0]) standFor({ ...ROOT, count: status.images }, screens[0]).dataset.target = ROOT.ref;
   refill(
     $("places"),
-    library,
-    placeRow("grid", "All images", status.images, "browse", { subtree: true, ...version() }),
-    placeRow("copies", "Duplicates", null, "duplicates", {}),
-    h("h2", {}, "Albums and clusters", canWrite() && iconButton("plus", "New empty album", () => newAlbum({}))),
-    outlineRows.map(clusterRow),
-    tags.length && h("h2", {}, "Tags"),
-    tags.map(([tag, count]) => placeRow("tag", tag, count, "browse", { subtree: true, where: { tag } }))
+    screens,
+    tagRows(status),
+    h("h2", {}, "Albums and clusters", canWrite() && iconButton("plus", "New empty album", () => emptyAlbum())),
+    outlineRows.map(clusterRow)
   );
 }
 async function loadOutline() {
@@ -1429,133 +2426,106 @@ function startOutline() {
   $("scrim").onclick = $("side-toggle").onclick = () => document.body.classList.toggle("side-toggled");
 }
 
-// src/search.ts
+// src/search_box.ts
+var MONTHS = "january february march april may june july august september october november december".split(" ");
 var understandsText = () => state.status?.descriptor === "semantic";
-function submitQuery() {
-  const text = $("query").value.trim();
-  if (/^c\d+$/.test(text)) go("browse", { cluster: text });
-  else if (/^i\d+$/.test(text)) go("search", { like: [text] });
-  else if (text && !understandsText()) go("browse", { subtree: true, where: { file: text } });
-  else refine({ text, like: text ? void 0 : state.route.args.like });
+function dateIn(text) {
+  if (/^(19|20)\d\d(-\d\d){0,2}$/.test(text)) return text;
+  const [, name, year] = text.toLowerCase().match(/^([a-z]{3,})\.? +(\d{4})$/) ?? [];
+  const month = name ? MONTHS.findIndex((each) => each.startsWith(name)) + 1 : 0;
+  return month ? `${year}-${String(month).padStart(2, "0")}` : void 0;
 }
-var refine = (args) => args.text || args.like?.length ? go("search", args) : go("browse");
-function drawMarks() {
-  const { args } = state.route;
-  const { sheet, cut, by_colour: byColour, coverage } = state.view ?? {};
-  $("marks").hidden = !isRanking() || !sheet;
-  if ($("marks").hidden) return;
-  const example = (mark) => (ref) => h(
-    `button.chip.${mark}`,
-    {
-      title: `Drop ${ref}`,
-      onclick: () => refine({ ...args, [mark]: args[mark]?.filter((other) => other !== ref) })
-    },
-    /^i\d+$/.test(ref) ? picture(ref) : ref,
-    icon("close")
-  );
-  const marks = (mark, label) => args[mark] && [h("span.quiet", {}, label), args[mark].slice(-12).map(example(mark))];
-  fill(
-    $("marks"),
-    marks("like", "More like"),
-    marks("unlike", "Less like"),
-    !args.like && !args.unlike && h("span.quiet", {}, "Mark results with + and \u2212 to refine the search."),
-    byColour && h("span.quiet", {}, "Ranked by colour alone."),
-    coverage && h(
-      "span.quiet",
-      {},
-      `Only ${figure(coverage.embedded)} of ${figure(coverage.images)} images can be searched so far.`
-    ),
-    h("span.spacer"),
-    cut && button("Show in the tree", () => go("browse", { sheet }), "link"),
-    cut && canWrite() && button(`Album of the best ${figure(cut)}\u2026`, () => albumOfBest(cut), "plain")
-  );
+function readingsOf(text) {
+  const [date, readings] = [dateIn(text), []];
+  if (date) readings.push({ since: date, until: date });
+  if (Object.keys(state.status?.tags ?? {}).some((tag) => tag.toLowerCase() === text.toLowerCase()))
+    readings.push({ tag: text });
+  if (/[\d_.*]/.test(text)) readings.push({ file: text });
+  if (text.length > 3) readings.push({ camera: text });
+  return readings;
 }
-function startSearch() {
-  on("view", drawMarks);
+async function filterMeant(text, within) {
+  const readings = readingsOf(text);
+  const countOf2 = (where) => ask("stretch", { where: { ...within, ...where }, last: 1 }).then(
+    ({ total: total2 }) => total2,
+    () => 0
+  );
+  const counts = await Promise.all(readings.map(countOf2));
+  const found = readings.find((_, place2) => counts[place2]);
+  if (found) return found;
+  if (dateIn(text)) return readings[0];
+  return understandsText() ? void 0 : { file: text };
+}
+async function submitQuery() {
+  const [text, args, route] = [$("query").value.trim(), currentSearch(), state.route];
+  if (route.args.typed) args.where = void 0;
+  $("stage").focus({ preventScroll: true });
+  if (/^c\d+$/.test(text)) return go("browse", { cluster: text });
+  if (/^i\d+$/.test(text)) return search({ like: [text] });
+  const meant = text && !args.like && !args.unlike && await filterMeant(text, args.where ?? {});
+  if (route !== state.route) return;
+  if (meant) go("browse", { subtree: true, where: { ...args.where, ...meant }, typed: text });
+  else search({ ...args, text, nearest: void 0 });
+}
+function startSearchBox() {
   on("route", () => {
-    if (!state.route.args.where) $("query").value = state.route.args.text ?? "";
+    $("query").value = state.route.args.text ?? state.route.args.typed ?? "";
   });
   on("status", () => {
-    $("query").placeholder = understandsText() ? "Search pictures" : "Search file names";
+    $("query").placeholder = understandsText() ? "Search pictures" : "Search file names, dates and tags";
   });
   $("query").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && submitQuery());
 }
 
 // src/toolbar.ts
 var DIRECTIONS = ["undo", "redo"];
-var ORDERS = { outliers: "Misfits", spread: "Spread" };
-function heading({ path }) {
-  const { view, args } = state.route;
-  if (view === "duplicates") return "Duplicates";
-  if (view === "search") return ORDERS[args.order ?? ""] ?? "Search";
-  if (isSideways()) return "In between";
-  if (args.where && path) return Object.values(JSON.parse(args.where)).join(", ");
-  if (filters().sheet) return "Search hits";
-  return args.limit && args.subtree && `${args.limit} most typical`;
-}
-function drawCrumbs(view) {
-  const { total, ranked } = view;
-  const path = view.path ?? [ROOT];
-  const here = path.at(-1) ?? ROOT;
+function drawCrumbs({ path = [ROOT], title, size, subject }) {
   const crumb = (item) => {
-    const properties = { "data-target": item.ref, "data-key": item.ref, onclick: () => browse(item.ref) };
-    return standFor(item, h("button", properties, nameElement(item)));
+    const properties = { "data-target": item.ref, "data-key": item.ref, onclick: () => descend(item.ref) };
+    return standFor(item.ref === subject?.ref ? subject : item, h("button", properties, nameElement(item)));
   };
-  const last = heading(view);
-  const parts = [...path.map(crumb), ...last ? [h("span.here", {}, h("bdi", {}, last))] : []];
+  const parts = [...path.map(crumb), ...title ? [h("span.here", {}, h("bdi", {}, title))] : []];
   parts.at(-1)?.setAttribute("aria-current", "page");
-  const images = state.route.args.subtree ? total : view.cluster && !last ? here.count : void 0;
-  const size = images === void 0 ? ranked && `${figure(ranked)} ranked` : counted(images, "image");
   refill(
     $("crumbs"),
     parts.map((part, place2) => [place2 && icon("right"), part]),
     size && h("span.count", {}, size)
   );
   $("crumbs").scrollLeft = $("crumbs").scrollWidth;
-  document.title = `${last || labelOf(here)} \xB7 PIBE`;
+  document.title = `${title || labelOf(path.at(-1) ?? ROOT)} \xB7 PIBE`;
 }
-function drawBanner() {
-  const { at, preview } = version();
-  const writable = state.status?.read_only === false;
-  const known = preview && state.proposed?.preview === preview ? state.proposed : null;
-  $("banner").hidden = !at && !preview;
-  fill(
-    $("banner"),
-    h(
-      "span",
-      {},
-      preview ? `Preview, not yet accepted: ${known?.summary ?? preview}` : `The tree as it was after ${at}.`
-    ),
-    known && button("Before and after", () => showPreview(known), "link"),
-    button(preview ? "Cancel" : "Back to now", () => travel({}), "plain"),
-    writable && preview && button("Accept", () => commit(preview), "primary"),
-    writable && at && button("Return to this\u2026", () => propose({ do: "revert", to: at }), "primary")
-  );
+async function drawTurn(direction) {
+  const event = state.status?.[direction];
+  $(direction).disabled = !canWrite() || !event;
+  const deed = event && await deedOf(event).catch(() => "");
+  if (event === state.status?.[direction]) $(direction).title = capitalised(direction) + (deed ? `: ${deed}` : "");
+}
+function drawSteps() {
+  $("back").disabled = !host.canStep(-1);
+  $("forward").disabled = !host.canStep(1);
 }
 function drawToolbar() {
   if (!state.view) return;
-  const { cluster, path = [] } = state.view;
   const subtree = Boolean(state.route.args.subtree);
   drawCrumbs(state.view);
-  drawBanner();
-  $("back").disabled = !host.canStep(-1);
-  $("forward").disabled = !host.canStep(1);
-  $("up").disabled = path.length < (isSideways() || state.route.args.limit ? 1 : 2);
-  $("modes").hidden = $("more").hidden = !cluster;
+  $("up").disabled = !above();
+  $("modes").hidden = !state.view.cluster;
+  $("more").hidden = !state.view.subject;
   $("show-clusters").ariaPressed = String(!subtree);
   $("show-images").ariaPressed = String(subtree);
-  for (const direction of DIRECTIONS) $(direction).disabled = !canWrite() || !state.status?.[direction];
+  DIRECTIONS.forEach(drawTurn);
 }
 function startToolbar() {
+  on("route", drawSteps);
   on("view", drawToolbar);
   on("status", drawToolbar);
   $("back").onclick = () => host.step(-1);
   $("forward").onclick = () => host.step(1);
   $("up").onclick = goUp;
-  $("root").onclick = () => browse("c0");
+  $("root").onclick = () => browse(ROOT.ref);
   $("show-clusters").onclick = () => descend(state.view?.cluster);
   $("show-images").onclick = () => descend(state.view?.cluster, { subtree: true });
-  $("more").onclick = () => tileMenu($("more"), state.view?.path?.at(-1) ?? ROOT);
+  $("more").onclick = () => tileMenu($("more"), state.view?.subject ?? ROOT);
   for (const direction of DIRECTIONS) $(direction).onclick = () => turn(direction);
 }
 
@@ -1564,37 +2534,36 @@ function drawTray() {
   const tiles = selectedTiles();
   $("selection").hidden = !tiles.length;
   if (!tiles.length) return;
-  const images = refsOf(tiles);
-  const tool = (name, label, onclick) => h("button", { onclick, title: label, "aria-label": label }, icon(name), h("span", {}, label));
-  const onSheet = refsOf(loadedTiles().filter(isCluster));
-  const between = tiles.length > 1 && images.every((ref) => onSheet.includes(ref));
+  const tool = (name, label, onclick) => h("button", { onclick, title: label, "aria-label": label, "data-key": label }, icon(name), h("span", {}, label));
+  const onSheet = new Set(refsOf(loadedTiles().filter(isCluster)));
+  const between = tiles.length > 1 && tiles.every(({ ref }) => onSheet.has(ref));
   const using = (work) => () => {
     clearSelection();
-    work();
+    return work();
   };
-  fill(
+  refill(
     $("selection"),
     iconButton("close", "Clear the selection", clearSelection),
-    h("strong", {}, `${figure(tiles.length)} selected`),
+    h("strong", {}, `${figure(tiles.length)} selected`, tiles.some(isCluster) && h("small", {}, imagesOf(tiles))),
     between && tool(
       "between",
       "In between",
-      using(() => sideways(state.view?.sheet, { between: images }))
+      using(() => sideways(state.view?.sheet, { between: refsOf(tiles) }))
     ),
     isPresent() && tool(
       "search",
       "More like these",
-      using(() => teach("like", images))
+      using(() => mark("like", tiles))
     ),
     isRanking() && tool(
       "minus",
       "Less like these",
-      using(() => teach("unlike", images))
+      using(() => mark("unlike", tiles))
     ),
     canWrite() && [
-      tool("album", "New album", () => newAlbum({ images })),
+      tool("album", "New album", () => newAlbum(tiles)),
       tool("move", "Move to", () => pickTarget(tiles)),
-      tool("tag", "Tag", () => tagImages(images))
+      tool("tag", "Tag", () => tagImages(tiles))
     ]
   );
 }
@@ -1603,157 +2572,292 @@ function startTray() {
   on("view", drawTray);
 }
 
-// src/duplicates.ts
-var KINDS = { exact: "Exact copies", resized: "Resized or recompressed", version: "Edited", burst: "Burst" };
-var ROLES = {
-  best: "Best",
-  extra: "Extra",
-  kept: "Kept",
-  version: "Version",
-  burst: "",
-  "first folder": "First folder",
-  "second folder": "Second folder"
-};
-var membersOf = ({ images, paths, roles }) => images.map((ref, place2) => ({
-  ref,
-  image: ref,
-  count: 1,
-  path: paths[place2],
-  file: paths[place2]?.split(/[\\/]/).at(-1),
-  note: ROLES[roles[place2] ?? "burst"],
-  ...roles[place2] === "best" ? { mark: "best" } : {}
-}));
-var extrasOf = (group) => group.kind === "exact" ? [] : membersOf(group).filter((_, place2) => group.roles[place2] === "extra");
-function groupCard(group, sheet, mayRule) {
-  const images = [`${sheet}.${group.group}`];
-  const member = (tile, place2) => {
-    const controls = group.kind === "exact" ? [] : [control("select", "check", "Select"), control("menu", "dots", "Actions")];
-    const element = tileElement(tile, ...controls);
-    Object.assign(element, { role: "option", tabIndex: 0, ariaSelected: state.selection.has(tile.ref) });
-    const keeper = group.kind === "exact" ? { text: tile.path } : { image: tile.ref };
-    const why = group.kept_because[place2];
-    return h(
-      "figure",
-      {},
-      element,
-      h("figcaption", { title: tile.path }, tile.file),
-      why && h("p.quiet", {}, `Kept: ${why}`),
-      mayRule && place2 > 0 && button("Keep this one", () => propose({ do: "settle", images, ...keeper }), "link")
-    );
-  };
-  const extras = extrasOf(group);
+// src/photo_panel.ts
+function eventLines(event) {
+  const effects = (event.effects ?? []).filter(({ what }) => what !== "regrouped");
   return h(
-    "section.group",
+    `div.${fateOf(event) && !event.parts_reverted ? "undone" : ""}`,
     {},
-    h(
-      "header",
-      {},
-      h("h3", {}, KINDS[group.kind], group.decision && `, ${group.decision}`),
-      extras.length && button("Select extras", () => select(extras), "link")
-    ),
-    group.reason && h("p.quiet", {}, `Best: ${group.reason}`),
-    h("div", { role: "listbox", "aria-label": KINDS[group.kind] }, membersOf(group).map(member)),
-    mayRule && h(
-      "p",
-      {},
-      group.decision !== "settled" && button("Settle", () => propose({ do: "settle", images }), "plain"),
-      " ",
-      group.decision !== "dismissed" && button("Dismiss", () => propose({ do: "dismiss", images }), "plain")
-    )
+    h("span.summary", {}, effects.map(effectLine).join(". ")),
+    event.reason && h("div", {}, h("q", {}, event.reason)),
+    h("div.quiet", {}, present([byline(event), fateOf(event)]).join(" \xB7 "), technical(event.event))
   );
 }
-function summaryOf({ total, extras, settled, dismissed, unchecked, unread, leaks }) {
-  const sentences = [
-    leaks ? `In both folders: ${leaks.map(({ files, folder }) => `${counted(files, "file")} of ${folder}`).join(" and ")}.` : `${counted(total, "group")}, ${counted(extras, "extra")}. Settle a group to agree, or dismiss it to keep every file.`,
-    (settled || dismissed) && `${figure(settled)} settled, ${figure(dismissed)} dismissed.`,
-    unchecked && `${counted(unchecked, "image")} not compared yet.`,
-    unread && `${counted(unread, "image")} could not be read.`,
-    "PIBE never deletes a file."
-  ];
-  return sentences.filter(Boolean).join(" ");
+function whyHere(story) {
+  if (story.moved_by_preview) return "The preview on show puts it here.";
+  const placing = story.events.find(({ event }) => event === story.placed_by);
+  return placing ? eventLines(placing) : "PIBE put it with the pictures that it looks like.";
 }
-function duplicatesPanel(found) {
-  const { groups, sheet, page, pages: pages2 } = found;
-  const [extras, mayRule] = [groups.flatMap(extrasOf), Boolean(canWrite() && !found.leaks)];
-  const again = (args) => go("duplicates", { ...state.route.args, ...args });
-  const flip = (label, to) => h("button.plain", { disabled: to < 1 || to > pages2, onclick: () => again({ page: to }) }, label);
-  const showsAll = "all" in state.route.args;
-  return [
-    h(
-      "div.lead",
+function tagChip(tag, image) {
+  const remove = async () => propose(await tagging("untag", tag, [image]));
+  const show2 = button(tag, () => browse(void 0, { subtree: true, where: { tag } }));
+  return h("span.chip", {}, icon("tag"), show2, canWrite() && iconButton("close", `Remove the tag ${tag}`, remove));
+}
+function factList(image, file, story) {
+  const others = story.events.filter(({ event }) => event !== story.placed_by || story.moved_by_preview);
+  const albums = story.path.filter((cluster) => cluster.name);
+  const way = albums.length ? albums : story.path.slice(0, 2);
+  const rows = {
+    Caption: story.caption,
+    [albums.length ? "Album" : "In no album"]: button(wayOf(way), () => browse(way.at(-1)?.ref), "link"),
+    "Why it is here": whyHere(story),
+    Tags: story.tags.length && h(
+      "div.chips",
       {},
-      h("p.quiet", {}, summaryOf(found)),
-      found.unchecked && button("Compare more", () => again({}), "plain"),
-      mayRule && groups.some((group) => !group.decision) && [
-        button("Settle these", () => propose({ do: "settle", images: [sheet] }), "plain"),
-        button("Dismiss these", () => propose({ do: "dismiss", images: [sheet] }), "plain")
-      ],
-      mayRule && extras.length && button("Tag these extras", () => tagImages(refsOf(extras), "tag", "duplicate"), "plain"),
-      mayRule && found.settled && button("List removable files", () => write("export", { format: "removable_csv" }), "plain"),
-      (found.settled || found.dismissed) && button(showsAll ? "Show open ones" : "Show all", () => again({ all: !showsAll, page: null }), "link"),
-      pages2 > 1 && [flip("Previous", page - 1), `${page} of ${pages2}`, flip("Next", page + 1)]
+      story.tags.map((tag) => tagChip(tag, image))
     ),
-    h(
-      "div.groups",
-      {},
-      groups.map((group) => groupCard(group, sheet, mayRule))
-    )
+    Taken: file.taken && `${timeOf(file.taken)} ${file.offset ?? ""}`,
+    Size: `${file.width} \xD7 ${file.height} \xB7 ${file.format}`,
+    Camera: file.camera,
+    People: file.people.join(", "),
+    Rating: file.rating && file.rating > 0 && "\u2605".repeat(file.rating),
+    Keywords: file.keywords.join(", "),
+    Location: file.location?.map((degrees) => degrees.toFixed(5)).join(", "),
+    [file.missing ? "Missing, last at" : "Files"]: file.paths.map((path) => h("div", {}, path)),
+    History: others.length && others.map(eventLines)
+  };
+  return h(
+    "dl",
+    {},
+    Object.entries(rows).map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)])
+  );
+}
+function tools(image, story) {
+  const selectLabel = () => isSelected(image) ? "Selected" : "Select";
+  const select2 = button(
+    selectLabel(),
+    () => {
+      toggle(image);
+      fill(select2, selectLabel());
+    },
+    "plain"
+  );
+  return h(
+    "div.chips",
+    {},
+    isPresent() && button("More like this", () => mark("like", [image]), "plain"),
+    select2,
+    canWrite() && [
+      button("Tag", () => tagImages([image]), "plain"),
+      button("Move to", () => pickTarget([image]), "plain"),
+      story.path.some((cluster) => cluster.name) && button("Take out of the album", () => takeOut([image]), "plain")
+    ]
+  );
+}
+async function photoPanel(ref) {
+  const image = imageItem(ref);
+  const [
+    {
+      details: [file]
+    },
+    story
+  ] = await Promise.all([
+    ask("look", { images: [ref], coordinates: true }),
+    ask("story", { image: ref, ...version() })
+  ]);
+  return file && [
+    h("h2", {}, fileAndFolder(file.paths[0] ?? "Image").file, technical(ref)),
+    !isPresent() && h("p.remark", {}, version().at ? "As it was at the moment on show." : "As the preview leaves it."),
+    tools(image, story),
+    factList(image, file, story)
   ];
 }
 
-// src/views.ts
-var scrolls = /* @__PURE__ */ new Map();
-var latest = 0;
-var shownAddress = "";
-var shownWidth = 0;
-var notice = (title, text, ...rest) => h("div.notice", {}, h("h2", {}, title), h("p", {}, text), rest);
-function emptyNotice(view) {
-  if (view.kind === "browse" && view.total === 0 && view.path[0]?.count === 0) {
-    return state.status?.scanning ? notice("Reading your pictures", "They will appear here in a moment.") : notice("No pictures yet", `Add a folder with: ${view.scan_command}`);
-  }
-  if (state.route.view === "search" || state.route.args.where) return notice("Nothing found", "No image matches.");
-  return notice("Nothing here yet", "Drag images or clusters onto this album's name in the outline.");
+// src/viewer.ts
+var STEPS = { ArrowLeft: -1, ArrowRight: 1 };
+var [frame, side, counter] = [
+  h("div.frame"),
+  h("aside", { tabIndex: 0, "aria-label": "About this image" }),
+  h("span.counter")
+];
+var close = iconButton("close", "Close", closePhoto);
+var [previous, next] = [iconButton("left", "Previous", () => step(-1)), iconButton("right", "Next", () => step(1))];
+var element;
+var shown;
+var lastPlace;
+var panelKey = "";
+var steps = Promise.resolve();
+var inPanel = () => [...new Set(present(panelTiles().map((tile) => tile.dataset.ref)))];
+var total = () => sheet?.total ?? inPanel().length;
+function placeNow() {
+  const place2 = sheet ? loadedTiles().find(({ ref }) => ref === shown)?.place : inPanel().indexOf(shown ?? "");
+  return place2 === -1 ? void 0 : place2;
 }
-function panelFor(answer) {
-  const wayOut = button("Go to the library", () => go("browse"), "plain");
-  if (answer.kind === "failure") return notice("That can't be shown", answer.text, wayOut);
-  if (answer.kind === "job") return notice("Still working", answer.text, wayOut);
-  if (answer.kind === "duplicates") {
-    const any = answer.total || answer.settled || answer.dismissed || answer.unchecked || answer.unread;
-    return any ? duplicatesPanel(answer) : notice("No duplicates", "No copies, versions or bursts.");
+function placeBeside(by) {
+  const place2 = placeNow();
+  const beside = place2 === void 0 ? lastPlace !== void 0 && lastPlace + Math.min(by, 0) : place2 + by;
+  return beside !== false && beside >= 0 && beside < total() ? beside : void 0;
+}
+async function showBeside(by) {
+  const place2 = placeBeside(by);
+  if (place2 === void 0) return;
+  const tile = await tileAt(place2);
+  if (!element || tile && isCluster(tile)) return;
+  if (tile) makeCurrent(tile).scrollIntoView({ block: "nearest" });
+  const ref = sheet ? tile?.ref : inPanel()[place2];
+  if (ref) openPhoto(ref);
+}
+function step(by) {
+  const done = steps.then(() => showBeside(by));
+  steps = Promise.allSettled([done]);
+  return done.then();
+}
+function drawSteps2() {
+  if (!element) return;
+  const place2 = placeNow();
+  lastPlace = place2 ?? lastPlace;
+  fill(counter, place2 !== void 0 && `${figure(place2 + 1)} of ${figure(total())}`);
+  previous.ariaDisabled = String(placeBeside(-1) === void 0);
+  next.ariaDisabled = String(placeBeside(1) === void 0);
+}
+async function drawPanel(photo) {
+  const key = `${photo} ${state.status?.head} ${viewAddress(state.route)}`;
+  if (key === panelKey) return;
+  panelKey = key;
+  const absent = { not_found: "This image is not in the library at this moment." };
+  const content = await photoPanel(photo).catch((error) => h("div.problem", {}, refusalOf(error, absent)));
+  if (key === panelKey) refill(side, content);
+}
+function open2() {
+  const opened2 = dialog("viewer", "Large view", h("div.picture", {}, frame, close, previous, next, counter), side);
+  opened2.oncancel = (event) => {
+    event.preventDefault();
+    closePhoto();
+  };
+  opened2.addEventListener("close", () => element === opened2 && closePhoto());
+  opened2.onkeydown = ({ key }) => {
+    const by = STEPS[key];
+    if (!by) return;
+    close.focus();
+    step(by);
+  };
+  return opened2;
+}
+function follow3() {
+  const { photo } = state.route.args;
+  if (photo) {
+    element ??= open2();
+    if (photo !== shown) {
+      fill(frame, picture(photo, host.largeSide));
+      fill(side);
+    }
+    shown = photo;
+    drawSteps2();
+    drawPanel(photo);
+  } else if (element) {
+    const [closing, last] = [element, shown];
+    [element, shown, lastPlace, panelKey] = [void 0, void 0, void 0, ""];
+    closing.close();
+    focusStage(last);
   }
-  return !answer.tiles.length && emptyNotice(answer);
+}
+function startViewer() {
+  on("route", follow3);
+  on("view", follow3);
+  on("tiles", drawSteps2);
+}
+
+// src/place.ts
+function currentPlace() {
+  const { scrollLeft, scrollTop, clientWidth, clientHeight } = $("stage");
+  if (!sheet) return { top: scrollTop };
+  const [[width, height], tile] = [sheet.first.size, currentTile()];
+  return {
+    middle: [(scrollLeft + clientWidth / 2) / width, (scrollTop + clientHeight / 2) / height],
+    top: scrollTop || $("stage").matches(".spatial.fits") ? void 0 : 0,
+    tile: tile && { ref: tile.ref, place: tile.place }
+  };
+}
+function scrollBack({ middle: [x, y] = [0.5, 0], top }) {
+  const [[width, height], { clientWidth, clientHeight }] = [sheet?.first.size ?? [0, 0], $("stage")];
+  $("stage").scrollTo(x * width - clientWidth / 2, top ?? y * height - clientHeight / 2);
+}
+function showSomeTile() {
+  const { scrollLeft, scrollTop, clientWidth, clientHeight } = $("stage");
+  const offsets = loadedTiles().map(({ box: [left, , width, height], top }) => ({
+    left: left + width / 2 - scrollLeft - clientWidth / 2,
+    top: top + height / 2 - scrollTop - clientHeight / 2
+  }));
+  if (offsets.some(({ left, top }) => Math.abs(left) < clientWidth / 2 && Math.abs(top) < clientHeight / 2)) return;
+  $("stage").scrollBy(offsets.sort((a, b) => Math.hypot(a.left, a.top) - Math.hypot(b.left, b.top))[0]);
+}
+async function tileToFocus({ tile }, left) {
+  const cameFrom = loadedTiles().find(({ ref }) => left.includes(ref));
+  if (cameFrom || !tile) return cameFrom ?? loadedTiles()[0];
+  const standIn = await tileAt(Math.min(tile.place, (sheet?.total ?? 1) - 1));
+  return loadedTiles().find(({ ref }) => ref === tile.ref) ?? standIn;
+}
+async function returnTo2(place2, left, takeFocus) {
+  const shown2 = sheet;
+  scrollBack(place2);
+  if (sheet && sheet.total <= sheet.first.tiles.length) showSomeTile();
+  mountVisible();
+  if (takeFocus) $("stage").focus({ preventScroll: true });
+  const tile = await tileToFocus(place2, left);
+  if (!tile || shown2 !== sheet || currentTile()) return;
+  const element2 = makeCurrent(tile);
+  if (takeFocus && holdsFocus($("stage"))) element2.focus({ preventScroll: true });
+}
+
+// src/views.ts
+var IN_PASSING = ["like", "unlike", "at", "preview"];
+var places = new Memory("places", 100);
+var latest3 = 0;
+var shownRoute;
+var shownWidth = 0;
+var keepPlace = () => shownRoute && places.set(viewAddress(shownRoute), currentPlace());
+function failure(error) {
+  const absent = isPresent() ? "It is not in the library any more." : "It is not in the library at this moment.";
+  const words = refusalOf(error, { not_found: absent, bad_argument: "PIBE can't read this address." });
+  const again = !isRefusal(error, "not_found", "bad_argument") && button("Try again", loadView, "plain");
+  return {
+    view: {},
+    panel: notice(
+      "That can't be shown",
+      words,
+      again,
+      button("Go to the library", () => go("browse"), "plain")
+    )
+  };
+}
+function giveWayToParent({ view, args }) {
+  const path = state.view?.path ?? [];
+  const parent2 = isSideways() ? path.at(-1) : path[path.findIndex(({ ref }) => ref === args.cluster) - 1];
+  if (view !== "browse" || args.at || !parent2) return false;
+  amend({ cluster: parent2.ref, sheet: null, point: null, between: null, limit: null }, true);
+  return true;
 }
 async function loadView() {
-  const [turn2, { view, args }, room] = [++latest, state.route, canvas()];
-  const address = addressOf(view, args);
+  const [turn2, route, room] = [++latest3, state.route, canvas()];
+  const screen = SCREENS.find(({ name }) => name === route.view);
   $("stage").ariaBusy = "true";
-  const slow = setTimeout(() => turn2 === latest && $("stage").classList.add("slow"), 400);
-  const answer = await askOrJob(view, args, room).catch((error) => ({
-    kind: "failure",
-    text: messageOf(error)
-  }));
+  const slow = setTimeout(() => turn2 === latest3 && $("stage").classList.add("slow"), 400);
+  const loading = screen?.load(route.args, room) ?? Promise.reject(new Refused({ code: "bad_argument" }));
+  const [outcome2] = await Promise.allSettled([loading]);
   clearTimeout(slow);
-  if (turn2 !== latest) return;
+  if (turn2 !== latest3) return;
   $("stage").classList.remove("slow");
-  const path = state.view?.path ?? [];
-  const above = isSideways() ? path.at(-1) : path[path.findIndex(({ ref }) => ref === args.cluster) - 1];
-  if (answer.kind === "failure" && view === "browse" && above && state.reachable) return browse(above.ref, {}, true);
-  const sheet = answer.kind === "browse" || answer.kind === "search" ? answer : null;
-  if (sheet?.pictures) keepPictures(sheet.pictures);
-  scrolls.set(shownAddress, scrolled());
-  state.view = answer.kind === "failure" || answer.kind === "job" ? {} : answer;
-  [shownAddress, shownWidth] = [address, room.width];
-  fill($("panel"), panelFor(answer));
-  showSheet(sheet?.tiles.length ? sheet : null, room, scrolls.get(address));
-  $("stage").ariaBusy = "false";
+  if (outcome2.status === "rejected" && isRefusal(outcome2.reason, "not_found") && giveWayToParent(route)) return;
+  const shown2 = outcome2.status === "fulfilled" ? outcome2.value : failure(outcome2.reason);
+  keepPlace();
+  const stays = shownRoute && viewAddress(shownRoute, ...IN_PASSING) === viewAddress(route, ...IN_PASSING);
+  const place2 = stays ? currentPlace() : places.get(viewAddress(route)) ?? {};
+  const [left, hadFocus] = [refsOf(state.view?.path ?? []), holdsFocus($("stage"))];
+  [state.view, shownRoute, shownWidth] = [shown2.view, route, room.width];
+  refill($("screen-bar"), shown2.bar);
+  fill($("panel"), shown2.panel);
+  showSheet(shown2.sheet, room);
   emit("view");
+  await returnTo2(place2, left, hadFocus).finally(() => {
+    if (turn2 === latest3) $("stage").ariaBusy = "false";
+  });
 }
 function showAddress(address) {
-  state.route = routeOf(address);
-  state.routed = true;
+  const [earlier, route] = [state.routed && state.route, routeOf(address)];
+  const onlyThePhoto = earlier && earlier.args.photo !== route.args.photo && viewAddress(earlier) === viewAddress(route);
+  [state.route, state.routed] = [route, true];
   emit("route");
-  loadView();
+  if (!onlyThePhoto) loadView();
 }
 function startViews() {
   const reload = () => state.routed && loadView();
@@ -1761,18 +2865,35 @@ function startViews() {
   on("head", reload);
   on("settings", (changes) => ("tile" in changes || "zoom" in changes) && relayout());
   new ResizeObserver(() => shownWidth && canvas().width !== shownWidth && relayout()).observe($("stage"));
+  addEventListener("pagehide", keepPlace);
 }
 
 // src/main.ts
-async function start(chosen) {
-  setHost(chosen);
-  for (const element of document.querySelectorAll("[data-icon]")) {
-    element.prepend(icon(element.dataset.icon));
-    if (element.matches("button")) Object.assign(element, { title: element.ariaLabel }).classList.add("icon");
+var PARTS = [
+  startOptions,
+  startStage,
+  startViews,
+  startToolbar,
+  startBanner,
+  startFilterBar,
+  startOutline,
+  startSearchBox,
+  startTray,
+  startSelection,
+  startHistory,
+  startViewer,
+  startPointer,
+  startDrag,
+  startKeys
+];
+async function start(chosen2) {
+  setHost(chosen2);
+  for (const element2 of document.querySelectorAll("[data-icon]")) {
+    element2.prepend(icon(element2.dataset.icon));
+    if (element2.matches("button")) Object.assign(element2, { title: element2.ariaLabel }).classList.add("icon");
   }
-  addEventListener("unhandledrejection", ({ reason }) => toast(messageOf(reason), { failed: true }));
-  const parts = [startOptions, startStage, startViews, startToolbar, startOutline, startSearch, startTray];
-  for (const startPart of [...parts, startTimeline, startPointer, startDrag, startKeys]) startPart();
+  addEventListener("unhandledrejection", ({ reason }) => toast(refusalOf(reason), { failed: true }));
+  for (const startPart of PARTS) startPart();
   await pulse();
   keepUp();
 }
@@ -1815,20 +2936,20 @@ function adopt(changes) {
     notify("ui/notifications/size-changed", { height: Math.min(INLINE_HEIGHT, room?.maxHeight ?? Infinity) });
   }
 }
-function tellAssistant() {
-  const { sheet, cluster } = state.view ?? {};
-  const lines = [
-    sheet && `In PIBE's view the user is looking at ${sheet}${cluster ? `, a sheet of ${cluster}` : ""}.`,
-    state.selection.size ? `The user has selected: ${[...state.selection.keys()].join(", ")}.` : "Nothing is selected.",
+async function tellAssistant() {
+  const selected = await refsFor(selectedTiles());
+  const { sheet: sheet2, cluster } = state.view ?? {};
+  const lines2 = [
+    sheet2 && `In PIBE's view the user is looking at ${sheet2}${cluster ? `, a sheet of ${cluster}` : ""}.`,
+    selected.length ? `The user has selected: ${selected.join(", ")}.` : "Nothing is selected.",
     written.length && `The user made these events there: ${written.join(", ")}. \`history\` describes them.`
   ];
-  request("ui/update-model-context", { content: [{ type: "text", text: lines.filter(Boolean).join("\n") }] });
+  request("ui/update-model-context", { content: [{ type: "text", text: lines2.filter(Boolean).join("\n") }] });
 }
 function showResult({ _meta }) {
   const given = _meta?.["pibe/arguments"] ?? {};
   const facts = _meta?.pibe;
   if (facts?.kind === "preview" && facts.head === state.status?.head) {
-    state.proposed = facts;
     go("browse", { preview: facts.preview });
     on("status", () => state.status?.head !== facts.head && version().preview === facts.preview && travel({}, true));
   } else if (facts?.kind === "search") {
@@ -1860,7 +2981,7 @@ await start(chat);
 showResult(await outcome.promise);
 if (hostCapabilities.updateModelContext) {
   const tell = debounced(tellAssistant, 150);
-  on("written", (answer) => answer.kind !== "job" && answer.kind !== "export" && written.push(answer.event));
+  on("written", (event) => written.push(event));
   on("selection", tell);
   on("view", () => (place > 0 || written.length) && tell());
 }

@@ -1,0 +1,38 @@
+// What the page keeps across a reload, for as long as its tab is open.
+
+import { host } from "./host.ts";
+
+/** The latest `most` values, by key. */
+export class Memory<Value> {
+  readonly #name: string;
+  readonly #most: number;
+  #values?: Map<string, Value>;
+
+  constructor(name: string, most: number) {
+    this.#name = name;
+    this.#most = most;
+  }
+
+  /** Read at first use, since the host is not known when modules load. */
+  #loaded() {
+    this.#values ??= new Map<string, Value>(JSON.parse(host.storage?.getItem(this.#name) ?? "[]"));
+    return this.#values;
+  }
+
+  get(key: string) {
+    return this.#loaded().get(key);
+  }
+
+  set(key: string, value: Value) {
+    const values = this.#loaded();
+    values.delete(key);
+    values.set(key, value);
+    for (const oldest of [...values.keys()].slice(0, -this.#most)) values.delete(oldest);
+    try {
+      host.storage?.setItem(this.#name, JSON.stringify([...values]));
+    } catch {
+      // The storage is full. A reload must then find nothing, and not something older.
+      host.storage?.removeItem(this.#name);
+    }
+  }
+}

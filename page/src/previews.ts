@@ -1,0 +1,212 @@
+// Every change is previewed, and then accepted or cancelled.
+
+import { working, write } from "./changes.ts";
+import { comparison, lineList } from "./comparison.ts";
+import { button, details, fill, h, present } from "./dom.ts";
+import { ask, isRefusal } from "./host.ts";
+import type { Item, Where } from "./items.ts";
+import { Memory } from "./memory.ts";
+import { dialog, toast } from "./overlays.ts";
+import type { Previewed } from "./results.d.ts";
+import { travel } from "./routes.ts";
+import { version } from "./state.ts";
+import { previewLines, tallyLine } from "./words/changes.ts";
+import { refusalOf, type Wording } from "./words/refusals.ts";
+
+/** One of a preview's actions. */
+export interface Action {
+  do:
+    | "create"
+    | "dismiss"
+    | "dissolve"
+    | "move_cluster"
+    | "move_image"
+    | "nest"
+    | "rename"
+    | "revert"
+    | "set_cover"
+    | "settle"
+    | "split"
+    | "tag"
+    | "untag";
+  images?: string[];
+  where?: Where;
+  top?: number;
+  take?: boolean;
+  cluster?: string;
+  to?: string;
+  under?: string;
+  name?: string;
+  by?: "look" | "date" | "folder";
+  image?: string;
+  tag?: string;
+  text?: string;
+  event?: string;
+  session?: string;
+}
+
+/** What a person asked for. It is kept, so that its preview can be worked out again. */
+export interface Plan {
+  title: string;
+  actions: Action[];
+  /** Clusters to put inside the album that the actions make. */
+  nested?: string[];
+  remarks?: string[];
+  refusals?: Wording;
+}
+
+const WORKED_OUT_AGAIN = "The collection changed in the meantime, so this was worked out again. Check it once more.";
+const NOT_OURS = "The collection has changed since this was proposed. Ask for the change again.";
+const MOST_AFTER = 48;
+const plans = new Memory<Plan>("plans", 20);
+
+async function previewOf(plan: Plan) {
+  let facts = await ask("preview", { actions: plan.actions });
+  if (plan.nested) {
+    const actions = plan.nested.map((cluster) => ({ do: "nest", cluster, under: facts.created[0] }));
+    facts = await ask("preview", { preview: facts.preview, actions });
+  }
+  plans.set(facts.preview, plan);
+  return facts;
+}
+
+/** Albums and texts may run over several pages. The images' refs come after them. */
+async function inFull(first: Previewed) {
+  const facts = { ...first };
+  for (let page = first; page.page < page.pages && !page.groups.length; ) {
+    page = await ask("preview", { preview: first.preview, page: page.page + 1 });
+    facts.albums = [...facts.albums, ...page.albums];
+    facts.texts = [...facts.texts, ...page.texts];
+  }
+  return facts;
+}
+
+/** If all the clusters of a change go, it has no "after" of its own. The album that takes their images stands in. */
+async function heirAfter({ preview, sections, albums }: Previewed): Promise<Item[]> {
+  const has = (name: string) => sections.some(({ tiles }) => tiles[0]?.section === name);
+  if (!has("before") || has("after")) return [];
+  const cluster = albums.find(({ state }) => state === "gone")?.went_to[0]?.album?.ref;
+  return (await ask("browse", { cluster, preview, limit: MOST_AFTER })).tiles;
+}
+
+const takingAll = (plan: Plan): Plan => ({
+  ...plan,
+  actions: plan.actions.map((action) =>
+    ["create", "move_image"].includes(action.do) ? { ...action, take: true } : action,
+  ),
+});
+
+/** Gives the function that opens the dialog, once all that it shows has come. */
+async function dialogFor(first: Previewed, warning?: string) {
+  const { preview } = first;
+  const [facts, heir, { tally }] = await Promise.all([
+    inFull(first),
+    heirAfter(first),
+    ask("preview_state", { preview }),
+  ]);
+  const [plan, lines] = [plans.get(preview), previewLines(facts)];
+  return () => {
+    const problem = h("div.problem", { role: "alert" });
+    /** The dialog stays until the work is done, so that a refusal loses nothing. */
+    const act = (label: string, work: () => Promise<(() => void) | undefined>, kind: string) =>
+      button(
+        label,
+        async () => {
+          if (element.ariaBusy === "true") return;
+          element.ariaBusy = "true";
+          try {
+            const next = await work();
+            element.close();
+            next?.();
+          } catch (error) {
+            fill(problem, refusalOf(error, { stale: NOT_OURS, ...plan?.refusals }));
+          }
+          element.ariaBusy = "false";
+        },
+        kind,
+      );
+    const leave = (work: () => unknown) => () => {
+      element.close();
+      work();
+    };
+    const acceptButton = act("Accept", () => accept(preview), "primary");
+    const element = dialog(
+      "wide",
+      "Preview",
+      h("header", {}, h("span.pill", {}, "Preview"), h("h2", {}, plan?.title ?? tallyLine(tally))),
+      h(
+        "div.body",
+        { tabIndex: 0 },
+        warning && h("p.remark", {}, warning),
+        lineList([...(lines.length ? lines : [`${tallyLine(tally)}.`]), ...(plan?.remarks ?? [])]),
+        plan &&
+          facts.left_in_other_albums &&
+          h(
+            "p",
+            {},
+            act("Take them too", () => prepare(takingAll(plan)), "link"),
+          ),
+        comparison(facts, heir),
+        details(...present([`${preview}: ${facts.summary}`, ...facts.notes])),
+      ),
+      problem,
+      h(
+        "footer",
+        {},
+        !version().preview &&
+          button(
+            "Browse the result",
+            leave(() => travel({ preview })),
+            "link",
+          ),
+        button(version().preview ? "Close" : "Cancel", () => element.close(), "plain"),
+        acceptButton,
+      ),
+    );
+    acceptButton.focus();
+  };
+}
+
+/** Works a plan out, and gives the function that shows it. A refusal is left to the caller. */
+export const prepare = (plan: Plan, warning?: string): Promise<() => void> =>
+  working(async () => {
+    try {
+      return await dialogFor(await previewOf(plan), warning);
+    } catch (error) {
+      if (!isRefusal(error, "in_other_albums")) throw error;
+      return dialogFor(
+        await previewOf(takingAll(plan)),
+        "All of these images are in other albums, and would leave them.",
+      );
+    }
+  });
+
+export const propose = (plan: Plan) =>
+  prepare(plan).then(
+    (show) => show(),
+    (error) => toast(refusalOf(error, plan.refusals), { failed: true }),
+  );
+
+/** If the preview has gone stale or has expired, this gives the function that shows it worked out again. */
+async function accept(preview: string) {
+  try {
+    await write("commit", { preview });
+  } catch (error) {
+    const plan = plans.get(preview);
+    if (!plan || !isRefusal(error, "stale", "not_found")) throw error;
+    return prepare(plan, WORKED_OUT_AGAIN);
+  }
+  if (version().preview) travel({}, true);
+  return undefined;
+}
+
+export const canWorkOutAgain = (preview: string) => Boolean(plans.get(preview));
+
+/** These two are for a preview that is being browsed. */
+export const acceptBrowsed = (preview: string) =>
+  accept(preview).then(
+    (show) => show?.(),
+    (error) => toast(refusalOf(error, { stale: NOT_OURS }), { failed: true }),
+  );
+
+export const reopen = async (preview: string) => (await dialogFor(await ask("preview", { preview })))();

@@ -1,0 +1,185 @@
+// Groups of duplicates, side by side. Nothing is deleted: a group is settled or dismissed, and its extras are listed.
+
+import "../../styles/duplicates.css";
+import { button, counted, figure, h, present } from "../dom.ts";
+import { runExport } from "../exports.ts";
+import { ask, isRefusal } from "../host.ts";
+import { type Item, imageItem, ROOT } from "../items.ts";
+import { type Action, propose } from "../previews.ts";
+import type { DuplicateGroup, DuplicatesFound, FileFacts } from "../results.d.ts";
+import { amend, toolArguments } from "../routes.ts";
+import { select } from "../selection.ts";
+import { canWrite, type RouteArguments } from "../state.ts";
+import { selectableTile } from "../tile.ts";
+import { pathTo } from "../tree.ts";
+import { fileAndFolder, mention, quoted, sizeOf, timeOf } from "../words/names.ts";
+import { notice, type Screen } from "./screen.ts";
+
+const KINDS = { exact: "Exact copies", resized: "Resized or recompressed", version: "Edited", burst: "Burst" };
+const DECISIONS = { settled: "Settled", dismissed: "Not duplicates" };
+const ROLES = {
+  best: "Best",
+  extra: "Extra",
+  kept: "Kept",
+  version: "Version",
+  burst: "",
+  "first folder": "First folder",
+  "second folder": "Second folder",
+};
+const SETTLING = "The extra files go on the list of removable files. No file is touched.";
+const DISMISSING = "Every file stays, and none will be listed as removable.";
+
+/** What the cards of a page share. */
+interface Listing {
+  sheet: string;
+  files: Map<string, FileFacts>;
+  mayRule: boolean;
+}
+
+const membersOf = ({ kind, images, paths, roles }: DuplicateGroup): Item[] =>
+  images.map((ref, place) => ({
+    ...imageItem(ref),
+    file: fileAndFolder(paths[place] ?? "").file,
+    note: ROLES[roles[place] ?? "burst"],
+    mark: roles[place] === "best" ? "best" : undefined,
+    isCopy: kind === "exact",
+  }));
+
+/** An album would lose an extra that it holds without the keeper. */
+function albumsAtRisk({ albums, roles }: DuplicateGroup, keeper: number) {
+  const goes = (place: number) => place !== keeper && (roles[place] === "extra" || roles[place] === "best");
+  const losing = present(albums.filter((album, place) => goes(place) && album?.ref !== albums[keeper]?.ref));
+  return losing.map(
+    (album) => `${mention(album)} holds a copy but not the one to keep, and loses it if you remove it.`,
+  );
+}
+
+const settle = (title: string, fields: Omit<Action, "do">, remarks: string[] = []) =>
+  propose({ title, actions: [{ do: "settle", ...fields }], remarks: [SETTLING, ...remarks] });
+
+const dismiss = (title: string, images: string[]) =>
+  propose({ title, actions: [{ do: "dismiss", images }], remarks: [DISMISSING] });
+
+function memberCard(group: DuplicateGroup, tile: Item, place: number, { sheet, files, mayRule }: Listing) {
+  const [path = "", album, why] = [group.paths[place], group.albums[place], group.kept_because[place]];
+  const [{ file, folder }, facts] = [fileAndFolder(path), files.get(path)];
+  const keeper = group.kind === "exact" ? { text: path } : { image: tile.ref };
+  const keep = () =>
+    settle(`Keep ${quoted(file)}`, { images: [`${sheet}.${group.group}`], ...keeper }, albumsAtRisk(group, place));
+  const lines = present([
+    present([group.sizes[place]?.join(" × "), facts && sizeOf(facts.size)]).join(" · "),
+    facts?.taken && timeOf(facts.taken),
+    album && `In ${mention(album)}`,
+    why && `Kept: ${why}`,
+  ]);
+  return h(
+    "figure",
+    {},
+    h("div", { role: "listbox", "aria-label": file }, selectableTile(tile)),
+    h(
+      "figcaption",
+      {},
+      h("strong", {}, file),
+      h("div.folder", { title: folder }, h("bdi", {}, folder)),
+      lines.map((line) => h("div", {}, line)),
+    ),
+    mayRule && place > 0 && button("Keep this one", keep, "link"),
+  );
+}
+
+function groupCard(group: DuplicateGroup, listing: Listing) {
+  const [images, members] = [[`${listing.sheet}.${group.group}`], membersOf(group)];
+  const extras = members.filter((member, place) => !member.isCopy && group.roles[place] === "extra");
+  const agree = () => settle(`Keep ${quoted(members[0]?.file ?? "")}`, { images }, albumsAtRisk(group, 0));
+  return h(
+    "section.group",
+    {},
+    h(
+      "header",
+      {},
+      h("h2", {}, KINDS[group.kind]),
+      group.decision && h("span.pill", {}, DECISIONS[group.decision]),
+      extras.length && button("Select extras", () => select(extras), "link"),
+    ),
+    group.reason && h("p.quiet", {}, `Best: ${group.reason}`),
+    h(
+      "div.copies",
+      {},
+      members.map((tile, place) => memberCard(group, tile, place, listing)),
+    ),
+    listing.mayRule &&
+      h(
+        "footer",
+        {},
+        group.decision !== "settled" && button("Settle", agree, "plain"),
+        group.decision !== "dismissed" && button("Not duplicates", () => dismiss("Not duplicates", images), "plain"),
+      ),
+  );
+}
+
+function summaryOf({ settled, dismissed, unchecked, unread, leaks }: DuplicatesFound, open: number) {
+  const sentences = [
+    leaks &&
+      `In both folders: ${leaks.map(({ files, folder }) => `${counted(files, "file")} of ${folder}`).join(" and ")}.`,
+    !leaks && `${figure(open)} to go, ${figure(settled)} settled, ${figure(dismissed)} not duplicates.`,
+    !leaks && open && "Settle a group to keep its best file.",
+    unchecked && `${counted(unchecked, "image")} not compared yet.`,
+    unread && `${counted(unread, "image")} could not be read.`,
+    "PIBE never deletes a file.",
+  ];
+  return present(sentences).join(" ");
+}
+
+function lead(found: DuplicatesFound, args: RouteArguments, mayRule: boolean) {
+  const { page, pages, settled, dismissed } = found;
+  const open = args.all ? found.total - settled - dismissed : found.total;
+  const [images, groups] = [[args.within ?? ROOT.ref], counted(open, "group")];
+  const flip = (label: string, to: number) =>
+    h("button.plain", { disabled: to < 1 || to > pages, onclick: () => amend({ page: to }) }, label);
+  const list = () => runExport({ format: "removable_csv", cluster: args.within });
+  return h(
+    "div.lead",
+    {},
+    h("p.quiet", {}, summaryOf(found, open)),
+    found.unchecked && button("Compare more", () => amend({}), "plain"),
+    mayRule &&
+      open > 1 && [
+        button(`Settle all ${figure(open)}`, () => settle(`Keep the best of ${groups}`, { images }), "plain"),
+        button("None are duplicates", () => dismiss(`Keep every file of ${groups}`, images), "plain"),
+      ],
+    mayRule && settled && button("List removable files", list, "plain"),
+    (settled || dismissed) &&
+      button(args.all ? "Hide what is done" : "Show what is done", () => amend({ all: !args.all, page: null }), "link"),
+    pages > 1 && [flip("Previous", page - 1), `${page} of ${pages}`, flip("Next", page + 1)],
+  );
+}
+
+/** Ruling on the last page's groups takes that page away. */
+async function find(args: RouteArguments): Promise<DuplicatesFound> {
+  try {
+    return await ask("duplicates", args);
+  } catch (error) {
+    if (!args.page || !isRefusal(error, "not_found")) throw error;
+    const { pages } = await ask("duplicates", { ...args, page: 1 });
+    return ask("duplicates", { ...args, page: pages });
+  }
+}
+
+export const duplicatesScreen: Screen = {
+  name: "duplicates",
+  entries: () => [{ label: "Duplicates", icon: "copies" }],
+  async load(args) {
+    const [found, path] = await Promise.all([find(toolArguments(args)), pathTo(args.within)]);
+    const view = { sheet: found.sheet, path, title: "Duplicates" };
+    if (!(found.total || found.settled || found.dismissed || found.unchecked || found.unread)) {
+      const everywhere = args.within && button("Look in the whole library", () => amend({ within: null }), "plain");
+      const text = `There are no copies, versions or bursts in ${mention(path.at(-1) ?? ROOT)}.`;
+      return { view, panel: notice("No duplicates here", text, everywhere) };
+    }
+    const { files } = await ask("files", { images: [...new Set(found.groups.flatMap((group) => group.images))] });
+    const mayRule = canWrite() && !found.leaks;
+    const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule };
+    const cards = found.groups.map((group) => groupCard(group, listing));
+    return { view, panel: [lead(found, args, mayRule), h("div.groups", {}, cards)] };
+  },
+};

@@ -1,0 +1,8 @@
+// Every screen, in the order of the sidebar.
+
+import { browseScreen } from "./browse.ts";
+import { duplicatesScreen } from "./duplicates.ts";
+import type { Screen } from "./screen.ts";
+import { searchScreen } from "./search.ts";
+
+export const SCREENS: Screen[] = [browseScreen, searchScreen, duplicatesScreen];

@@ -1,0 +1,69 @@
+// The search box. Words go to the model, unless they plainly are a date, a tag, a camera or a file's name.
+
+import { $ } from "./dom.ts";
+import { ask } from "./host.ts";
+import type { Where } from "./items.ts";
+import { currentSearch, go, search } from "./routes.ts";
+import { on, state } from "./state.ts";
+
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+
+const understandsText = () => state.status?.descriptor === "semantic";
+
+/** 2020, 2020-07, 2020-07-04, July 2020 or Jul 2020. */
+function dateIn(text: string) {
+  if (/^(19|20)\d\d(-\d\d){0,2}$/.test(text)) return text;
+  const [, name, year] = text.toLowerCase().match(/^([a-z]{3,})\.? +(\d{4})$/) ?? [];
+  const month = name ? MONTHS.findIndex((each) => each.startsWith(name)) + 1 : 0;
+  return month ? `${year}-${String(month).padStart(2, "0")}` : undefined;
+}
+
+/** The filters that the text may mean, the likeliest first. A plain word is part of too many file names to mean one. */
+function readingsOf(text: string): Where[] {
+  const [date, readings] = [dateIn(text), [] as Where[]];
+  if (date) readings.push({ since: date, until: date });
+  if (Object.keys(state.status?.tags ?? {}).some((tag) => tag.toLowerCase() === text.toLowerCase()))
+    readings.push({ tag: text });
+  if (/[\d_.*]/.test(text)) readings.push({ file: text });
+  if (text.length > 3) readings.push({ camera: text });
+  return readings;
+}
+
+async function filterMeant(text: string, within: Where) {
+  const readings = readingsOf(text);
+  const countOf = (where: Where) =>
+    ask("stretch", { where: { ...within, ...where }, last: 1 }).then(
+      ({ total }) => total,
+      () => 0,
+    );
+  const counts = await Promise.all(readings.map(countOf));
+  const found = readings.find((_, place) => counts[place]);
+  if (found) return found;
+  // A date that no image has is still a date.
+  if (dateIn(text)) return readings[0];
+  return understandsText() ? undefined : { file: text };
+}
+
+async function submitQuery() {
+  const [text, args, route] = [$("query").value.trim(), currentSearch(), state.route];
+  // A filter that the earlier words made goes with them.
+  if (route.args.typed) args.where = undefined;
+  // The first result then gets the focus.
+  $("stage").focus({ preventScroll: true });
+  if (/^c\d+$/.test(text)) return go("browse", { cluster: text });
+  if (/^i\d+$/.test(text)) return search({ like: [text] });
+  const meant = text && !args.like && !args.unlike && (await filterMeant(text, args.where ?? {}));
+  if (route !== state.route) return;
+  if (meant) go("browse", { subtree: true, where: { ...args.where, ...meant }, typed: text });
+  else search({ ...args, text, nearest: undefined });
+}
+
+export function startSearchBox() {
+  on("route", () => {
+    $("query").value = state.route.args.text ?? state.route.args.typed ?? "";
+  });
+  on("status", () => {
+    $("query").placeholder = understandsText() ? "Search pictures" : "Search file names, dates and tags";
+  });
+  $("query").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && submitQuery());
+}
