@@ -12,6 +12,18 @@ class State:
         self.images = {image["id"]: image for image in data["images"]}
         self.leaf = {image: cluster["id"] for cluster in data["clusters"] for image in cluster["images"]}
 
+    def has_all_of(self, earlier):
+        """Whether it says just what an earlier release's export said. It may have more keys."""
+
+        def narrowed(new, old):
+            if isinstance(old, dict):
+                return {key: narrowed(new[key], value) for key, value in old.items()}
+            if isinstance(old, list):
+                return [narrowed(*pair) for pair in zip(new, old, strict=True)]
+            return new
+
+        return narrowed(self.data, earlier) == earlier
+
     def children(self, ref):
         return [child for child, cluster in self.clusters.items() if cluster["parent"] == ref]
 

@@ -176,5 +176,5 @@ class Proposal(Frozen):
     action_sizes: list[int] = []
     action_notes: list[list[str]] = []
     doubts: Doubts | None = None
-    # What was out of sight when it was made. See `Sight.mark`.
-    sight: str = ""
+    # If it took names from files, folders or places: what was out of sight then. See `Sight.mark`.
+    sight: str | None = None

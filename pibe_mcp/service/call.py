@@ -98,7 +98,7 @@ class Call:
     async def proposal(self, preview: int) -> Proposal:
         if proposal := await self.log.open_preview(preview):
             # Its albums may have been named for a folder, a place or a sidecar that is private now.
-            if proposal.sight != self.collection.guard.sight.mark:
+            if proposal.sight not in (None, self.collection.guard.sight.mark):
                 message = f"p{preview} is stale, and nothing was changed: exclusions have changed since it was made."
                 raise PibeError(message, "Call `preview` again.", "stale")
             return proposal

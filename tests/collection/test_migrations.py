@@ -70,7 +70,7 @@ def events_of(folder):
 
 
 async def is_as_it_was(pibe, then):
-    assert (await state(pibe)).data == then["state"]
+    assert (await state(pibe)).has_all_of(then["state"])
     assert (await pibe.verify(then["hash"] or None, recompute=True)).facts["hash"] == then["hash"]
     return "like" not in then or refs(await pibe.call("search", like=["i9"])) == then["like"]
 

@@ -216,5 +216,5 @@ async def test_every_released_format_opens_to_the_same_digests(stored, tmp_path)
     async with Pibe.open(shutil.copytree(stored / "collection", tmp_path / "copy")) as pibe:
         assert (await pibe.verify()).facts["hash"] == expected["hash"]
         assert {event: (await state(pibe, at=event)).digest for event in expected["digests"]} == expected["digests"]
-        assert (await state(pibe)).data == expected["state"]
+        assert (await state(pibe)).has_all_of(expected["state"])
         assert (await pibe.call("undo")).facts["digest"] == expected["after_undo"]

@@ -49,7 +49,7 @@ def test_what_a_stored_event_leaves_out_never_changes():
         "action_sizes": [],
         "action_notes": [],
         "doubts": None,
-        "sight": "",
+        "sight": None,
     }
     assert vars(events.PATCH.validate_json("{}")) == {
         "clusters": {},

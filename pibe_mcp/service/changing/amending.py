@@ -15,6 +15,7 @@ from pibe_mcp.tree.tree import Tree
 
 async def carry_over(planner: Planner, earlier: Proposal, shown: Tree, drop: Collection[int]) -> None:
     """`shown` is the tree as the earlier preview left it. What that preview made gets new ids in this one."""
+    planner.takes_names = earlier.sight is not None
     sizes = earlier.action_sizes or [len(earlier.intent.steps)]
     if wrong := [number for number in drop if number > len(sizes)]:
         raise PibeError(f"That preview has no action {wrong[0]}: it has {len(sizes)}.", "Correct `drop`.", "not_found")

@@ -71,8 +71,8 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
         if error.code == "no_change" and planners and planners[-1].left_in_other_albums:
             error.code = "in_other_albums"
         raise
-    number = await store.write(lambda: store.keep(proposal.replace(sight=sight)))
     planner, run = planners[-1], planners[-1].run
+    number = await store.write(lambda: store.keep(proposal.replace(sight=sight if planner.takes_names else None)))
     showing = Showing(call, number, proposal, run.draft.base, planner.tree, run.remarks())
     showing.cuts, showing.left, showing.left_in_other_albums = planner.cuts, run.left, planner.left_in_other_albums
     return await asyncio.to_thread(showing.page, 1)

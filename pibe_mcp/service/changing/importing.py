@@ -82,6 +82,7 @@ class _Homes:
 async def bring_in(planner: Planner, incoming: Incoming, remedy: str | None = None) -> None:
     """With a `remedy`, which says how to take them, images that are in other albums stay there."""
     planner.notes.extend(incoming.notes)
+    planner.takes_names = True
     homes = await asyncio.to_thread(_homes, planner.tree, incoming, take=remedy is None)
     gains = await asyncio.to_thread(_new_tags, planner.tree, incoming, homes)
     if remedy is not None:

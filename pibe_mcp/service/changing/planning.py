@@ -60,6 +60,8 @@ class Planner:
     action_sizes: list[int] = field(default_factory=list)
     action_notes: list[list[str]] = field(default_factory=list)
     doubts: Doubts | None = None
+    # Whether it names albums or tags for what files, folders or sidecars say.
+    takes_names: bool = False
     # The events of which only a part was asked to be taken back.
     partly_reverted: set[int] = field(default_factory=set)
 
