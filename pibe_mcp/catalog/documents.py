@@ -46,6 +46,8 @@ class ScanState:
     collected_up_to: int = 0
     not_collected: list[int] = field(default_factory=list)
     collected_seq: int = 0
+    # Images that were parted from another and are not in the tree yet, each with that other.
+    parted: list[list[int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class Intake:
         self._unread = set(paths)
         self._entries = self._catalog.analyses.entries()
         self._copies = Copies(self._catalog, self._unread)
+        self._parted: list[list[int]] = []
 
     def link(self) -> Iterator[int]:
         """Files that were only moved, copied or touched are known by their hash, and are not decoded."""
@@ -63,7 +64,14 @@ class Intake:
                         self._take(batch, running, path, result, identity.of(path, result))
                     else:
                         self._refuse(path, Refused.of(result))
+                self._note_parted()
             yield (done := done + len(results))
+
+    def _note_parted(self) -> None:
+        if self._parted:
+            state = self._catalog.scan_state
+            state.update(parted=state.load().parted + self._parted)
+            self._parted = []
 
     def _recognised(self, path: str, outcome: tuple[str | Refused, bool] | Failed) -> tuple[str | Refused, bool]:
         content, left_out = (Refused.of(outcome), False) if isinstance(outcome, Failed) else outcome
@@ -101,6 +109,10 @@ class Intake:
         catalog, content = self._catalog, reading.content
         old = catalog.images.contents([image])[image] if image else None
         image = image or catalog.images.add(content.hash)
+        before = catalog.files.at(path)
+        if old is None and before and before.image and before.hash == content.hash:
+            # The file is the same, so the user has added nothing: it was wrongly taken for a part of another image.
+            self._parted.append([image, before.image])
         is_new = old is None or not old.is_known
         # A RAW beside a JPEG lends it only what its file says, and the JPEG stays its picture.
         new_content = old is None or is_new or (old.hash != content.hash and (old.raw or not content.raw))
@@ -118,7 +130,7 @@ class Intake:
             result = reading.results[analyser.name]
             if alone if analyser.per_file else new_content:
                 batch.store(identity, image, result, from_stand_in=content.stand_in)
-            elif analyser.per_file and (before := catalog.files.at(path)) and before.image == image:
+            elif analyser.per_file and before and before.image == image:
                 # What this file said before is mixed in with what the others say, so all are read again.
                 batch.redo(identity, image)
             elif analyser.per_file:

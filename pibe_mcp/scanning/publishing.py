@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -130,3 +131,6 @@ def _note_logged(collection: Collection, tree: Tree) -> None:
     images = collection.catalog.images.unlogged()
     if len(images := images[tree.present(images)]):
         collection.catalog.images.note_logged(images)
+    if parted := collection.catalog.scan_state.load().parted:
+        arrived = tree.present(as_ids(image for image, _ in parted))
+        collection.catalog.scan_state.update(parted=list(compress(parted, ~arrived)))
