@@ -38,6 +38,8 @@ class Area:
     name: str = field(compare=False)
     # In other languages and spellings, with | between them.
     other_names: str = field(compare=False, repr=False)
+    # The names of a city's districts, likewise.
+    districts: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -148,9 +150,9 @@ class _Towns:
         world = _world()
         if town == NOWHERE:
             return Place(world.area("country", self._code))
-        key, region, name, other_names = self._lines[town].decode().split("\t")
+        key, region, *names = self._lines[town].decode().split("\t")
         country = world.area("country", region.partition(".")[0])
-        return Place(country, world.area("region", region), Area("town", key, name, other_names))
+        return Place(country, world.area("region", region), Area("town", key, *names))
 
 
 _world = cache(_World)

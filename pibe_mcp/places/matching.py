@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations, pairwise
 
 from pibe_mcp.places.gazetteer import Area, Place
 from pibe_mcp.text import plain
@@ -15,6 +16,7 @@ _SIMPLER = str.maketrans(
     | dict.fromkeys(".'‘`ʻʼ", "")
     | dict.fromkeys("-–(),/", " ")
 )
+_MOST_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,17 @@ class Choice:
 
 
 def choices_for(name: str, places: Sequence[Place]) -> list[Choice]:
-    """ "Paris, Texas" is a Paris within a Texas. A country is taken before a namesake inside it."""
-    parts = [part for part in map(_simple, name.split(",")) if part]
+    """ "Paris, Texas" is a Paris within a Texas. A country is taken before a namesake inside it.
+
+    Only if nothing has the name is it read as lacking its commas, and after that as a district, which means its city.
+    """
+    if not (parts := [part for part in map(_simple, name.split(",")) if part]):
+        return []
     # A few names have a comma of their own.
-    readings = [parts, [" ".join(parts)], [" ".join(parts[:2]), *parts[2:]]] if parts else []
-    found: dict[Place, list[int]] = defaultdict(list)
-    for number, place in enumerate(places):
-        for wider in _outwards(place):
-            if any(_is_called(wider, reading) for reading in readings):
-                found[wider].append(number)
+    readings = [parts, [" ".join(parts)], [" ".join(parts[:2]), *parts[2:]]]
+    loose = _with_commas(" ".join(parts).split())
+    found = _called(places, readings, _names) or _called(places, loose, _names)
+    found = found or _called(places, readings + loose, _district_names)
     regions = {place: region for place in found if (region := _namesake_region(place)) in found}
     choices: dict[str, Choice] = {}
     for place, numbers in found.items():
@@ -50,15 +54,36 @@ def choices_for(name: str, places: Sequence[Place]) -> list[Choice]:
     return exact or list({tuple(choice.places): choice for choice in choices.values()}.values())
 
 
+def _with_commas(words: list[str]) -> list[list[str]]:
+    """Each way to cut the words into two or three names."""
+    gaps = range(1, min(len(words), _MOST_WORDS))
+    cuts = (*combinations(gaps, 1), *combinations(gaps, 2))
+    return [[" ".join(words[start:end]) for start, end in pairwise((0, *at, len(words)))] for at in cuts]
+
+
+def _called(
+    places: Sequence[Place], readings: list[list[str]], names_of: Callable[[Area], frozenset[str]]
+) -> dict[Place, list[int]]:
+    """The towns, regions and countries that a reading fits, each with the numbers of the places in it."""
+    found: dict[Place, list[int]] = defaultdict(list)
+    for number, place in enumerate(places):
+        for wider in _outwards(place):
+            names = names_of(wider.areas[0])
+            # A district's name may be followed by its city's.
+            around = wider.areas if names_of is _district_names else wider.areas[1:]
+            if any(first in names and _are_among(others, around) for first, *others in readings):
+                found[wider].append(number)
+    return found
+
+
 def _outwards(place: Place) -> list[Place]:
     """The place, its region and its country."""
     wider = dict.fromkeys([place, Place(place.country, place.region), Place(place.country)])
     return [each for each in wider if each.areas]
 
 
-def _is_called(place: Place, parts: list[str]) -> bool:
-    own, *around = place.areas
-    return parts[0] in _names(own) and all(any(part in _names(area) for area in around) for part in parts[1:])
+def _are_among(names: list[str], areas: list[Area]) -> bool:
+    return all(any(name in _names(area) for area in areas) for name in names)
 
 
 def _namesake_region(place: Place) -> Place | None:
@@ -75,7 +100,15 @@ def _label(place: Place) -> str:
 @lru_cache(maxsize=50_000)
 def _names(area: Area) -> frozenset[str]:
     names = _simple(f"{area.name}|{area.other_names}").split("|")
+    # The gazetteer lacks names such as NYC, which GeoNames does not tell from airports' codes.
+    if len(words := names[0].split()) > 2 and words[-1] == "city":
+        names.append("".join(word[0] for word in words))
     return frozenset(form for name in map(str.strip, names) for form in (name, f"{name} {area.level}"))
+
+
+@lru_cache(maxsize=50_000)
+def _district_names(area: Area) -> frozenset[str]:
+    return frozenset(map(str.strip, _simple(area.districts).split("|")))
 
 
 def _simple(name: str) -> str:

@@ -161,7 +161,8 @@ async def test_where_takes_a_place_and_lists_the_choices_of_an_ambiguous_one(pib
     names = ("lisboa", "Portugal", "paris, texas", "Atlantis")
     assert [await matches(pibe, place=name) for name in names] == [3, 4, 1, 0]
     assert "“Lisbon (region), Portugal”" in (await pibe.call("browse", where={"place": "Lisbon"})).text
-    assert "A district counts as its city" in (await pibe.call("browse", where={"place": "Shibuya"})).text
+    assert (await pibe.call("browse", where={"place": "Shibuya"})).facts["place"]["label"] == "Tokyo, Japan"
+    assert "No image is in a town" in (await pibe.call("browse", where={"place": "Atlantis"})).text
     with pytest.raises(
         PibeError, match=r"“Paris, Île-de-France, France” \(4 images\), “Paris, Texas, United States”|Texas.*France"
     ):

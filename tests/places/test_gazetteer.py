@@ -9,6 +9,7 @@ import pytest
 from benchmarks.known_places import known_places
 from pibe_mcp.places.gazetteer import place_at, places_at
 from pibe_mcp.places.matching import choices_for
+from pibe_mcp.places.zones import zone_at
 
 SPOTS = {
     "Lisbon": (38.7118, -9.13),
@@ -73,9 +74,9 @@ def meant(name):
 @pytest.mark.parametrize(
     ("names", "spots"),
     [
-        (["Lisbon", "LISBOA", " lisbon , portugal"], ["Lisbon"]),
+        (["Lisbon", "LISBOA", " lisbon , portugal", "Lisbon Portugal"], ["Lisbon"]),
         (["Lisbon region", "Lisboa (region)", "Portugal"], ["Lisbon", "Sintra"]),
-        (["Paris, Texas", "paris, tx", "Paris, USA", "Paris, Texas, United States"], ["Texas"]),
+        (["Paris, Texas", "paris, tx", "Paris, USA", "Paris Texas USA", "Paris, Texas, United States"], ["Texas"]),
         (["Paris, France", "ile de france"], ["Montmartre"]),
         (["München", "munchen", "Bavaria", "Bayern", "Deutschland"], ["Munich"]),
         (["lodz", "Polska"], ["Łódź"]),
@@ -90,8 +91,8 @@ def test_a_name_is_taken_in_any_case_spelling_and_language(names, spots):
     assert {name: meant(name) for name in names} == {name: [spots] for name in names}
 
 
-@pytest.mark.parametrize("name", ["Montmartre", "Atlantis", "Paris, Germany", ",", "|", "Lis", "town"])
-def test_a_district_or_a_part_of_a_name_means_nothing(name):
+@pytest.mark.parametrize("name", ["Paris Germany", "Atlantis", "Paris, Germany", ",", "|", "Lis", "town"])
+def test_an_unknown_name_or_a_part_of_one_means_nothing(name):
     assert meant(name) == []
 
 
@@ -110,3 +111,14 @@ def test_the_gazetteer_is_not_read_until_a_place_is_needed():
         "print(str(FILE) in opened); place_at(0, 0); print(str(FILE) in opened)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["False", "True"]
+
+
+@pytest.mark.parametrize("name", ["NYC", "Brooklyn", "Brooklyn, NY", "Brooklyn New York City"])
+def test_a_city_is_found_by_its_initials_and_its_districts(name):
+    places, _ = places_at(np.array([(40.68, -73.94), SPOTS["Lisbon"]]))
+    assert [choice.label for choice in choices_for(name, places)] == ["New York City, New York, United States"]
+
+
+def test_a_zone_is_the_nearest_town_s_or_that_of_ships():
+    spots = {"Europe/Lisbon": (38.88, -7.16), "Europe/Madrid": (38.88, -6.97), "UTC-09:00": (0, -130)}
+    assert [str(zone_at(*spot)) for spot in spots.values()] == list(spots)
