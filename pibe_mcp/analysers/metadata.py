@@ -5,20 +5,21 @@ from dataclasses import replace
 from pibe_mcp.analysers.analyser import Columns, FileSubject, TableAnalyser
 from pibe_mcp.analysers.registry import register
 from pibe_mcp.catalog.records import COLUMNS, description_of, description_row
-from pibe_mcp.pictures.dates import Source
+from pibe_mcp.pictures.dates import DAY, Source, in_zone, lacks_its_zone
 from pibe_mcp.pictures.metadata import overlay
 from pibe_mcp.pictures.sidecars.beside import Description
+from pibe_mcp.places.zones import zone_at
 
 
 class Details(TableAnalyser):
     name = "metadata"
-    version = "3"
+    version = "4"
     columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
     indexed = ("shot", "faults")
     per_file = True
 
     def analyse(self, subject: FileSubject) -> Columns:
-        return description_row(subject.surroundings.describe(subject.metadata))
+        return description_row(_in_local_time(subject.surroundings.describe(subject.metadata)))
 
     def merged(self, known: Columns, added: Columns, *, leads: bool) -> Columns:
         """Each file fills in what the others lack. Where they differ, one with a sidecar is believed."""
@@ -30,10 +31,22 @@ class Details(TableAnalyser):
             left_out=below.left_out and above.left_out,
         )
         # A copy that is named for a later day was saved or sent on that day.
-        if below.dated_by == above.dated_by == Source.NAME and str(below.taken)[:10] < str(above.taken)[:10]:
+        day, other_day = str(below.taken)[:DAY], str(above.taken)[:DAY]
+        if below.dated_by == above.dated_by == Source.NAME and day < other_day[: len(day)]:
             metadata = replace(metadata, taken=below.taken, offset=below.offset)
         companions, faults = sorted({*picture.companions, *other.companions}), sorted({*picture.faults, *other.faults})
-        return description_row(Description(metadata, tuple(companions), tuple(faults)))
+        return description_row(_in_local_time(Description(metadata, tuple(companions), tuple(faults))))
+
+
+def _in_local_time(description: Description) -> Description:
+    """An evening in Los Angeles is on the next day in UTC."""
+    known = description.metadata
+    if known.latitude is None or known.longitude is None or not known.date or not lacks_its_zone(known.date):
+        return description
+    if not (zone := zone_at(known.latitude, known.longitude)):
+        return description
+    local = in_zone(known.date, zone)
+    return description._replace(metadata=replace(known, taken=local.taken, offset=local.offset))
 
 
 def _standing(description: Description) -> tuple[bool, bool]:

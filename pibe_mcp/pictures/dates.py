@@ -1,7 +1,7 @@
 """When a picture was taken: reading a date, and the one order of trust among the places where dates are found."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from enum import StrEnum
 from functools import reduce
 from typing import NamedTuple
@@ -43,6 +43,8 @@ UTC_OFFSET = "+00:00"
 _TRUST = list(Source)
 _OF_THE_FILE = (Source.DIGITISED, Source.CONTAINER_CREATED, Source.SIDECAR_CREATED, Source.MODIFIED)
 _IN_UTC = (Source.TAKEOUT, Source.ICLOUD, Source.CONTAINER_CREATED)
+# Where people type the date of an old print.
+_TYPED = (Source.SIDECAR, Source.XMP, Source.IPTC)
 _DATE = re.compile(
     r"(\d{4})(?:[-:/.](\d\d?)(?:[-:/.](\d\d?)(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)?)?)?)?", re.ASCII
 )
@@ -52,8 +54,9 @@ _WESTMOST, _EASTMOST = timedelta(hours=-12), timedelta(hours=14)
 _ZONE_STEP = timedelta(minutes=15)
 # No digital camera was running then, so any time near these is a clock that was never set, seen from some zone.
 _EPOCHS = [datetime(year, 1, 1) for year in (1900, 1904, 1970, 1980)]
-# Real photos were taken around these, so only the very second counts. The last is the default of some Android cameras.
-_DEFAULTS = (datetime(2000, 1, 1), datetime(2001, 1, 1), datetime(2002, 12, 8, 12))
+# A camera's clock runs on from these after a change of battery. Real photos were taken on the eve.
+_RESETS = (datetime(2000, 1, 1), datetime(2001, 1, 1))
+_ANDROID_DEFAULT = datetime(2002, 12, 8, 12)
 
 
 def date_of(text: str, source: Source) -> Date | None:
@@ -80,17 +83,40 @@ def date_from(parts: list[int], source: Source, offset: str | None = None) -> Da
     length = (YEAR, MONTH, DAY)[len(parts) - 1] if len(parts) <= 3 else SECOND
     if not _FIRST_PHOTOGRAPH <= year <= datetime.now().year + 1:
         return None
-    if length >= DAY and any(_WESTMOST <= moment - epoch <= _EASTMOST for epoch in _EPOCHS):
-        return None
-    if length == SECOND and moment in _DEFAULTS:
+    if length >= DAY and _is_unset(moment, length, source):
         return None
     return Date(moment.isoformat()[:length], offset if length == SECOND else None, source)
+
+
+def _is_unset(moment: datetime, length: int, source: Source) -> bool:
+    """A date that someone typed has no time of day, or noon. Any other may be copied from the camera's clock."""
+    if source in _TYPED and (length == DAY or moment.time() == time(12)):
+        return moment == _ANDROID_DEFAULT
+    if any(_WESTMOST <= moment - epoch <= _EASTMOST for epoch in _EPOCHS):
+        return True
+    was_reset = any(reset <= moment <= reset + _EASTMOST for reset in _RESETS)
+    return length == SECOND and (was_reset or moment == _ANDROID_DEFAULT)
 
 
 def date_at(seconds: float, source: Source) -> Date | None:
     """From Unix time, which has no zone. Raises OverflowError past the year 9999."""
     moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
     return date_from(list(moment.timetuple()[:6]), source, UTC_OFFSET)
+
+
+def lacks_its_zone(date: Date) -> bool:
+    """Whether it is in UTC only because its source knows no other time."""
+    return date.offset == UTC_OFFSET and date.source in (*_IN_UTC, Source.NAME)
+
+
+def in_zone(date: Date, zone: tzinfo) -> Date:
+    """The same moment on the clocks of a zone."""
+    local = _moment(date).astimezone(zone).isoformat()
+    return Date(local[:SECOND], local[SECOND : SECOND + len(UTC_OFFSET)], date.source)
+
+
+def _moment(date: Date) -> datetime:
+    return datetime.fromisoformat(f"{date.taken}{date.offset}")
 
 
 def most_trusted(*dates: Date | None) -> Date | None:
@@ -105,6 +131,8 @@ def _refined(best: Date, other: Date) -> Date:
     # That a file was made in the year which someone typed does not say that the picture is from that day.
     if other.taken.startswith(best.taken) and (len(best.taken) == DAY or other.source not in _OF_THE_FILE):
         return other
+    if best.offset == UTC_OFFSET and other.offset and _moment(best) == _moment(other):
+        return other._replace(source=best.source)
     # Exports and videos give UTC. A name such as IMG_20190704_180211 has the same moment in local time, and so shows
     # the zone.
     for utc, local in ((best, other), (other, best)):

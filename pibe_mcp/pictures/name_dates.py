@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from pibe_mcp.pictures.dates import UTC_OFFSET, Date, Source, date_at, date_from
+from pibe_mcp.pictures.name_times import time_in
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 # 2022-01-21, 2022_01_21, 2022.1.21 and 2022年1月21日
@@ -15,13 +16,36 @@ _YEAR_FIRST = re.compile(
 _COMPACT = re.compile(rf"(?<!\d){_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=(?:\d{{6}}|\d{{9}})?(?!\d))", re.ASCII)
 # 21.01.2022 and 1-21-2022
 _YEAR_LAST = re.compile(rf"(?<!\d)(?P<day>\d\d?)(?P<by>[-_.])(?P<month>\d\d?)(?P=by){_YEAR}(?!\d)", re.ASCII)
-_TIMES = (
-    re.compile(r"[-_ t]?(\d\d)(\d\d)(\d\d)(?:\d{3})?(?!\d)", re.ASCII),
-    # What stands before it is a word such as "at", in any language.
-    re.compile(r"\D{1,12}(\d\d?)[-_.:h] ?(\d\d)(?:[-_.:m] ?(\d\d))?(?!\d)", re.ASCII),
+# In English, German, French, Spanish, Italian, Portuguese and Dutch
+_MONTH_NAMES = (
+    "jan january januar janvier enero gennaio janeiro januari",
+    "feb february februar février febrero febbraio fevereiro februari",
+    "mar march märz mars marzo março maart",
+    "apr april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "jun june juni juin junio giugno junho",
+    "jul july juli juillet julio luglio julho",
+    "aug august août agosto augustus",
+    "sep sept september septembre septiembre settembre setembro",
+    "oct october oktober octobre octubre ottobre outubro",
+    "nov november novembre noviembre novembro",
+    "dec december dezember décembre diciembre dicembre dezembro",
 )
-_AFTERNOON = re.compile(r"[\d ]p\.? ?m\b|下午|晚上|午後|오후")
-_MORNING = re.compile(r"[\d ]a\.? ?m\b|上午|凌晨|午前|오전")
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTH = rf"(?<![^\W\d_])(?P<month>{'|'.join(_MONTHS)})\.?"
+_DAY = r"(?<![0-9])(?P<day>[0-9][0-9]?)(?:st|nd|rd|th|er|\.)?"
+_GAP = r"(?:,? (?:de )?|[-_])"
+# Jan 21, 2022 and 21 January 2022
+_MONTH_NAMED = (
+    re.compile(rf"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}(?!\d)"),
+    re.compile(rf"(?<![^\W\d_]){_DAY}{_GAP}{_MONTH}{_GAP}{_YEAR}(?!\d)"),
+)
+# June 1975 and 1975-06 Wedding. Without a word after it, the second may be a number in a series.
+_MONTH_ALONE = (
+    re.compile(rf"{_MONTH}{_GAP}{_YEAR}(?![^\W_])"),
+    re.compile(rf"^{_YEAR}[-.](?P<month>\d\d)[-_ ]+[^\W\d_]"),
+)
+_ANY_YEAR = re.compile(_YEAR)
 # Milliseconds since 1970, from Facebook, WeChat and many Android apps
 _UNIX_TIME = re.compile(r"(?:(?:fb_)?img[-_]|mmexport|wx_camera_|screenshot_)?(1[2-9]\d{11})(?![\da-z])", re.ASCII)
 # Pixel phones and OneDrive's camera upload name a photo by UTC.
@@ -34,28 +58,24 @@ def date_in_name(name: str) -> Date | None:
     stem = _RANDOM.sub("#", unicodedata.normalize("NFKC", name.rpartition(".")[0] or name).lower())
     if unix := _UNIX_TIME.match(stem):
         return date_at(int(unix[1]) // 1_000, Source.NAME)
-    for pattern in (_YEAR_FIRST, _COMPACT, _YEAR_LAST):
+    if not _ANY_YEAR.search(stem):
+        return None
+    for pattern in (_YEAR_FIRST, _COMPACT, _YEAR_LAST, *_MONTH_NAMED):
         for found in pattern.finditer(stem):
-            year, month, day = int(found["year"]), int(found["month"]), int(found["day"])
+            year, month, day = int(found["year"]), _month(found), int(found["day"])
             if pattern is _YEAR_LAST and month != day:
                 # 01-02-2022 is January in one country and February in another.
                 if max(month, day) <= 12:
                     continue
                 month, day = sorted((month, day))
             if date := date_from([year, month, day], Source.NAME):
-                time, offset = _time(stem[found.end() :]), UTC_OFFSET if _IN_UTC.search(stem) else None
+                time, offset = time_in(stem[found.end() :]), UTC_OFFSET if _IN_UTC.search(stem) else None
                 return date_from([year, month, day, *time], Source.NAME, offset) if time else date
+    for pattern in _MONTH_ALONE:
+        if alone := pattern.search(stem):
+            return date_from([int(alone["year"]), _month(alone)], Source.NAME)
     return None
 
 
-def _time(after_date: str) -> list[int] | None:
-    for pattern in _TIMES:
-        if found := pattern.match(after_date):
-            hour, minute, second = (int(part or 0) for part in found.groups())
-            around = after_date[: found.end() + len(" p. m.")]
-            if hour <= 12 and _AFTERNOON.search(around):
-                hour = hour % 12 + 12
-            elif hour == 12 and _MORNING.search(around):
-                hour = 0
-            return [hour, minute, second] if hour < 24 and minute < 60 and second < 60 else None
-    return None
+def _month(found: re.Match[str]) -> int:
+    return _MONTHS.get(found["month"]) or int(found["month"])

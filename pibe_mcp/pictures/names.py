@@ -10,6 +10,8 @@ PICTURE_NAME = re.compile(
     rf"\.(?:jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|bmp|hei[cf]s?|hif|avifs?|jxl|{_RAW_EXTENSIONS})$", re.IGNORECASE
 )
 VIDEO_NAME = re.compile(r"\.(?:mov|qt|mp4|m4v|3gp|3g2|avi|mts|m2ts|mkv|webm|mpe?g|wmv|flv)$", re.IGNORECASE)
+# Pictures that PIBE does not read, and for which other programs write sidecars.
+ARTWORK_NAME = re.compile(r"\.(?:ps[db]|xcf|kra|afphoto|pxd|jp2|jxr|exr|hdr|tga|svg|eps|ai|pdf|indd)$", re.IGNORECASE)
 # Files that only ever speak of other files. They are never taken for pictures.
 SIDECAR_ENDINGS = (".json", ".xmp", ".aae")
 # Files that may belong to a picture, and may as well stand alone: a Live Photo's video, and an export's table.

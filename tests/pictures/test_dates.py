@@ -16,7 +16,8 @@ from pibe_mcp.pictures.name_dates import date_in_name
         ("1975:06:14   :  :  ", "1975-06-14"),
         ("1970", "1970"),
         ("1980-01", "1980-01"),
-        ("2000:01:01 00:00:07", "2000-01-01T00:00:07"),
+        ("2000:01:01 00:03:12", None),
+        ("1999:12:31 23:59:00", "1999-12-31T23:59:00"),
         ("1980:01:01 19:30:00", "1980-01-01T19:30:00"),
         ("1975-13", None),
         ("1975 or so", None),
@@ -34,6 +35,34 @@ from pibe_mcp.pictures.name_dates import date_in_name
 def test_a_date_is_as_exact_as_its_text_and_an_unset_clock_is_none(text, taken):
     date = date_of(text, Source.EXIF)
     assert (date and date.taken) == taken
+
+
+@pytest.mark.parametrize("source", [Source.SIDECAR, Source.XMP, Source.IPTC])
+def test_a_typed_new_year_s_day_is_no_unset_clock_but_a_copied_clock_is(source):
+    typed = ["1980-01-01", "1970-01-01T12:00:00", "2000-01-01"]
+    assert [date_of(text, source).taken for text in typed] == typed
+    assert date_of("1980-01-01T00:04:31", source) is date_in_name("IMG-19700101-WA0001.jpg") is None
+
+
+def test_a_moment_in_utc_yields_to_the_same_one_in_local_time():
+    sidecar, exif = date_of("2019-12-26T04:00:00Z", Source.SIDECAR), date_of("2019-12-25T20:00:00-08:00", Source.EXIF)
+    assert most_trusted(sidecar, exif) == ("2019-12-25T20:00:00", "-08:00", Source.SIDECAR)
+
+
+@pytest.mark.parametrize(
+    ("name", "taken"),
+    [
+        ("1975-06 Wedding.jpg", "1975-06"),
+        ("Wedding, June 1975.jpg", "1975-06"),
+        ("Screenshot 2023-09-14 at 12.05.42 AM.png", "2023-09-14T00:05:42"),
+        ("Bildschirmfoto 2023-09-14 um 09.05.42 (2).png", "2023-09-14T09:05:42"),
+        ("WIN_20230914_09_05_42_Pro.jpg", "2023-09-14T09:05:42"),
+        ("2023-09-14_09h05m42s.jpg", "2023-09-14T09:05:42"),
+        ("Screenshot_2023-09-14-09-05-42-647_com.maps.jpg", "2023-09-14T09:05:42"),
+    ],
+)
+def test_a_name_may_give_a_month_or_a_morning(name, taken):
+    assert date_in_name(name).taken == taken
 
 
 def test_the_order_of_trust_is_the_same_in_whatever_order_dates_are_found():
@@ -90,6 +119,13 @@ def test_a_name_gives_an_export_s_utc_its_zone(name, taken, offset):
         "截屏2023-09-14 下午5.05.42.png",
         "스크린샷 2023-09-14 오후 5.05.42.png",
         "2023-09-14_17h05m42s.jpg",
+        "Στιγμιότυπο 2023-09-14, 5.05.42 μμ.png",
+        "Ảnh chụp Màn hình 2023-09-14 lúc 5.05.42 CH.png",
+        "Bildschirmfoto 2023-09-14 um 5.05.42 nachm..png",
+        "Ekran Resmi 2023-09-14 ÖS 5.05.42.png",
+        "Photo Sep 14, 2023, 5 05 42 PM.jpg",
+        "ChatGPT Image Sep 14, 2023, 05_05_42 PM.png",
+        "Photo 14-09-2023, 17 05 42.jpg",
     ],
 )
 def test_a_name_gives_its_local_time(name):
@@ -111,6 +147,11 @@ def test_some_names_are_in_utc(name):
         "2023年9月14日.jpg",
         "Oma 14.09.2023.tif",
         "20230914_987654.jpg",
+        "Scan 2023-09-14 pages 10-12.jpg",
+        "2023-09-14 10 12.jpg",
+        "Sgrinlun 2023-09-14 at 5.05.42 yh (2).png",
+        "Sgrinlun 2023-09-14 yh 5.05.42.png",
+        "14. September 2023.jpg",
     ],
 )
 def test_a_name_may_give_a_day_alone(name):
@@ -126,6 +167,8 @@ def test_a_name_may_give_a_day_alone(name):
         "20190704-ab12-4c3d-901b-9387de10e528.jpg",
         "9f20190704be3a77c1d0.jpg",
         "20191340.jpg",
+        "2019-01.jpg",
+        "Omar 2019.jpg",
         "01-02-2022.jpg",
         "20990101_101010.jpg",
         "IMG_19700101_000312.jpg",

@@ -1,4 +1,4 @@
-"""Which sidecar is whose, and what it says. The pictures are never opened here, so they are empty."""
+"""Which sidecar is whose, and what it says. Most pictures are never opened here, so they are empty."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from pibe_mcp.pictures.sidecars.reading import Surroundings
 from pibe_mcp.pictures.sidecars.takeout_folders import is_year_folder
 from pibe_mcp.pictures.walk import walk
 from tests.pictures.samples import bag, details, movie, takeout, write, xmp
+from tests.scanning.libraries import jpeg
 
 YEAR = "Takeout/Google Fotos/Fotos von 2018"
 LONG = "Summer_party_by_the_lake_with_everyone_who_came"
@@ -96,9 +97,11 @@ def test_names_that_differ_only_past_the_cut_go_by_their_titles(described):
     assert [described(f"{LONG[:46]}{end}.jpg", files).metadata.taken[:4] for end in "AB"] == ["2001", "2002"]
 
 
-def test_the_word_for_edited_is_learnt_where_it_recurs(described):
-    files = {"a.jpg.json": takeout("a.jpg"), "b.jpg.json": takeout("b.jpg"), "b-golygwyd.jpg": b""}
+def test_an_unknown_word_means_edited_only_for_a_picture_that_looks_like_the_original(described):
+    files = {"a.jpg": jpeg(1), "a-golygwyd.jpg": jpeg(1), "a-invite.jpg": jpeg(2), "b.jpg": jpeg(3)}
+    files |= {"b-invite.jpg": jpeg(4), "a.jpg.json": takeout("a.jpg"), "b.jpg.json": takeout("b.jpg")}
     assert described("a-golygwyd.jpg", files).metadata.taken == "2018-03-11T12:00:00"
+    assert described("a-invite.jpg", files) == (Metadata(), (), ())
 
 
 def test_a_json_that_has_its_own_picture_is_not_lent_to_another_export(described):
@@ -170,6 +173,9 @@ def test_a_data_set_s_json_and_tables_say_nothing(described):
         ("Untitled(1)", {"metadata.json": {"title": ""}}, ()),
         ("Photos de 2019", {"métadonnées.json": {"title": "Photos de 2019"}}, ()),
         ("2013-05-01 #2", {"metadata.json": {"title": "2013-05-01 #2"}}, ()),
+        ("2013-05-01", {"metadata.json": {"albumData": {"title": "2013-05-01"}}}, ()),
+        ("2019-06-10", {"metadata.json": {"title": "2019-06-10"}}, ("2019-06-10",)),
+        ("Fotos 2018", {"metadata.json": {"title": "Fotos 2018"}}, ("Fotos 2018",)),
         ("Lluniau o 2019", {}, ()),
         ("Archiv", {}, ()),
     ],
@@ -215,6 +221,11 @@ def test_year_folders_are_told_from_albums():
         ("x/a.jpg", {"x/Photo Details-1.csv": details(("a.jpg", JULY, "hidden"))}, HIDDEN),
         ("x/Photos/a.jpg", {"x/Albums/Hidden.csv": "imgName\na.jpg"}, HIDDEN),
         ("x/a.jpg", {"x/Photo Details.csv": details(("a.jpg", JULY, "deleted"), ("a.jpg", JULY))}, None),
+        ("x/Photos/a.jpg", {"x/Albums/Ausgeblendet.csv": "Images\na.jpg"}, HIDDEN),
+        ("x/Photos/a.jpg", {"x/Albums/Zuletzt gelöscht.csv": "Images\na.jpg"}, DELETED),
+        ("x/Photos/a.jpg", {"x/Albums/RecentlyDeleted.csv": "Images\na.jpg", "x/Recently Deleted/a.jpg": b""}, None),
+        ("x/a.jpg", {"x/Photo Details.csv": details(("a.jpg", JULY), ("a.jpg", JULY, "hidden"))}, HIDDEN),
+        ("Part 1/Photos/a.jpg", {"Part 1/Albums/Hidden.csv": "Images\na.jpg", "Part 2/Photos/a.jpg": b"b"}, HIDDEN),
         ("Google Фото/Корзина/a.jpg", {}, DELETED),
         ("takeout_boxes/google_images/trash/a.jpg", {}, None),
         ("Old/Recently Deleted/a.jpg", {}, None),
@@ -246,6 +257,20 @@ def test_icloud_s_albums_reach_into_every_part_and_a_repeated_name_is_not_guesse
     assert found.metadata == Metadata("2017-07-04T13:05:00", "+00:00")
     assert "Sommer.csv: the sidecar names a file that is in several parts" in faults(found)[0]
     assert described("Canon/b.jpg", files).metadata == Metadata()
+
+
+@pytest.mark.parametrize(
+    ("title", "said"),
+    [
+        ("Sommer-1", Metadata(albums=("Sommer",))),
+        ("Sommer-19", Metadata(albums=("Sommer-19",))),
+        ("Tag-1", Metadata(albums=("Tag-1",))),
+        ("Favoriten", Metadata(favourite=True)),
+    ],
+)
+def test_an_icloud_list_may_go_on_from_another_or_be_a_mark(described, title, said):
+    files = {"x/Albums/Sommer.csv": "Images\nb.jpg", f"x/Albums/{title}.csv": "Images\na.jpg"}
+    assert described("x/Photos/a.jpg", files).metadata == said
 
 
 TABLE = details(("b.jpg", JULY), ("a.jpg", JULY, "favorite"))
@@ -295,6 +320,14 @@ def test_a_sidecar_belongs_to_the_file_that_it_names(described, said, namesake, 
     found = {name: described(name, files, Metadata(shot, shot=shot)) for name, shot in shots.items()}
     assert [name for name in shots if found[name].metadata.keywords] == owners
     assert [name for name in shots if found[name].companions] == owners
+
+
+@pytest.mark.parametrize(
+    ("other", "year"), [("a.psd", "2023"), ("a.avi", "2023"), ("a.mov", "2015"), ("a.txt", "2015")]
+)
+def test_a_sidecar_that_may_be_another_file_s_does_not_redate_a_picture(described, other, year):
+    files, shot = {other: b"", "a.xmp": xmp(attributes='ps:DateCreated="2015-02-03"')}, "2023-08-09T18:00:00"
+    assert described("a.jpg", files, Metadata(shot, shot=shot)).metadata.taken[:4] == year
 
 
 def test_two_programs_sidecars_are_both_read(described):

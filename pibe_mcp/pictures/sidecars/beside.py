@@ -55,6 +55,8 @@ class Beside(NamedTuple):
     # The likeliest first. Where a name leaves a doubt, the title inside must agree with `title`.
     jsons: tuple[str, ...] = ()
     title: str = ""
+    # If there is one, the JSON is this other picture's, and counts only if the two look alike.
+    original: str | None = None
     aaes: tuple[str, ...] = ()
     clips: tuple[str, ...] = ()
     # For a clip, the pictures that have it among their `clips`.

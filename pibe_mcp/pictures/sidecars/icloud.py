@@ -8,7 +8,7 @@ iCloud Photos Part 2 of 2/Recently Deleted/
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 
 from pibe_mcp.pictures.metadata import MAX_TEXT, Metadata, plain_text
 from pibe_mcp.pictures.names import key_of, stem_of
@@ -16,20 +16,37 @@ from pibe_mcp.pictures.sidecars.beside import DELETED, HIDDEN, Fault, Listed, Li
 from pibe_mcp.pictures.sidecars.icloud_tables import Table, columns_of, read_table
 
 SHARED_ALBUM_FILE = "AlbumInfo.json"
-_DELETED_FOLDER = re.compile(
-    r"recently deleted|zuletzt gelöscht|supprimée?s récemment|(eliminado|apagado)s? rec\w+|eliminati di recente"
+_DELETED = re.compile(
+    r"recently ?deleted|zuletzt gelöscht|supprimée?s récemment|(eliminado|apagado)s? rec\w+|eliminati di recente"
     r"|recent verwijderd|недавно удал[её]нные|最近削除した項目|最近删除|最近刪除|최근 삭제된 항목"
+    r"|suppressions récentes|senast raderade|nylig slettet|sist slettet|slettet for nylig|äskettäin poistetut"
+    r"|ostatnio usunięte|naposledy smazáno|nemrég törölt|son silinenler|недавно видалені|πρόσφατες διαγραφές"
+    r"|đã xóa gần đây|baru dihapus|ที่เพิ่งลบล่าสุด|נמחקו לאחרונה|المحذوفة مؤخرًا"
+)
+_HIDDEN = re.compile(
+    r"hidden|ausgeblendet|masquée?s?|(photos|éléments) masquée?s|(itens )?ocult[oa]?s?|nascost[ei]|verborgen|dolda?"
+    r"|gömda|skjulte?|kätketyt|ukryte|skryt[éoá]|rejtett|ascunse|skriveno|gizli|gizlenenler|скрытые|приховані|κρυφά"
+    r"|(đã |bị )ẩn|tersembunyi|ซ่อนอยู่|מוסתר(ים|ות)?|مخفية|非表示|已隐藏|已隱藏|가려진 항목"
+)
+_FAVOURITES = re.compile(
+    r"favou?rit(es?|en|er|os|as|s|i|ter)|favoris|favorieten|favoriler|preferit[is]|suosikit|ulubione|oblíbené"
+    r"|obľúbené|kedvencek|избранное|улюблені|αγαπημένα|mục ưa thích|รายการโปรด|מועדפים|المفضلة|お気に入り"
+    r"|个人收藏|喜好項目|즐겨찾는 항목"
 )
 _ALBUMS_FOLDER = re.compile(r"[aá]lb(um|en|un)\w*")
 _PART_NAME = re.compile(r"[^/\\]*(?:icloud|\bpart\b)[^/\\]*", re.IGNORECASE)
 # Lists that lie among the albums, and mark their pictures instead.
 _MARKS = {
-    "favorites": Metadata(favourite=True),
-    "favourites": Metadata(favourite=True),
-    "hidden": Metadata(left_out=HIDDEN),
+    _FAVOURITES: Metadata(favourite=True),
+    _HIDDEN: Metadata(left_out=HIDDEN),
+    _DELETED: Metadata(left_out=DELETED),
 }
-_TWO_FILES = "the sidecar names a file that is in several parts of the export, so that line was not used"
-_TWO_ROWS = "the sidecar has lines that disagree about one file, so they were not used"
+# A long list goes on in Summer-1.csv, Summer-2.csv and so on.
+_CONTINUED = re.compile(r"(.+)-([1-9][0-9]{0,2})")
+_TWO_FILES = (
+    "the sidecar names a file that is in several parts of the export, so that line was not used, unless to hide them"
+)
+_TWO_ROWS = "the sidecar has lines that disagree about one file, so they were not used, unless to hide it"
 
 
 def exports(listings: Mapping[str, Listing]) -> list[list[str]]:
@@ -45,7 +62,7 @@ def exports(listings: Mapping[str, Listing]) -> list[list[str]]:
 
 
 def is_deleted_folder(folder: str) -> bool:
-    return bool(_DELETED_FOLDER.fullmatch(_name(folder)))
+    return bool(_DELETED.fullmatch(_name(folder)))
 
 
 def _name(path: str) -> str:
@@ -87,9 +104,30 @@ def listed_in(listings: Mapping[str, Listing]) -> dict[str, Listed]:
     homes = {"photos", *(_name(os.path.dirname(table.path)) for table in details)}
     pictures = _Pictures(path for folder in listings if _name(folder) in homes for path in listings[folder].files)
     pictures.take_details(details)
+    in_trash = {_name(path) for folder in filter(is_deleted_folder, listings) for path in listings[folder].files}
+    titles = set(map(_title, albums))
     for table in albums:
-        pictures.take_album(table)
+        pictures.take_album(table, _said_by(_title(table), titles), in_trash)
     return pictures.listed
+
+
+def _title(table: Table) -> str:
+    return plain_text(stem_of(os.path.basename(table.path)))[:MAX_TEXT]
+
+
+def _said_by(title: str, titles: Set[str]) -> Metadata:
+    """What a list with this title says of its pictures. `titles` are those of all the lists."""
+    if numbered := _CONTINUED.fullmatch(title):
+        first, number = numbered[1], int(numbered[2])
+        if titles >= {first, *(f"{first}-{earlier}" for earlier in range(1, number))}:
+            title = first
+    return next((mark for words, mark in _MARKS.items() if words.fullmatch(key_of(title))), Metadata(albums=(title,)))
+
+
+def _in_doubt(said: Iterable[Metadata], source: str, reason: str) -> Listed:
+    """A picture that may be the hidden one stays hidden."""
+    left_out = HIDDEN if any(each.left_out == HIDDEN for each in said) else None
+    return Listed(Metadata(left_out=left_out), (source,), (Fault(source, reason),))
 
 
 class _Pictures:
@@ -111,6 +149,9 @@ class _Pictures:
                     own[here[0]].append((table.path, metadata))
                 elif len(namesakes) == 1 and metadata.left_out != DELETED:
                     stray[namesakes[0]].append((table.path, metadata))
+                elif metadata.left_out == HIDDEN:
+                    for path in namesakes:
+                        stray[path].append((table.path, Metadata(left_out=HIDDEN)))
             self._note_fault(table, (path for path in self._paths if os.path.dirname(path) == folder))
         for path, rows in (stray | own).items():
             # A photo that was deleted may have had the name of one that was kept.
@@ -118,13 +159,14 @@ class _Pictures:
             if all(other == metadata for _, other in others):
                 self._note(path, Listed(metadata, (source,)))
             else:
-                self._note(path, Listed(Metadata(), (source,), (Fault(source, _TWO_ROWS),)))
+                self._note(path, _in_doubt((said for _, said in rows), source, _TWO_ROWS))
 
-    def take_album(self, table: Table) -> None:
-        title = plain_text(stem_of(os.path.basename(table.path)))[:MAX_TEXT]
-        member = Listed(_MARKS.get(title.lower(), Metadata(albums=(title,))), (table.path,))
-        unsure = Listed(Metadata(), (table.path,), (Fault(table.path, _TWO_FILES),))
+    def take_album(self, table: Table, said: Metadata, in_trash: Set[str]) -> None:
+        """A list of deleted photos means the file in the trash, if that has one of the name."""
+        member, unsure = Listed(said, (table.path,)), _in_doubt([said], table.path, _TWO_FILES)
         for name in dict(table.rows):
+            if said.left_out == DELETED and name in in_trash:
+                continue
             paths = [p for p in self._named.get(name, ()) if self.listed.get(p, Listed()).metadata.left_out != DELETED]
             listed = member if _are_copies(paths) else unsure
             for path in paths:

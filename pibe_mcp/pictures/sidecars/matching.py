@@ -10,7 +10,15 @@ from functools import cached_property
 from hashlib import blake2b
 
 from pibe_mcp.pictures.metadata import MAX_TEXT, Metadata, plain_text
-from pibe_mcp.pictures.names import CLIP_ENDINGS, PICTURE_NAME, SIDECAR_ENDINGS, key_of, stem_of
+from pibe_mcp.pictures.names import (
+    ARTWORK_NAME,
+    CLIP_ENDINGS,
+    PICTURE_NAME,
+    SIDECAR_ENDINGS,
+    VIDEO_NAME,
+    key_of,
+    stem_of,
+)
 from pibe_mcp.pictures.sidecars import icloud, takeout_folders
 from pibe_mcp.pictures.sidecars.beside import DELETED, Beside, Listed, Listing, State
 from pibe_mcp.pictures.sidecars.takeout_names import Match, match_jsons
@@ -103,8 +111,8 @@ class Sidecars:
             whole_folder = self._listed_folder(folder, spare, has_takeout_names)
             for path, beside in _by_name(folder, listing).items():
                 listed = whole_folder.joined(in_tables[path]) if path in in_tables else whole_folder
-                found, title = matches.get(path, Match(()))
-                if (beside := beside._replace(jsons=found, title=title, listed=listed)) != Beside():
+                beside = beside._replace(listed=listed, **matches.get(path, Match(()))._asdict())
+                if beside != Beside():
                     matched[path] = beside
                     claimed.update(beside.paths, listed.lists)
         self._unclaimed.update(os.path.dirname(path) for path in sidecars if path not in claimed)
@@ -132,7 +140,7 @@ def _by_name(folder: str, listing: Listing) -> dict[str, Beside]:
     attached = {key_of(name): os.path.join(folder, name) for name in listing.attached}
     names = {path: key_of(os.path.basename(path)) for path in listing.files}
     whole_names, pictures = set(names.values()), defaultdict(list)
-    for name in filter(PICTURE_NAME.search, names.values()):
+    for name in filter(_may_own_an_xmp, names.values()):
         pictures[stem_of(name)].append(name)
 
     def those(*wanted: str) -> tuple[str, ...]:
@@ -158,6 +166,12 @@ def _by_name(folder: str, listing: Listing) -> dict[str, Beside]:
         if clip in found:
             found[clip] = found[clip]._replace(has_private_still=True)
     return found
+
+
+def _may_own_an_xmp(name: str) -> bool:
+    """A video that may be a Live Photo's shares its picture's."""
+    is_film = VIDEO_NAME.search(name) and not name.endswith(CLIP_ENDINGS)
+    return bool(PICTURE_NAME.search(name) or ARTWORK_NAME.search(name) or is_film)
 
 
 def _clip_names(name: str) -> list[str]:

@@ -19,7 +19,7 @@ class Surroundings:
 
     @property
     def left_out(self) -> str | None:
-        """Why its export has it out of sight, if it does. The picture is not opened for this."""
+        """Why its export has it out of sight, if it does."""
         return self._exported.metadata.left_out
 
     @cached_property
@@ -65,7 +65,7 @@ class Surroundings:
 
     @cached_property
     def _exported(self) -> Description:
-        listed, title = self._beside.listed, self._beside.title
+        listed, title, original = self._beside.listed, self._beside.title, self._beside.original
         lists, faults = tuple(Companion(self._path, path, "list") for path in listed.lists), listed.faults
         for path in self._beside.jsons:
             from pibe_mcp.pictures.sidecars.takeout_json import read_photo
@@ -74,10 +74,23 @@ class Surroundings:
             try:
                 photo = read_photo(path)
             except Malformed as error:
+                if original:
+                    continue
                 return Description(listed.metadata, with_it, (*faults, Fault(path, error.reason)))
-            if photo and agree(photo.title, title):
+            if photo and agree(photo.title, title) and (not original or _look_alike(original, self._path)):
                 return Description(overlay(listed.metadata, photo.metadata()), with_it, faults)
             # Another program's JSON says nothing, and still travels with the picture that it is named for.
             if not photo and os.path.splitext(path)[0] in (self._path, os.path.splitext(self._path)[0]):
                 return Description(listed.metadata, with_it, faults)
         return Description(listed.metadata, lists, faults)
+
+
+def _look_alike(*paths: str) -> bool:
+    from pibe_mcp.pictures.decode import NotAPicture, Unreadable, decode
+    from pibe_mcp.pictures.fingerprint import same_picture
+    from pibe_mcp.pictures.thumbnails import SIDE, shrink
+
+    try:
+        return same_picture(*(shrink(decode(path, SIDE).image, SIDE) for path in paths))
+    except (NotAPicture, Unreadable):
+        return False

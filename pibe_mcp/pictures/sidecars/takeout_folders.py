@@ -25,6 +25,7 @@ _PRODUCT = re.compile(rf"{_PHOTOS}|フォト|相簿|相册|포토")
 _TAKEOUT = re.compile(r"takeout[\W_\dtz]*")
 # Until 2020 there was a folder for each day: 2019-06-10, 2019-06-10 #2, 2019-06-10-11.
 _DAY_FOLDER = re.compile(r"\d{4}-\d\d-\d\d[-\d #()]*")
+_TYPED = re.compile(rf"\d{{4}}-\d\d-\d\d|(?:\d{{4}}[\W_]*)?(?:{_PHOTOS})[\W_\d]*")
 _TRASH = re.compile(
     r"trash|bin|papierkorb|corbeille|papelera|paperera|cestino|lixeira|lixo|prullenbak|kosz|koš|kôš|kuka"
     r"|papperskorg(en)?|papirkurv|roskakori|çöp kutusu|coș de gunoi|корзина|кошик|κάδος|sampah|thùng rác"
@@ -64,11 +65,12 @@ def album_file(unclaimed: Sequence[str]) -> Listed | None:
     plain = [path for path in unclaimed if "." not in stem_of(os.path.basename(path))]
     for path in sorted(plain, key=lambda path: not _is_named_for_an_album(path))[:_MOST_TRIED]:
         # Imported here, since most libraries have no JSON to spend pydantic's time on.
-        from pibe_mcp.pictures.sidecars.takeout_json import read_album_title
+        from pibe_mcp.pictures.sidecars.takeout_json import read_album
 
         try:
-            if (title := read_album_title(path)) is not None:
-                return Listed(_in_album(title), (path,))
+            if album := read_album(path):
+                is_googles = is_year_folder(album.title) and (album.is_old or not _may_be_typed(album.title))
+                return Listed(Metadata() if is_googles else _in_album(album.title), (path,))
         except Malformed as error:
             if _is_named_for_an_album(path):
                 return Listed(album_by_name(os.path.dirname(path)), (path,), (Fault(path, error.reason),))
@@ -84,7 +86,12 @@ def album_by_name(folder: str) -> Metadata:
 
 
 def _in_album(title: str) -> Metadata:
-    return Metadata(albums=(title,)) if title and not is_year_folder(title) else Metadata()
+    return Metadata(albums=(title,)) if title else Metadata()
+
+
+def _may_be_typed(title: str) -> bool:
+    """People call albums "Photos 2019" and "2019-06-10". Google words its own folders "Photos from 2019"."""
+    return bool(_TYPED.fullmatch(key_of(title)))
 
 
 def _is_named_for_an_album(path: str) -> bool:

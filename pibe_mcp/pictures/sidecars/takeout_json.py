@@ -1,7 +1,7 @@
 """Reads the JSON that Google Takeout writes for each picture and for each album."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
@@ -65,6 +65,13 @@ class Photo(_Object):
         ).dated(date_at(self.photo_taken_time.timestamp, Source.TAKEOUT))
 
 
+class Album(NamedTuple):
+    # It may be empty.
+    title: str
+    # Whether it is in the form of 2020 and before, when the folder of each day had such a file too.
+    is_old: bool
+
+
 def read_photo(path: str) -> Photo | None:
     """None if it is some other program's JSON. Raises `Malformed`."""
     found = _load(path)
@@ -78,13 +85,12 @@ def read_photo(path: str) -> Photo | None:
         raise Malformed(f"has a wrong value in {'.'.join(map(str, error.errors()[0]['loc']))}") from error
 
 
-def read_album_title(path: str) -> str | None:
-    """None if it is not an album's JSON, and empty for an album without a title. Raises `Malformed`."""
-    found = _load(path)
-    if isinstance(found, dict):
-        found = found.get("albumData", found)
+def read_album(path: str) -> Album | None:
+    """None if it is not an album's JSON. Raises `Malformed`."""
+    whole = _load(path)
+    found = whole.get("albumData", whole) if isinstance(whole, dict) else None
     if isinstance(found, dict) and isinstance(found.get("title"), str) and "photoTakenTime" not in found:
-        return plain_text(found["title"])[:MAX_TEXT]
+        return Album(plain_text(found["title"])[:MAX_TEXT], is_old=found is not whole)
     return None
 
 

@@ -7,7 +7,7 @@ another part of the export.
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
@@ -39,6 +39,8 @@ class Match(NamedTuple):
 
     jsons: tuple[str, ...]
     title: str = ""
+    # For a name that may be an edit's in a language that is not listed: the picture that it must look like.
+    original: str | None = None
 
 
 def match_jsons(files: Mapping[str, Sequence[str]], jsons: Iterable[str]) -> dict[str, Match]:
@@ -53,12 +55,13 @@ def match_jsons(files: Mapping[str, Sequence[str]], jsons: Iterable[str]) -> dic
                 matches[path] = match
             elif edit := index.of_original(folder, name):
                 edits[path] = edit
-    # In a language that is not listed, the word shows itself by ending more than one such name.
-    uses = Counter(word for word, _ in edits.values())
+    owners = {match.jsons[0]: path for path, match in matches.items()}
     for path, (word, match) in edits.items():
         is_cut = _may_be_cut(os.path.basename(path)) and any(known.startswith(word) for known in _EDIT_WORDS)
-        if word in _EDIT_WORDS or is_cut or uses[word] > 1:
+        if word in _EDIT_WORDS or is_cut:
             matches[path] = match
+        elif original := owners.get(match.jsons[0]):
+            matches[path] = match._replace(original=original)
     return matches
 
 
