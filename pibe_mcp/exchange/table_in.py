@@ -3,16 +3,20 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pibe_mcp import limits
 from pibe_mcp.errors import PibeError
+from pibe_mcp.exchange.label_cells import FLAGS, listed_labels
 from pibe_mcp.exchange.text_in import NOT_UTF8, check_utf8, read_text
 from pibe_mcp.pictures.names import PICTURE_NAME
 from pibe_mcp.text import UNPRINTABLE, folded, quoted, tidied
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_LINES = 5_000_000
 _SEPARATORS = ",;\t|"
@@ -73,6 +77,8 @@ class _Header:
     separator: str
     names: list[str]
     columns: dict[str, int]
+    # In a table with a column of ones and zeros for each class: the classes, by column.
+    classes: dict[int, str] = field(default_factory=dict)
 
     @property
     def exported(self) -> bool:
@@ -81,6 +87,8 @@ class _Header:
 
     @property
     def kind(self) -> Literal["albums", "classes", "list"]:
+        if self.classes:
+            return "classes"
         if "album" in self.columns:
             return "albums" if self.names[self.columns["album"]] in _ALBUM else "classes"
         return "albums" if "tags" in self.columns else "list"
@@ -92,7 +100,7 @@ def read_table(path: Path) -> Table:
     if text.count("\n") > MAX_LINES:
         raise PibeError(f"{path} has more than {MAX_LINES:,} lines.", "Split it and import each part.", "limit")
     try:
-        header = _find_header(text) or _find_list(text)
+        header = _find_header(text) or _find_files_alone(text)
         # PIBE writes a file's name with the bytes that it has on the disk.
         if not (header and header.exported):
             check_utf8(path, text, _SAVE_AS)
@@ -141,13 +149,30 @@ def _find_header(text: str) -> _Header | None:
     return None
 
 
-def _find_list(text: str) -> _Header | None:
-    """A heading of files with no other beside it, as in an album of iCloud's."""
+def _find_files_alone(text: str) -> _Header | None:
+    """A heading of files with no other beside it, as in an album of iCloud's, or with one for each class."""
     for _, splits in groupby(_first_lines(text), key=lambda split: split[0]):
         line, separator, names = max(splits, key=lambda split: len(split[2]))
-        if sum(map(bool, names)) == 1 and (places := _matching(names, _HEADINGS["path"])):
-            return _Header(line, separator, names, {"path": places[0]})
+        if places := _matching(names, _HEADINGS["path"]):
+            header = _Header(line, separator, names, {"path": places[0]})
+            return header if sum(map(bool, names)) == 1 else replace(header, classes=_flagged_classes(text, header))
     return None
+
+
+def _flagged_classes(text: str, header: _Header) -> dict[int, str]:
+    headings = next(_reader(text, header, strict=False))
+    classes = {at: headings[at].strip() for at, name in enumerate(header.names) if name}
+    del classes[header.columns["path"]]
+    for line, cells in _records(text, header):
+        for at, name in classes.items():
+            if cells[at].strip().lower() not in FLAGS:
+                raise _LineError(
+                    header.line,
+                    f"no heading names albums, labels or tags, and {quoted(name, 60)} is no class with 0 or 1 for "
+                    f"each picture: line {line} has {quoted(cells[at], 60)}.",
+                    'Give the heading "album", "label" or "tags" to a column, or remove the columns that are no class.',
+                )
+    return classes
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -158,10 +183,14 @@ def _matching(names: list[str], tiers: tuple[set[str], ...]) -> list[int]:
     return next((places for tier in tiers if (places := [at for at, name in enumerate(names) if name in tier])), [])
 
 
+def _reader(text: str, header: _Header, *, strict: bool) -> "Reader":
+    lines = islice(_lines(text), header.line - 1, None)
+    return csv.reader(lines, delimiter=header.separator, skipinitialspace=header.separator != " ", strict=strict)
+
+
 def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
     """The cells of each row under the header, with the line on which the row starts."""
-    lines = islice(_lines(text), header.line - 1, None)
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=header.separator != " ", strict=True)
+    reader = _reader(text, header, strict=True)
     line, width = header.line, 0
     try:
         for cells in reader:
@@ -194,17 +223,34 @@ def _rows(text: str, header: _Header) -> Iterator[TableRow]:
             continue  # the header again, where two tables were joined
         if "\n" in path + album and not exported:
             raise _LineError(line, "a path or an album runs over two lines.", "Check the quotation marks.")
-        if not path and (album or tags) and not exported:
+        albums = _albums(header, album, cells)
+        if not path and (any(albums) or tags) and not exported:
             raise _LineError(line, "the row has an album or tags but no path.", "Fill in the path or delete the row.")
         if header.names[at["path"]] == "id":
             _check_id(line, path, cells)
         # An export has no path for a missing file.
         if path or (exported and sha256):
-            if (album, tags) not in known:
-                distinct = {folded(tag): tag for tag in _parts(line, tags, ";\n" if semicolons else ",\n", exported)}
-                known[album, tags] = _parts(line, album, "/", exported), tuple(distinct.values())
             caption, position = _caption(line, row.get("caption", "")), _position(line, row.get("position", ""))
-            yield TableRow(line, path, *known[album, tags], sha256.lower(), caption, position)
+            for album in albums:
+                if (album, tags) not in known:
+                    known[album, tags] = _parts(line, album, "/", exported), _tags(line, tags, semicolons, exported)
+                yield TableRow(line, path, *known[album, tags], sha256.lower(), caption, position)
+
+
+def _albums(header: _Header, cell: str, cells: list[str]) -> list[str]:
+    """A row with several classes counts as a row for each."""
+    if header.classes:
+        return [name for at, name in header.classes.items() if FLAGS[cells[at].strip().lower()]] or [""]
+    if header.kind == "classes" and (labels := listed_labels(cell)) is not None:
+        return labels or [""]
+    return [cell]
+
+
+def _tags(line: int, cell: str, semicolons: bool, exported: bool) -> tuple[str, ...]:
+    separators = ";\n" if semicolons else ",\n"
+    if not exported and (labels := listed_labels(cell)) is not None:
+        cell, separators = "\n".join(labels), "\n"
+    return tuple({folded(tag): tag for tag in _parts(line, cell, separators, exported)}.values())
 
 
 def _check_id(line: int, identity: str, cells: list[str]) -> None:

@@ -63,7 +63,7 @@ def test_commas_are_part_of_tags_where_semicolons_separate_them(read):
     [
         ("", "line 1: no header"),
         ("a.jpg,Rome\n", "line 1: no header"),
-        ("path,size\na.jpg,3\n", "line 1: no header"),
+        ("path,size\na.jpg,3\n", "line 1: no heading names albums"),
         ("path,album\n", "line 1: there are no rows"),
         ("Title\npath,album,Album\na,b,c", "line 2: columns 2 and 3 could each be the album"),
         ("path,album\na.jpg,Rome, Italy\n", "line 2: .* more cells .* quotation marks"),
@@ -71,7 +71,7 @@ def test_commas_are_part_of_tags_where_semicolons_separate_them(read):
         ('path,album\na.jpg,"Rome\nb.jpg,Oslo"\n', "line 2: .* two lines"),
         ("path,album\n,Rome\n", "line 2: .* no path"),
         ("path,album\na.jpg,#N/A\n", "line 2: #N/A"),
-        ("image,id\na.jpg,3\n", "line 1: no header"),
+        ("image,id\na.jpg,3\n", "line 1: no heading names albums"),
         ("id,pic,label\n1,0005.jpg,cat\n", "line 2: the id is “1”, but column 2 names"),
         (f"path,tags\na.jpg,{'x' * 121}\n", "line 2: a name is longer"),
         ("id,path,album,cluster,position\ni1,a.jpg,,c1,first\n", "line 2: the position"),
@@ -113,3 +113,26 @@ def test_a_missing_or_oversized_file_is_refused(read, tmp_path, monkeypatch):
     monkeypatch.setattr(text_in, "MAX_BYTES", 10)
     with pytest.raises(PibeError, match="larger than"):
         read("path,album\na.jpg,Rome\n")
+
+
+@pytest.mark.parametrize(
+    ("cell", "labels"),
+    [
+        ("['cat', 'dog']", ["cat", "dog"]),
+        ("['cat' 'dog']", ["cat", "dog"]),
+        ("[cat, dog]", ["cat", "dog"]),
+        (r'[""Paris, Texas"", ""caf\u00e9""]', ["Paris, Texas", "café"]),
+        ("[3, 17]", ["3", "17"]),
+        ("[]", []),
+        ("[draft]", ["[draft]"]),
+    ],
+)
+def test_a_cell_may_be_a_list(read, cell, labels):
+    assert list(read(f'image,labels\na.jpg,"{cell}"')[0].tags) == labels
+    assert [name for row in read(f'image,label\na.jpg,"{cell}"') for name in row.album] == labels
+
+
+def test_a_table_may_have_a_column_for_each_class(read):
+    rows = read(",filename,Cat,Big dog\n0,a.jpg,1,0\n1,b.jpg,1.0,TRUE\n2,c.jpg,0,0\n")
+    expected = [("a.jpg", ("Cat",)), ("b.jpg", ("Cat",)), ("b.jpg", ("Big dog",)), ("c.jpg", ())]
+    assert [(row.path, row.album) for row in rows] == expected
