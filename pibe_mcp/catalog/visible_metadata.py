@@ -63,6 +63,9 @@ class VisibleMetadata:
     def rated(self, least: int) -> Ids:
         return self._db.ids("SELECT image FROM metadata WHERE rating >= ?", least)
 
+    def favourites(self) -> Ids:
+        return self._db.ids("SELECT image FROM metadata WHERE favourite")
+
     def with_camera(self, test: Callable[[str], bool]) -> Ids:
         return self._with_value("camera", test)
 

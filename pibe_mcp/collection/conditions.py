@@ -105,13 +105,14 @@ def _conditions(visible: Visible, tree: Tree, where: Where, images: Ids) -> Iter
 
 
 def _by_tag(visible: Visible, tree: Tree, tag: str) -> Ids:
-    """A tag of the user's, a person's whole name, a keyword, or any levels in a row of one with parents."""
+    """A tag of the user's, the favourites, a person's whole name, a keyword, or levels in a row of a nested one."""
     levels = "/" + "/".join(level.strip() for level in re.split("[|/>]", tag)) + "/"
     return np.concatenate(
         [
             visible.with_keyword(lambda keyword: tag in (folded(keyword), *folded(keyword).split("|"))),
             visible.with_keyword_path(lambda path: levels in "/" + "/".join(map(folded, path)) + "/"),
             visible.with_person(lambda name: folded(name) == tag),
+            visible.favourites() if tag in ("favourites", "favorites") else as_ids(()),
             *(tree.tagged(name) for name in tree.tags if folded(name) == tag),
         ]
     )

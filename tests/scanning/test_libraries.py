@@ -12,6 +12,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import decode, litter, opening
 from pibe_mcp.pictures.sidecars import matching
 from pibe_mcp.pictures.sidecars.beside import DELETED
+from pibe_mcp.scanning import identity
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.dispatch import begin
 from tests.pictures.samples import bag, details, iptc, movie, takeout, with_iptc, write, xmp
@@ -339,3 +340,41 @@ async def test_a_sidecar_joins_no_namesakes_and_speaks_for_a_true_pair(library, 
     assert await library.images() == [["1.JPG"], ["1.dng"], ["2.JPG", "2.dng"]]
     assert await library.found(tag="skiing") == await library.found(until="2015") == ["1.dng", "2.JPG"]
     assert await library.found(since="2023") == ["1.JPG"]
+
+
+async def test_a_time_in_utc_becomes_that_of_its_place(library):
+    place = {"latitude": 34.05, "longitude": -118.24}
+    files = {"winter.jpg": jpeg(1), "winter.jpg.json": takeout("winter.jpg", "2019-12-26T04:30:00", geoData=place)}
+    files |= {"PXL_20190704_043000123.jpg": jpeg(2), "copy.jpg": jpeg(2)}
+    files["copy.jpg.xmp"] = xmp(attributes='exif:GPSLatitude="34,3N" exif:GPSLongitude="118,14W"')
+    await library.scan(files)
+    assert "taken 2019-12-25T20:30:00-08:00" in (await library.look("winter.jpg")).text
+    assert "taken 2019-07-03T21:30:00-07:00" in (await library.look("copy.jpg")).text
+
+
+async def test_favourites_are_found_without_an_import(library):
+    await library.scan({"a.jpg": jpeg(1), "a.jpg.json": takeout("a.jpg", favorited=True), "b.jpg": jpeg(2)})
+    assert await library.found(tag="Favourites") == await library.found(tag="favorites") == ["a.jpg"]
+
+
+async def test_two_parts_of_three_do_not_go_to_one_vague_year(library):
+    dates = ["1975", "1975-06", "2019-05-01", "2019-05-20", "2019-08-01"]
+    await library.scan({f"{number}.jpg": jpeg(number, xmp=typed(date)) for number, date in enumerate(dates)})
+    await library.pibe.change({"do": "split", "cluster": "c0", "by": "date", "parts": 3})
+    assert set((await state(library.pibe)).albums()) == {"1975", "1–20 May 2019", "1 Aug 2019"}
+
+
+async def test_a_raw_that_is_parted_from_a_namesake_keeps_the_album_and_tags(library, monkeypatch):
+    files = {"a.dng": raw(1, "2015-02-03T10:00:00"), "a.jpg": jpeg(2, "2023-08-09T18:00:00"), "b.jpg": jpeg(3)}
+    with monkeypatch.context() as wrongly:
+        wrongly.setattr(identity, "at_one_time", lambda *_: True)
+        await library.scan(files)
+    joined, catalog = [f"i{library.id('a.jpg')}"], library.pibe.collection.catalog
+    await library.pibe.change({"do": "create", "name": "Kept", "images": joined})
+    await library.pibe.change({"do": "tag", "tag": "Print", "images": joined})
+    # As a scan does with a pair of the first release whose times differ.
+    catalog.files.save(catalog.files.at(str(library.folder / "a.dng"))._replace(due=0))
+    await library.scan({"new.jpg": jpeg(4)})
+    assert await library.found(in_album=True) == await library.found(tag="Print") == ["a.dng", "a.jpg"]
+    assert not catalog.scan_state.load().parted
+    assert "every digest hold" in (await library.pibe.verify(recompute=True)).text

@@ -16,11 +16,12 @@ from pibe_mcp.grouping.by_date import kind_of, occasions_among, vague_parts
 from pibe_mcp.grouping.circumstances import Circumstances
 from pibe_mcp.grouping.names import occasion_names
 from pibe_mcp.grouping.occasions import PAUSE
+from pibe_mcp.pictures.dates import YEAR
 from pibe_mcp.text import printable
 
 Parts = list[tuple[str, list[int]]]
 # What lies between two images in a row, from the last reason for a cut to the first.
-WITHIN_OCCASION, BETWEEN_OCCASIONS, BESIDE_TRIP, AFTER_VAGUE_DATE = range(4)
+WITHIN_OCCASION, WITHIN_VAGUE_YEAR, BETWEEN_OCCASIONS, BESIDE_TRIP, AFTER_VAGUE_DATE = range(5)
 
 
 def by_date(visible: Visible, images: list[int], parts: int | None) -> Parts:
@@ -28,7 +29,7 @@ def by_date(visible: Visible, images: list[int], parts: int | None) -> Parts:
     known, wanted = circumstances(visible), as_ids(images)
     found = [*vague_parts(known, wanted), *occasions_among(known, wanted, wanted)]
     dated = np.concatenate([wanted[:0], *found])
-    pauses, reasons = np.diff(known.moments(dated)), _reasons(known, found, trips_first=not parts)
+    pauses, reasons = np.diff(known.moments(dated)), _reasons(known, found, is_counted=bool(parts))
     if parts:
         possible = np.flatnonzero((reasons > WITHIN_OCCASION) | (pauses > 0))
     else:
@@ -45,14 +46,18 @@ def by_date(visible: Visible, images: list[int], parts: int | None) -> Parts:
     return [(name, run.tolist()) for name, run in zip(occasion_names(known, runs), runs, strict=True)]
 
 
-def _reasons(known: Circumstances, found: list[Ids], *, trips_first: bool) -> Ids:
+def _reasons(known: Circumstances, found: list[Ids], *, is_counted: bool) -> Ids:
+    """Where the user has counted the parts, neither a trip nor each vague date has a claim to one."""
     kinds = [kind_of(known, images) for images in found]
     reasons: list[int] = []
     for number, images in enumerate(found):
         reasons += [WITHIN_OCCASION] * (len(images) - 1)
-        if kinds[number] == "other":
+        if is_counted and kinds[number : number + 2] == ["other", "other"]:
+            is_one_year = known.iso(images[0])[:YEAR] == known.iso(found[number + 1][0])[:YEAR]
+            reasons.append(WITHIN_VAGUE_YEAR if is_one_year else BETWEEN_OCCASIONS)
+        elif kinds[number] == "other":
             reasons.append(AFTER_VAGUE_DATE)
-        elif trips_first and "trip" in kinds[number : number + 2]:
+        elif not is_counted and "trip" in kinds[number : number + 2]:
             reasons.append(BESIDE_TRIP)
         else:
             reasons.append(BETWEEN_OCCASIONS)
