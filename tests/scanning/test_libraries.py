@@ -377,4 +377,4 @@ async def test_a_raw_that_is_parted_from_a_namesake_keeps_the_album_and_tags(lib
     await library.scan({"new.jpg": jpeg(4)})
     assert await library.found(in_album=True) == await library.found(tag="Print") == ["a.dng", "a.jpg"]
     assert not catalog.scan_state.load().parted
-    assert "every digest hold" in (await library.pibe.verify(recompute=True)).text
+    assert (await library.pibe.verify(recompute=True)).facts["recomputed"]
