@@ -86,7 +86,7 @@ export const sideways = (sheet: string | undefined, from: Arguments, limit = sta
 export function travel(to: { at?: string | null; preview?: string }, replace = false) {
   const stays = state.route.view === "browse" && !isSideways();
   const place = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref, ...filters() };
-  go("browse", { ...place, at: null, preview: null, ...to }, replace);
+  go("browse", { ...place, photo: null, at: null, preview: null, ...to }, replace);
 }
 
 /** The cluster that going up leads to. */

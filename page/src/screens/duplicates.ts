@@ -27,6 +27,7 @@ const ROLES = {
   "second folder": "Second folder",
 };
 const SETTLING = "The extra files go on the list of removable files. No file is touched.";
+const IN_BULK = "An album that holds only an extra loses it if you remove that file. The details list any.";
 const DISMISSING = "Every file stays, and none will be listed as removable.";
 
 /** What the cards of a page share. */
@@ -144,7 +145,11 @@ function lead(found: DuplicatesFound, args: RouteArguments, mayRule: boolean) {
     found.unchecked && button("Compare more", () => amend({}), "plain"),
     mayRule &&
       open > 1 && [
-        button(`Settle all ${figure(open)}`, () => settle(`Keep the best of ${groups}`, { images }), "plain"),
+        button(
+          `Settle all ${figure(open)}`,
+          () => settle(`Keep the best of ${groups}`, { images }, [IN_BULK]),
+          "plain",
+        ),
         button("None are duplicates", () => dismiss(`Keep every file of ${groups}`, images), "plain"),
       ],
     mayRule && settled && button("List removable files", list, "plain"),

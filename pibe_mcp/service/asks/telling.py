@@ -1,7 +1,6 @@
 """Events and previews in words without refs, and what has become of a preview."""
 
 import asyncio
-from collections.abc import Collection
 from typing import Literal
 
 from pydantic import Field
@@ -9,12 +8,14 @@ from pydantic import Field
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log import writing
 from pibe_mcp.log.effects import Effects
-from pibe_mcp.log.events import BY_USERS
+from pibe_mcp.log.events import BY_USERS, Intent
+from pibe_mcp.log.settling import Dismiss, Settle
 from pibe_mcp.log.steps import BackStep, Return, ReturnPart
 from pibe_mcp.results.page import Deed, DeedsTold, PreviewState
 from pibe_mcp.service.arguments import Arguments, Ref
 from pibe_mcp.service.call import Call, preview_number
 from pibe_mcp.service.changing.wording import Tally
+from pibe_mcp.text import counted
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
@@ -45,7 +46,7 @@ async def _deed(call: Call, event: int) -> Deed:
     deed = Deed(event=f"e{event}", kind=header.kind, name=header.name, arrived=after[ROOT].count - before[ROOT].count)
     if header.kind in BY_USERS:
         intent = (await store.intents([event]))[event]
-        deed.tally = await asyncio.to_thread(_tally, before, after, intent.moved)
+        deed.tally = await asyncio.to_thread(_tally, before, after, intent)
         if any(isinstance(step, Return | ReturnPart) for step in intent.steps):
             deed.kind = "return"
         elif any(isinstance(step, BackStep) for step in intent.steps):
@@ -53,8 +54,14 @@ async def _deed(call: Call, event: int) -> Deed:
     return deed
 
 
-def _tally(before: Tree, after: Tree, moved: Collection[int]) -> str:
-    images, tally = as_ids(moved), Tally()
+def _tally(before: Tree, after: Tree, intent: Intent) -> str:
+    """Trees show that duplicates were ruled on, and only the steps tell how."""
+    match intent.steps:
+        case [Settle(ruled=groups)]:
+            return f"{counted(len(groups), 'group')} of duplicates settled"
+        case [Dismiss(ruled=groups)]:
+            return f"{counted(len(groups), 'group')} ruled not to be duplicates"
+    images, tally = as_ids(intent.moved), Tally()
     tally.add(Change.between(before, after, images[before.present(images) & after.present(images)].tolist()))
     return tally.words()
 
@@ -72,4 +79,4 @@ async def preview_state(call: Call, args: StateWanted) -> PreviewState:
     except writing.Stale:
         state = "stale"
     before, after = await collection.tree_at(proposal.intent.base), (await call.view_of(0, number)).tree
-    return PreviewState(state=state, tally=await asyncio.to_thread(_tally, before, after, proposal.intent.moved))
+    return PreviewState(state=state, tally=await asyncio.to_thread(_tally, before, after, proposal.intent))

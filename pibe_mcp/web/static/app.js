@@ -844,7 +844,7 @@ var sideways = (sheet2, from, limit = state.settings.reach) => descend(void 0, {
 function travel(to, replace = false) {
   const stays = state.route.view === "browse" && !isSideways();
   const place2 = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref, ...filters() };
-  go("browse", { ...place2, at: null, preview: null, ...to }, replace);
+  go("browse", { ...place2, photo: null, at: null, preview: null, ...to }, replace);
 }
 function above() {
   const isWithin = state.route.view !== "browse" || isSideways() || state.route.args.limit;
@@ -1719,19 +1719,20 @@ function offerExport(cluster) {
 }
 
 // src/photo_address.ts
-var openedHere = false;
+var openedOver;
 on("route", () => {
-  openedHere &&= Boolean(state.route.args.photo);
+  if (!state.route.args.photo) openedOver = void 0;
 });
 function openPhoto(photo) {
   const wasOpen = Boolean(state.route.args.photo);
   amend({ photo }, wasOpen);
-  openedHere ||= !wasOpen;
+  if (!wasOpen) openedOver = viewAddress(state.route);
 }
 function closePhoto() {
-  if (openedHere) host.step(-1);
+  const canGoBack = openedOver === viewAddress(state.route);
+  openedOver = void 0;
+  if (canGoBack) host.step(-1);
   else amend({ photo: null }, true);
-  openedHere = false;
 }
 
 // src/targets.ts
@@ -2118,6 +2119,7 @@ var ROLES = {
   "second folder": "Second folder"
 };
 var SETTLING = "The extra files go on the list of removable files. No file is touched.";
+var IN_BULK = "An album that holds only an extra loses it if you remove that file. The details list any.";
 var DISMISSING = "Every file stays, and none will be listed as removable.";
 var membersOf = ({ kind, images: images2, paths, roles }) => images2.map((ref, place2) => ({
   ...imageItem(ref),
@@ -2211,7 +2213,11 @@ function lead(found, args, mayRule) {
     h("p.quiet", {}, summaryOf(found, open3)),
     found.unchecked && button("Compare more", () => amend({}), "plain"),
     mayRule && open3 > 1 && [
-      button(`Settle all ${figure(open3)}`, () => settle(`Keep the best of ${groups}`, { images: images2 }), "plain"),
+      button(
+        `Settle all ${figure(open3)}`,
+        () => settle(`Keep the best of ${groups}`, { images: images2 }, [IN_BULK]),
+        "plain"
+      ),
       button("None are duplicates", () => dismiss(`Keep every file of ${groups}`, images2), "plain")
     ],
     mayRule && settled && button("List removable files", list, "plain"),
