@@ -99,6 +99,9 @@ async def everything_shown(pibe, tmp_path):
                 yield uri, str(error)
         asks = [("pictures", {"images": IMAGES, "side": side}) for side in (320, 800)]
         asks += [("outline", {"open": [f"c{n}" for n in range(9)], "at": at}) for at in ("e1", "e2")] + [("pulse", {})]
+        asks += [("story", {"image": image, "at": at}) for image in IMAGES for at in ("e1", "e2")]
+        asks += [("stretch", {}), ("files", {"images": IMAGES}), ("gather", {"runs": [[1, 999]]})]
+        asks += [("deeds", {"events": ["e1", "e2"]}), ("clusters", {"clusters": [f"c{n}" for n in range(9)]})]
         asks += [
             (tool.name, given) for tool in tools if not tool.writes for given in itertools.islice(calls_of(tool), 3)
         ]
