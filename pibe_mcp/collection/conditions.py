@@ -18,7 +18,7 @@ from pibe_mcp.collection.where import Where
 from pibe_mcp.errors import PibeError
 from pibe_mcp.places.matching import Choice, choices_for
 from pibe_mcp.places.sphere import in_space, km_between
-from pibe_mcp.text import folded, plain, quoted
+from pibe_mcp.text import folded, plain, printable, quoted
 from pibe_mcp.tree.annotations import images_among
 from pibe_mcp.tree.texts import CAPTION
 from pibe_mcp.tree.tree import Tree
@@ -142,18 +142,29 @@ def _having_words(wanted: str, *, ending: str) -> Callable[[str], bool]:
     return test
 
 
+def at_or_below(place: str) -> Callable[[str], bool]:
+    """A test of paths. A place is a full path, or one or more whole names in a row, as they are or as printed."""
+
+    def comparable(path: str) -> str:
+        names = folded(printable(path)).replace("\\", "/").strip("/")
+        return f"/{names}/" if names else "/"
+
+    if os.path.isabs(os.path.expanduser(place)):
+        start = comparable(resolved(place))
+        return lambda path: comparable(path).startswith(start)
+    wanted = comparable(place)
+    return lambda path: wanted in comparable(path)
+
+
 def _by_path(visible: Visible, images: Ids, folder: str, name: str) -> Ids:
-    """A folder is a whole name, several in a row, or a full path. Its subfolders count."""
-    absolute = os.path.isabs(os.path.expanduser(folder))
-    wanted = "/" + folded(resolved(folder) if absolute else folder).replace("\\", "/").strip("/") + "/"
+    is_inside = at_or_below(folder)
     glob = re.compile(fnmatch.translate(name))
     verdicts: dict[bytes, bool] = {}
 
     def matches(path: bytes) -> bool:
         directory, _, base = path.rpartition(os.sep.encode())
         if directory not in verdicts:
-            text = "/" + folded(os.fsdecode(directory)).replace("\\", "/").strip("/") + "/"
-            verdicts[directory] = wanted == "//" or (text.startswith(wanted) if absolute else wanted in text)
+            verdicts[directory] = is_inside(os.fsdecode(directory))
         if not verdicts[directory] or not name:
             return verdicts[directory]
         return name in (text := folded(os.fsdecode(base))) or bool(glob.match(text))

@@ -11,28 +11,26 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from PIL import Image
-from PIL.ExifTags import GPS, IFD, Base
+from PIL.ExifTags import IFD, Base
+from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 
 from pibe_mcp.arrays import Floats32
+from pibe_mcp.pictures.comparing import fields
 from pibe_mcp.pictures.comparing.descent import Stored
+from pibe_mcp.pictures.comparing.fields import CAMERA, TIME, Fields
 from pibe_mcp.pictures.comparing.outcome import Source
 from pibe_mcp.pictures.decode import decode
 from pibe_mcp.pictures.decode.exif import Exif
 
 # A larger picture is compared at a reduced size, and its pixels are not asked which copy came first.
 MOST_PIXELS = 36_000_000
-TIME, CAMERA, PLACE, NOTES = "a capture time", "a camera's name", "a place", "the camera's own notes"
 PROFILE = "a colour profile"
 _OPENED_BY_PILLOW = ("JPEG", "PNG", "WebP", "GIF", "TIFF", "BMP", "AVIF")
 _STILLS = (*_OPENED_BY_PILLOW, "HEIC", "JPEG XL")
 _RAW_SIDE = 1_024
 _PHOTOSHOP_LAYERS = 37724  # the TIFF tag ImageSourceData
-# What programs write about themselves and about the encoding.
-_TECHNICAL_TEXT = re.compile(
-    r"(date|exif|icc|jpeg|png|tiff|xml):|raw profile type|(software|creation time)$", re.IGNORECASE
-)
-_ENCODERS = (b"CREATOR: ", b"Lavc", b"Optimized by ", b"Created with ")
+_LOSSLESS = ("PNG", "TIFF", "BMP")
 _VIDEO = re.compile(rb"\0\0\0[\x10-\x40]ftyp(?:mp4[12]|isom|iso[2-6]|qt  )")
 
 
@@ -43,11 +41,13 @@ class Picture:
     image: Image.Image
     steps: Floats32 | None
     exif: Exif
-    # What the file holds beside its pixels: each thing's name for the user, and a value that tells it from others.
-    holds: dict[str, object]
+    # What the file holds beside its pixels.
+    holds: Fields
     frames: int = 1
     # Cameras write EXIF first. Programs that save a JPEG again put a header before it, or add Adobe's.
     starts_with_exif: bool = False
+    # Whether saving it can have cost nothing. A palette, and a JPEG inside a TIFF, may have.
+    is_lossless: bool = False
 
     @property
     def is_plain(self) -> bool:
@@ -88,7 +88,11 @@ class Picture:
     def frame_marks(self) -> list[bytes]:
         """What tells apart the frames that a camera takes in one second. Each is empty if the file lacks it."""
         photo = self.exif.main.child(IFD.Exif)
-        return [photo.data(tag) for tag in (Base.SubsecTimeOriginal, Base.ImageUniqueID, Base.MakerNote)]
+        return [photo.data(tag) for tag in (Base.SubsecTimeOriginal, Base.ImageUniqueID)]
+
+    @property
+    def maker_notes(self) -> bytes:
+        return self.exif.main.child(IFD.Exif).data(Base.MakerNote)
 
 
 def is_as_scanned(source: Source) -> bool:
@@ -105,59 +109,55 @@ def as_displayed(source: Source) -> Image.Image:
 @lru_cache(3)
 def read(source: Source) -> Picture:
     """Raises Unreadable."""
-    exif = Exif.of_block(None)
+    exif, holds = Exif.of_block(None), Fields()
     # Each reader has exceptions of its own, and `decode` reads files that these refuse. Those may hold anything.
     with suppress(Exception):
         if source.format in _OPENED_BY_PILLOW:
             with JpegImageFile(source.path) if source.format == "JPEG" else Image.open(source.path) as file:
                 return _opened(source, file)
         if source.format == "HEIC":
-            exif = Exif.of_block(_heic_exif(source.path))
-    holds = _in_exif(exif) | {f"whatever else its {source.format} file may hold": source.content}
-    return Picture(source, as_displayed(source), None, exif, holds)
+            import pillow_heif
+
+            info = pillow_heif.open_heif(source.path).info
+            exif, holds = Exif.of_block(info["exif"]), fields.of_blocks(info["exif"], info.get("xmp"))
+    return Picture(source, as_displayed(source), None, exif, holds | _unknown(source))
 
 
-def _heic_exif(path: str) -> bytes | None:
-    import pillow_heif
-
-    block: bytes | None = pillow_heif.open_heif(path).info["exif"]
-    return block
+def _unknown(source: Source) -> Fields:
+    return {f"whatever else its {source.format} file may hold": frozenset([source.content])}
 
 
-def _opened(source: Source, file: Image.Image) -> Picture:
+def _opened(source: Source, file: ImageFile) -> Picture:
     image, steps = None, None
     if isinstance(file, JpegImageFile) and file.mode != "CMYK" and source.pixels <= MOST_PIXELS:
         # Some phones leave out the end marker, which only `decode` supplies.
         with suppress(OSError):
             image, steps = file.convert("RGB"), np.array(file.quantization[file.layer[0][3]], np.float32).reshape(8, 8)
-    exif = Exif.of_block(file.info.get("exif"))
-    holds = _in_exif(exif) | {name: value for name, value in _in_container(source, file).items() if value}
+    try:
+        holds = fields.of_file(file)
+    except Exception:
+        holds = _unknown(source)
+        # The EXIF may be sound where another block is not, and it tells frames apart.
+        with suppress(Exception):
+            holds |= fields.of_blocks(file.info.get("exif"), None)
+    holds |= {name: frozenset([value]) for name, value in _in_container(source, file).items() if value}
     segments = [name for name, _ in getattr(file, "applist", ())]
-    exif_first = segments[:1] == ["APP1"] and "adobe" not in file.info
-    return Picture(source, image or as_displayed(source), steps, exif, holds, getattr(file, "n_frames", 1), exif_first)
-
-
-def _in_exif(exif: Exif) -> dict[str, object]:
-    main, photo, gps = exif.main, exif.main.child(IFD.Exif), exif.main.child(IFD.GPSInfo)
-    # A comment starts with the name of its encoding.
-    notes = main.text(Base.Artist), main.text(Base.Copyright), photo.data(Base.UserComment)[8:].decode("latin-1")
-    found = {
-        TIME: photo.text(Base.DateTimeOriginal).strip(),
-        CAMERA: main.text(Base.Model).strip(),
-        PLACE: [round(part, 2) for tag in (GPS.GPSLatitude, GPS.GPSLongitude) for part in gps.numbers(tag) if part > 0],
-        NOTES: Base.MakerNote in photo,
-        "an author or a comment": [text for note in notes if (text := note.strip("\0 "))],
-    }
-    return {name: value for name, value in found.items() if value}
+    return Picture(
+        source,
+        image or as_displayed(source),
+        steps,
+        Exif.of_block(file.info.get("exif")),
+        holds,
+        getattr(file, "n_frames", 1),
+        starts_with_exif=segments[:1] == ["APP1"] and "adobe" not in file.info,
+        is_lossless=source.format in _LOSSLESS and file.mode != "P" and "jpeg" not in str(file.info.get("compression")),
+    )
 
 
 def _in_container(source: Source, file: Image.Image) -> dict[str, object]:
-    comment, profile = file.info.get("comment"), file.info.get("icc_profile") or b""
-    texts = getattr(file, "text", {})
+    profile = file.info.get("icc_profile") or b""
     is_srgb = b"sRGB" in profile or "sRGB".encode("utf-16-be") in profile
     return {
-        "a comment": isinstance(comment, bytes) and not comment.startswith(_ENCODERS) and comment,
-        "text": {key: text for key, text in texts.items() if not _TECHNICAL_TEXT.match(key)},
         PROFILE: bool(profile) and not is_srgb,
         "transparency": file.has_transparency_data and _is_see_through(file),
         "more than 8 bits a colour": _is_deep(file),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageOps, ImageStat
 from PIL.ExifTags import Base
 
-from pibe_mcp.pictures.comparing import descent, files
+from pibe_mcp.pictures.comparing import descent, fields, files
 from pibe_mcp.pictures.comparing.files import Picture
 from pibe_mcp.pictures.comparing.likeness import SMALLEST_SIDE, likeness
 from pibe_mcp.pictures.comparing.outcome import SKETCH, Likeness, Source, Verdict
@@ -20,12 +20,7 @@ Turn = Image.Transpose | None
 WORKING_PIXELS = 4_500_000
 _TURNS: tuple[Turn, ...] = (None, *Image.Transpose)
 _SIDEWAYS = {Image.Transpose[name] for name in ("ROTATE_90", "ROTATE_270", "TRANSPOSE", "TRANSVERSE")}
-_LOSSLESS = ("PNG", "TIFF", "BMP")
-_RECORDED_SIZE = "has the size that its camera recorded"
-_METADATA = "has the most of its camera's metadata"
-_CAMERAS_FILE = "is the file that the camera wrote"
 _BYTES = "largest file"
-_BY_THE_CAMERA = (_RECORDED_SIZE, _METADATA, _CAMERAS_FILE)
 
 
 def compare(pair: tuple[Source, Source]) -> Verdict | None:
@@ -51,7 +46,7 @@ def _verdict(a: Picture, b: Picture) -> Verdict:
     # Only first frames are seen, and the others may say anything.
     if max(a.frames, b.frames) > 1 or min(*a.image.size, *b.image.size) < SMALLEST_SIDE:
         return Verdict("different")
-    identical = a.image.size == b.image.size and a.digest == b.digest
+    identical = (a.source.pixels, a.image.size) == (b.source.pixels, b.image.size) and a.digest == b.digest
     turn = None if identical else _turn(a.image, b.image)
     alike: Likeness = "copy" if identical else _likeness(a, b, turn)
     if not (a.is_plain and b.is_plain):
@@ -65,7 +60,8 @@ def _verdict(a: Picture, b: Picture) -> Verdict:
         return Verdict("different")
     if alike == "copy":
         return _of_copies(a, b, turn, _more_detailed(a, b, turn) if parent is None else parent, identical=False)
-    marked_alike = any(a.frame_marks) and a.frame_marks == b.frame_marks
+    marks = [*a.frame_marks, a.maker_notes]
+    marked_alike = any(marks) and marks == [*b.frame_marks, b.maker_notes]
     retouched = a.exposure is not None and a.exposure == b.exposure and (parent is not None or marked_alike)
     if alike == "different" and not retouched:
         return Verdict("different")
@@ -78,19 +74,38 @@ def _of_copies(a: Picture, b: Picture, turn: Turn, parent: int | None, *, identi
     best, reason = _original(a, b, parent)
     first, second = (b, a) if best else (a, b)
     more_pixels = second.source.pixels > first.source.pixels
-    by_the_camera = parent is None and (reason == _RECORDED_SIZE or (reason in _BY_THE_CAMERA and not more_pixels))
+    is_lesser = (identical or _is_marked_as_lesser(second, first)) if parent is None else parent == best
     # A copy that only lost its orientation was not turned on purpose.
     if _look_turned(a, b, turn) and (turn is not None or Base.Orientation in second.exif.main):
         doubt = "it is turned or mirrored"
-    elif identical or (best is not None and parent == best) or by_the_camera:
+    elif is_lesser:
         doubt = ""
     else:
         doubt = "it has more pixels than the best" if more_pixels else "it may be as good as the best"
     return Verdict("copy", best, reason, doubt, (_only_in(a, b), _only_in(b, a)))
 
 
+def _is_marked_as_lesser(copy: Picture, best: Picture) -> bool:
+    """Where the pixels don't tell: whether it can't be the camera's file, and the best has at least its quality.
+
+    That the best has more metadata shows neither, since anyone can add a place or a date to a poor copy.
+    """
+    is_stripped = best.exposure is not None and copy.holds.keys().isdisjoint([fields.CAMERA, fields.TIME])
+    if copy.source.pixels < best.source.pixels:
+        return (is_stripped or _has_recorded_size(best, copy)) and copy.source.size < best.source.size
+    if copy.source.pixels > best.source.pixels or copy.steps is None or best.steps is None:
+        return False
+    return is_stripped and bool(best.steps.mean() <= copy.steps.mean())
+
+
+def _has_recorded_size(one: Picture, other: Picture) -> bool:
+    """Whether it has the size that the other's EXIF records, and the other has not."""
+    size, other_size = (sorted([each.source.width, each.source.height]) for each in (one, other))
+    return size == other.recorded_size and size != other_size
+
+
 def _only_in(one: Picture, other: Picture) -> tuple[str, ...]:
-    return tuple(name for name, value in one.holds.items() if other.holds.get(name) != value)
+    return tuple(name for name, facts in one.holds.items() if not facts <= other.holds.get(name, frozenset()))
 
 
 def _look_turned(a: Picture, b: Picture, turn: Turn) -> bool:
@@ -161,6 +176,10 @@ def _are_two_exposures(a: Picture, b: Picture, alike: Likeness) -> bool:
     marks = zip(a.frame_marks, b.frame_marks, strict=True)
     if a.exposure != b.exposure or any(one and other and one != other for one, other in marks):
         return True
+    # Programs that edit metadata rewrite the maker notes, so those only count between files of one make-up.
+    first, second = ((each.source.format, each.source.pixels, each.starts_with_exif) for each in (a, b))
+    if first == second and a.maker_notes and b.maker_notes and a.maker_notes != b.maker_notes:
+        return True
     if alike != "copy" or a.image.size != b.image.size or a.steps is None or b.steps is None:
         return False
     # Saving again with the same steps leaves nearly every value as it was.
@@ -170,11 +189,14 @@ def _are_two_exposures(a: Picture, b: Picture, alike: Likeness) -> bool:
 
 def _more_detailed(a: Picture, b: Picture, turn: Turn) -> int | None:
     greys = a.stored.grey, _turned(b.stored.grey, turn)
-    for place, (one, other) in enumerate([(a.source, b.source), (b.source, a.source)]):
-        large, small = greys[place], greys[1 - place]
+    for place, (picture, other_picture) in enumerate([(a, b), (b, a)]):
+        one, other, large, small = picture.source, other_picture.source, greys[place], greys[1 - place]
+        # A very large picture is read at a reduced size, at which its smaller copy may show more.
+        if one.pixels < other.pixels:
+            continue
         if large.size == small.size:
             # Noise passes for detail, so the formats have to tell.
-            if one.format in _LOSSLESS and other.format not in _LOSSLESS:
+            if picture.is_lossless and not other_picture.is_lossless:
                 return place
         elif large.width >= small.width and large.height >= small.height and one.format != "GIF":
             # More detail takes more bytes. Without them, what looks like detail is the noise of compression.
@@ -185,17 +207,17 @@ def _more_detailed(a: Picture, b: Picture, turn: Turn) -> int | None:
 def _original(a: Picture, b: Picture, parent: int | None) -> tuple[int | None, str]:
     """The place of the better, and the first merit that makes it so."""
 
-    def merits(one: Picture, other: Picture, is_parent: bool) -> dict[str, int]:
-        size, other_size = (sorted([each.source.width, each.source.height]) for each in (one, other))
+    def merits(one: Picture, other: Picture, place: int) -> dict[str, int]:
+        is_cameras_heic = one.source.format == "HEIC" and parent != 1 - place
         return {
-            _RECORDED_SIZE: size == other.recorded_size and size != other_size,
-            _METADATA: sum(name in one.holds for name in (files.TIME, files.CAMERA, files.PLACE, files.NOTES)),
-            _CAMERAS_FILE: one.exposure is not None and (one.starts_with_exif or one.source.format == "HEIC"),
-            "the others were made from it": is_parent and one.source.pixels <= other.source.pixels,
+            "has the size that its camera recorded": _has_recorded_size(one, other),
+            "has the most of its camera's metadata": len(one.holds.keys() & {fields.TIME, fields.CAMERA, fields.NOTES}),
+            "is the file that the camera wrote": one.exposure is not None and (one.starts_with_exif or is_cameras_heic),
+            "the others were made from it": parent == place and one.source.pixels <= other.source.pixels,
             "most pixels": one.source.pixels,
             "holds the most beside its pixels": len(one.holds),
             _BYTES: one.source.size,
         }
 
-    first, second = merits(a, b, parent == 0), merits(b, a, parent == 1)
+    first, second = merits(a, b, 0), merits(b, a, 1)
     return next(((int(second[why] > first[why]), why) for why in first if first[why] != second[why]), (None, ""))

@@ -13,6 +13,7 @@ import numpy as np
 
 from pibe_mcp.arrays import Ids
 from pibe_mcp.collection.collection import Collection
+from pibe_mcp.collection.conditions import at_or_below
 from pibe_mcp.collection.folder import EXPORTS, inside, resolved, spelled_inside
 from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange import copies, gallery, table_out
@@ -28,7 +29,6 @@ from pibe_mcp.service.exchanging.items import Selection, items_of, pictures, wit
 from pibe_mcp.service.exchanging.log_export import write_history
 from pibe_mcp.service.exchanging.stopping import Reporting, in_thread
 from pibe_mcp.service.refs import Refs
-from pibe_mcp.service.viewing.lookalikes.leaks import at_or_below
 from pibe_mcp.service.viewing.ordering import as_given
 from pibe_mcp.service.where import matching
 from pibe_mcp.text import printable, quoted

@@ -71,8 +71,8 @@ class _Listing:
         self._images = [image for image in ruled_on if tree.holds(image, cluster)]
         keepers = {ruling.keeper for ruling in self._lesser.values() if tree.holds(ruling.keeper)}
         visible, known = collection.visible, sorted({*self._images, *keepers})
-        self._copies, self._photos = exact.copies_of(visible, known), photos_of(visible, known)
         self._beside = Beside(visible, known)
+        self._copies, self._photos = exact.copies_of(visible, known, self._beside), photos_of(visible, known)
         self._faults: dict[str, str] = {}
         self.files: dict[str, Removable] = {}
         self.left_out: list[tuple[str, str]] = []
@@ -100,7 +100,7 @@ class _Listing:
         elif keeper is None or content_mark(keeper.source.content) != ruling.mark:
             reason = NO_KEEPER
         elif any(copy.raw for copy in copies):
-            reason = "it has a RAW"
+            reason = exact.HAS_A_RAW
         elif any(
             len(group.members) > 1 and group.decision(self.tree) != "settled" for group, _ in self._exact_groups(image)
         ):
@@ -139,7 +139,7 @@ class _Listing:
         try:
             if copy.identity == stays.identity or os.path.samefile(path, stays.file.path):
                 return
-            reason = copy.kept or self._fault_of(copy)
+            reason = exact.why_kept(copy, stays) or self._fault_of(copy)
             # A large video's hash is of a sample, so only the two files can show that they are equal.
             if not reason and is_sampled(copy.file.hash) and not self.sources.are_equal(path, stays.file.path):
                 reason = DIFFERS

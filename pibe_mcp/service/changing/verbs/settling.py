@@ -3,6 +3,7 @@
 import asyncio
 from typing import ClassVar
 
+from pibe_mcp.collection.conditions import at_or_below
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import settling
 from pibe_mcp.service.call import number_of
@@ -13,7 +14,6 @@ from pibe_mcp.service.refs import sheet_and_group
 from pibe_mcp.service.showing import recall
 from pibe_mcp.service.viewing.lookalikes.finding import find, keeping, open_comparisons
 from pibe_mcp.service.viewing.lookalikes.groups import Group, Member
-from pibe_mcp.service.viewing.lookalikes.leaks import at_or_below
 from pibe_mcp.text import counted, listed, quoted
 
 SHOW = "`duplicates` shows the groups."

@@ -11,8 +11,10 @@ from itertools import takewhile
 from pibe_mcp.arrays import Images
 from pibe_mcp.catalog.companions import all_companions
 from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.exchange.yolo_in import label_paths
 from pibe_mcp.pictures.hashes import are_equal
 from pibe_mcp.pictures.names import PICTURE_NAME, RAW_NAME, key_of, stem_of
+from pibe_mcp.service.viewing.lookalikes.whereabouts import Finder, Whereabouts
 
 
 class Beside:
@@ -21,18 +23,28 @@ class Beside:
     def __init__(self, visible: Visible, images: Images) -> None:
         self._matched = all_companions(visible, images)
         self._folders: dict[str, list[tuple[str, str]]] = {}
+        self._finder = Finder()
+
+    def whereabouts(self, path: str) -> Whereabouts:
+        return self._finder.of(path, self._matched.get(path, []))
+
+    def has_a_picture(self, video: str) -> bool:
+        return any(map(PICTURE_NAME.search, self._namesakes(video)))
 
     def companions(self, path: str) -> set[str]:
-        folder, name = os.path.split(path)
-        namesakes = (other for other in self._starting(folder, f"{stem_of(key_of(name))}.") if other != name)
-        own = (other for other in namesakes if RAW_NAME.search(other) or not PICTURE_NAME.search(other))
-        found = {*self._matched.get(path, ()), *(os.path.join(folder, other) for other in own)}
+        own = (other for other in self._namesakes(path) if RAW_NAME.search(other) or not PICTURE_NAME.search(other))
+        found = {*self._matched.get(path, ()), *own, *label_paths(path)}
         return set(filter(os.path.isfile, found))
 
     def has_more(self, path: str, keeper: str) -> bool:
         """Whether a companion of one file has no equal, byte for byte, among those of another."""
         theirs = self.companions(keeper)
         return any(not any(are_equal(own, other) for other in theirs) for own in self.companions(path) - {keeper})
+
+    def _namesakes(self, path: str) -> list[str]:
+        folder, name = os.path.split(path)
+        names = self._starting(folder, f"{stem_of(key_of(name))}.")
+        return [os.path.join(folder, other) for other in names if other != name]
 
     def _starting(self, folder: str, start: str) -> Iterator[str]:
         if folder not in self._folders:

@@ -2,17 +2,22 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.exchange.manifest import Original
-from pibe_mcp.pictures.names import key_of, stem_of
+from pibe_mcp.pictures.names import VIDEO_NAME, key_of, stem_of
+from pibe_mcp.service.viewing.lookalikes import whereabouts
 from pibe_mcp.service.viewing.lookalikes.beside import Beside
 from pibe_mcp.service.viewing.lookalikes.groups import Group, Member, file_mark, first_merit
+from pibe_mcp.service.viewing.lookalikes.whereabouts import Whereabouts
 
 BESIDE_ITS_JPEG = "it is a RAW beside its JPEG"
+BESIDE_ITS_PICTURE = "it is a video beside a picture of its name, and may be its moving part"
+HAS_A_RAW = "it has a RAW"
 LINKED = "it has several names, which are hard links, so removing one frees nothing"
 
 
@@ -23,17 +28,43 @@ class Copy(NamedTuple):
     identity: object
     # Why it must stay, whatever other copies there are.
     kept: str
+    whereabouts: Whereabouts
+    # The capture time inside its picture.
+    shot: str | None
 
 
-def copies_of(visible: Visible, images: Sequence[int]) -> dict[int, list[Copy]]:
+def copies_of(visible: Visible, images: Sequence[int], beside: Beside) -> dict[int, list[Copy]]:
     """The files of each image, with what the disk says of them now."""
     files: dict[int, list[tuple[bool, Original]]] = defaultdict(list)
     for image, raw, path, content, size, mtime in visible.originals(images):
         files[image].append((bool(raw), Original(os.fsdecode(path), content, size, mtime)))
-    return {image: list(_copies(its_files)) for image, its_files in files.items()}
+    shots = {image: record.metadata.shot for image, record in visible.records_without_files(list(files)).items()}
+    return {image: list(_copies(its_files, shots.get(image), beside)) for image, its_files in files.items()}
 
 
-def _copies(files: list[tuple[bool, Original]]) -> Iterator[Copy]:
+def why_kept(copy: Copy, keeper: Copy) -> str:
+    """What speaks against removing a file in favour of another, apart from their bytes and their companions."""
+    return copy.kept or whereabouts.why_kept(copy.whereabouts, keeper.whereabouts, keeper.shot)
+
+
+def with_reasons(group: Group, copies: Mapping[int, list[Copy]]) -> Group:
+    """The group without the extras that their files' names and folders, or a RAW, speak for."""
+    best, *others = group.members
+    keeper = next((copy for copy in copies.get(best.image, ()) if copy.file.path == best.path), None)
+    if keeper is None or group.kind not in ("exact", "resized"):
+        return group
+    by_path = {copy.file.path: copy for image in group.images for copy in copies.get(image, ())}
+
+    def reason(member: Member) -> str:
+        if group.kind == "exact":
+            return why_kept(by_path[member.path], keeper) if member.path in by_path else member.kept
+        reasons = [HAS_A_RAW if copy.raw else why_kept(copy, keeper) for copy in copies.get(member.image, ())]
+        return next(filter(None, [member.kept, *reasons]), "")
+
+    return replace(group, members=[best, *(member._replace(kept=reason(member)) for member in others)])
+
+
+def _copies(files: list[tuple[bool, Original]], shot: str | None, beside: Beside) -> Iterator[Copy]:
     twins = _beside_a_jpeg(files)
     for raw, file in files:
         identity: object = file.path
@@ -45,9 +76,11 @@ def _copies(files: list[tuple[bool, Original]]) -> Iterator[Copy]:
                 identity = status.st_dev, status.st_ino
             if status.st_nlink > 1:
                 kept = LINKED
+            if VIDEO_NAME.search(file.path) and beside.has_a_picture(file.path):
+                kept = BESIDE_ITS_PICTURE
         if file.path in twins:
             kept = BESIDE_ITS_JPEG
-        yield Copy(file, raw, identity, kept)
+        yield Copy(file, raw, identity, kept, beside.whereabouts(file.path), shot)
 
 
 def _beside_a_jpeg(files: list[tuple[bool, Original]]) -> set[str]:
@@ -78,9 +111,12 @@ def _merits(copy: Copy, beside: Beside) -> dict[str, int]:
     path, companions = copy.file.path, 0
     with suppress(OSError):
         companions = len(beside.companions(path))
+    where = copy.whereabouts
     return {
-        "it lies beside its JPEG": copy.kept == BESIDE_ITS_JPEG,
+        "it is in no trash or temporary folder": -len(where.dooms),
+        "it lies beside its picture": copy.kept in (BESIDE_ITS_JPEG, BESIDE_ITS_PICTURE),
         "it has the most sidecars and companions": companions,
+        "its name and its folder say the most": len(where.facts) + (where.date is not None and not copy.shot),
         "it has hard links": copy.kept == LINKED,
         "it has the plainest name": -len(os.path.basename(path)),
         "it is the oldest": -copy.file.mtime,

@@ -1,5 +1,6 @@
 """Sorting pictures that look the same at a glance into copies, edits and strangers, by their pixels."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -9,9 +10,11 @@ from typing import NamedTuple
 from pibe_mcp.catalog.comparisons import Comparisons
 from pibe_mcp.catalog.records import Record
 from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.pictures import dates
 from pibe_mcp.pictures.comparing.outcome import Source, Verdict
 from pibe_mcp.pictures.metadata import Metadata
 from pibe_mcp.service.viewing.lookalikes.groups import Group, Member, content_mark
+from pibe_mcp.service.viewing.lookalikes.whereabouts import is_known
 from pibe_mcp.text import listed
 
 # Up to this many are simply compared with each other. More are sketched first, to find each one's nearest.
@@ -20,6 +23,8 @@ _FEW = 3
 _SOME = 24
 # The sketches of this many take 150 MB. A larger family is sorted in parts, and copies in two parts are not found.
 MOST_AT_ONCE = 1_000
+# In degrees: about a metre, which covers the rounding of one place in different formats.
+_SAME_PLACE = 1e-5
 
 
 class Photo(NamedTuple):
@@ -62,15 +67,35 @@ def why_kept(comparisons: Comparisons, keeper: Photo, other: Photo, *, named: bo
 
 def _only_in(one: Metadata, other: Metadata) -> list[str]:
     lacking = {
-        # A copy's date may be only that of its name. The files' own times are compared with their pixels.
-        "a capture time": one.taken and not other.taken,
-        "a place": one.latitude is not None and other.latitude is None,
+        "a capture time": not _has_date_of(other, one),
+        "a time zone": one.offset and one.offset != other.offset and not _is_of_a_saving(one),
+        "a place": not _has_place_of(other, one),
         "a caption": one.caption and one.caption != other.caption,
         "a rating": (one.rating and one.rating != other.rating) or (one.favourite and not other.favourite),
-        "keywords": set(one.keywords) - set(other.keywords),
+        "keywords": {*one.keywords, *one.hierarchy} - {*other.keywords, *other.hierarchy},
+        "an export's album": set(one.albums) - set(other.albums),
         "people's names": set(one.people) - set(other.people),
     }
     return [name for name, lacks in lacking.items() if lacks]
+
+
+def _is_of_a_saving(metadata: Metadata) -> bool:
+    """Whether its date may be only the day on which a copy was sent or saved."""
+    return metadata.dated_by in (dates.Source.NAME, dates.Source.MODIFIED)
+
+
+def _has_date_of(keeper: Metadata, copy: Metadata) -> bool:
+    return not copy.taken or is_known(
+        copy.taken, keeper.taken, captured=keeper.taken if _is_of_a_saving(copy) else None
+    )
+
+
+def _has_place_of(keeper: Metadata, copy: Metadata) -> bool:
+    if copy.latitude is None or copy.longitude is None:
+        return True
+    if keeper.latitude is None or keeper.longitude is None:
+        return False
+    return math.dist((copy.latitude, copy.longitude), (keeper.latitude, keeper.longitude)) <= _SAME_PLACE
 
 
 @dataclass

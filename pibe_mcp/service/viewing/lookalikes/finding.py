@@ -20,6 +20,7 @@ from pibe_mcp.pictures.pool import usable_cores
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.viewing.lookalikes import exact
 from pibe_mcp.service.viewing.lookalikes.beside import Beside
+from pibe_mcp.service.viewing.lookalikes.exact import Copy
 from pibe_mcp.service.viewing.lookalikes.families import (
     Sorted,
     photos_of,
@@ -57,6 +58,8 @@ class _Survey:
 
     state: object
     exact: list[Group]
+    # The files of the images that are in groups of copies.
+    files: dict[int, list[Copy]]
     candidates: near_duplicates.Candidates
     # By the place of a family, or after those of a moment.
     outcomes: dict[int, Sorted] = field(default_factory=dict)
@@ -92,8 +95,15 @@ def _find(call: Call, tree: Tree, among: Set[int] | None, deadline: float, stopp
         copies = [as_ruled(group) for outcome in outcomes for group in outcome.copies]
         others = versions_and_bursts(collection.visible, outcomes, [b for b in bursts if unchecked.isdisjoint(b)])
         groups = _by_their_best_files([*map(as_ruled, survey.exact), *copies, *map(as_ruled, others)])
+    unseen = {image for group in copies for image in group.images if image not in survey.files}
+    survey.files.update(_files_of(collection, sorted(unseen)))
+    groups = [exact.with_reasons(group, survey.files) for group in groups if concerns(group.images)]
     unread = {image for outcome in outcomes for image in outcome.unread}
-    return Found([group for group in groups if concerns(group.images)], len(unchecked), len(unread))
+    return Found(groups, len(unchecked), len(unread))
+
+
+def _files_of(collection: Collection, images: list[int]) -> dict[int, list[Copy]]:
+    return exact.copies_of(collection.visible, images, Beside(collection.visible, images))
 
 
 def _by_their_best_files(groups: list[Group]) -> list[Group]:
@@ -114,10 +124,13 @@ def _survey(collection: Collection, tree: Tree) -> _Survey:
     if known and known.state == state:
         return known
     images, roots = tree.members(ROOT).tolist(), collection.settings.roots
-    copies = exact.copies_of(visible, sorted({image for image, _, _ in visible.copies(images)}))
-    beside = Beside(visible, list(copies))
+    copied = sorted({image for image, _, _ in visible.copies(images)})
+    beside = Beside(visible, copied)
+    copies = exact.copies_of(visible, copied, beside)
     groups = [group for image, files in copies.items() for group in exact.groups_of(image, files, roots, beside)]
-    survey = _Survey(state, [group for group in groups if len(group.members) > 1], _candidates(collection, images))
+    survey = _Survey(
+        state, [group for group in groups if len(group.members) > 1], copies, _candidates(collection, images)
+    )
     memo["duplicates"] = survey
     return survey
 
@@ -167,12 +180,16 @@ def _as_ruled(collection: Collection, comparisons: Comparisons, tree: Tree, grou
     """The one that the user picked leads a group, also after a new copy has come."""
     for ruling in group.rulings(tree):
         if ruling and ruling.named and (keeper := group.keeper_by(ruling)):
-            return keeping(collection, comparisons, group, keeper)
+            return _led_by(collection, comparisons, group, keeper)
     return group
 
 
 def keeping(collection: Collection, comparisons: Comparisons, group: Group, keeper: Member) -> Group:
     """The group with the keeper that the user picked."""
+    return exact.with_reasons(_led_by(collection, comparisons, group, keeper), _files_of(collection, group.images))
+
+
+def _led_by(collection: Collection, comparisons: Comparisons, group: Group, keeper: Member) -> Group:
     group = group.led_by(keeper)
     if group.kind != "resized":
         return group

@@ -3,18 +3,18 @@
 import asyncio
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from pibe_mcp.catalog.visible import Visible
-from pibe_mcp.collection.folder import resolved
+from pibe_mcp.collection.conditions import at_or_below
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.viewing.lookalikes.finding import Found, find
 from pibe_mcp.service.viewing.lookalikes.groups import Group, Member
-from pibe_mcp.text import folded, printable, quoted
+from pibe_mcp.text import quoted
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -28,19 +28,6 @@ class Leaks(NamedTuple):
     found: Found
     # For each such file, which folder it is in: 0 or 1.
     sides: dict[str, int]
-
-
-def at_or_below(place: str) -> Callable[[str], bool]:
-    """A test of paths. As in a filter, a place is a full path, or one or more whole names in a row."""
-
-    def comparable(path: str) -> str:
-        return "/" + folded(printable(path)).replace("\\", "/").strip("/") + "/"
-
-    if os.path.isabs(os.path.expanduser(place)):
-        start = comparable(resolved(place)).replace("//", "/")
-        return lambda path: comparable(path).startswith(start)
-    names = comparable(place)
-    return lambda path: names in comparable(path)
 
 
 async def between(call: Call, tree: Tree, folders: Sequence[str], within: Set[int] | None) -> Leaks:

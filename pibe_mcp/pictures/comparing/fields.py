@@ -1,0 +1,153 @@
+"""Every field of a file's embedded metadata, known to PIBE or not, less those that saving a picture writes anew.
+
+What is listed here is what may be lost. So a field that nobody thought of keeps its file.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from numbers import Real
+from xml.etree.ElementTree import Element
+
+from defusedxml.ElementTree import fromstring
+from PIL import Image
+from PIL.ExifTags import GPS, IFD, Base
+from PIL.ImageFile import ImageFile
+from PIL.IptcImagePlugin import getiptcinfo
+
+from pibe_mcp.pictures.xmp import NAMESPACES
+
+# By a name for the user, the facts of that kind. No name is taken from a file, since a cache keeps them.
+Fields = dict[str, frozenset[object]]
+Facts = Iterator[tuple[str, object]]
+
+TIME, CAMERA, PLACE, NOTES = "a capture time", "a camera's name", "a place", "the camera's own notes"
+_TAGS = {tag.value: tag.name for tag in Base}
+_AUTHOR = "an author or a comment"
+_NAMES: dict[int, str] = {
+    Base.DateTimeOriginal: TIME,
+    Base.OffsetTimeOriginal: "a time zone",
+    Base.Model: CAMERA,
+    Base.Rating: "a rating",
+    Base.Artist: _AUTHOR,
+    Base.Copyright: _AUTHOR,
+    Base.UserComment: _AUTHOR,
+}
+# How the pixels are stored, and when and by what. XMP has these under the same names.
+_OF_THE_SAVING = re.compile(
+    r"(Exif)?Image(Width|Length|Height)|Pixel[XY]Dimension|(New)?SubfileType|BitsPerSample|Compress.*|Photometric.*"
+    r"|(Strip|Tile|YCbCr|JPEG|Jpeg).*|RowsPerStrip|Samples?(PerPixel|Format)|ExtraSamples|PlanarConfiguration|Predictor"
+    r"|FillOrder|Color(Map|Space|Mode)|ReferenceBlackWhite|ComponentsConfiguration|Orientation|[XY]Resolution"
+    r"|ResolutionUnit|(Exif|Flash[Pp]ix)Version|GPSVersionID|(InterColor|ICC)Profile|format|.*Digest"
+    r"|(Processing)?Software|CreatorTool|DateTime|OffsetTime|Sub[Ss]ecTime|ModifyDate|MetadataDate"
+)
+_PADDING, _OFFSET_SCHEMA = 0xEA1C, 0xEA1D  # Windows adds them.
+# Blocks that are read on their own, and room that was left for more.
+_NO_FIELDS = {IFD.Exif, IFD.GPSInfo, IFD.Interop, Base.XMLPacket, Base.IPTCNAA, _PADDING, _OFFSET_SCHEMA}
+_STANDARD = {NAMESPACES[prefix] for prefix in ("dc", "xmp", "exif", "tiff", "photoshop")}
+# The ids that each saving gives a file, and the list of those savings.
+_HISTORY = "http://ns.adobe.com/xap/1.0/mm/"
+_RDF = NAMESPACES["rdf"]
+_ENVELOPE = 1
+# The version of the record, and the name and version of the program.
+_IPTC_OF_THE_SAVING = ((2, 0), (2, 65), (2, 70))
+_PHOTOSHOP_PATHS = range(2_000, 2_998)
+# The segments of a JPEG that are read on their own, or only say how it is encoded.
+_KNOWN_SEGMENTS = (
+    *(b"JFIF\0", b"JFXX\0", b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0", b"ICC_PROFILE\0", b"MPF\0"),
+    *(b"Photoshop 3.0\0", b"Adobe"),
+)
+_ENCODERS = (b"CREATOR: ", b"Lavc", b"Optimized by ", b"Created with ")
+_TECHNICAL_TEXT = re.compile(r"(date|exif|icc|jpeg|png|tiff|xml):|(raw profile type (exif|icc)|software)$", re.I)
+
+
+def of_file(file: ImageFile) -> Fields:
+    """Raises whatever a reader does at a broken block."""
+    # A PNG's later chunks are known only once its text has been asked for.
+    texts = [("text", pair) for pair in getattr(file, "text", {}).items() if not _TECHNICAL_TEXT.match(pair[0])]
+    return _gathered(*_in_exif(file.getexif()), *_in_xmp(file.info.get("xmp")), *_in_other_blocks(file), *texts)
+
+
+def of_blocks(exif: bytes | None, xmp: bytes | None) -> Fields:
+    tags = Image.Exif()
+    tags.load(exif or b"")
+    return _gathered(*_in_exif(tags), *_in_xmp(xmp))
+
+
+def _gathered(*facts: tuple[str, object]) -> Fields:
+    found = defaultdict(set)
+    for name, fact in facts:
+        found[name].add(fact)
+    return {name: frozenset(each) for name, each in found.items()}
+
+
+def _in_exif(exif: Image.Exif) -> Facts:
+    gps = exif.get_ifd(IFD.GPSInfo)
+    # A receiver without a fix fills its fields all the same.
+    has_fix = any(_plain(gps.get(tag)) not in ((), (0, 0, 0)) for tag in (GPS.GPSLatitude, GPS.GPSLongitude))
+    if has_fix:
+        yield from ((PLACE, (tag, _plain(value))) for tag, value in gps.items() if tag != GPS.GPSVersionID)
+    for tag, value in [*exif.items(), *exif.get_ifd(IFD.Exif).items()]:
+        if tag == Base.MakerNote:
+            # It holds offsets, which change whenever a program moves it.
+            yield NOTES, True
+        elif tag not in _NO_FIELDS and not _OF_THE_SAVING.fullmatch(_TAGS.get(tag, "")):
+            # A comment starts with the name of its encoding.
+            is_comment = tag == Base.UserComment and isinstance(value, bytes)
+            if plain := _plain(value[8:] if is_comment else value):
+                yield _NAMES.get(tag) or f"the EXIF field {_TAGS.get(tag, tag)}", plain
+
+
+def _plain(value: object) -> tuple[object, ...]:
+    """Writers differ in types, padding and fractions. Empty if it is blank."""
+    if isinstance(value, tuple | list):
+        return tuple(part for each in value for part in _plain(each))
+    if isinstance(value, bytes):
+        value = value.decode("latin-1")
+    if isinstance(value, str):
+        return (text,) if (text := value.strip("\0 ")) else ()
+    # 0/0 stands for unknown, and is not equal to itself.
+    return (round(float(value), 6),) if isinstance(value, Real) and float(value) == float(value) else ()
+
+
+def _in_xmp(packet: bytes | None) -> Facts:
+    if packet:
+        root = fromstring(packet.strip(b"\0 \t\r\n"), forbid_dtd=True)
+        yield from (("XMP fields", fact) for rdf in root.iter(f"{{{_RDF}}}RDF") for fact in _leaves(rdf, ()))
+
+
+def _leaves(element: Element, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each value with the properties that lead to it, whether they are written as attributes or as elements."""
+    if text := (element.text or "").strip():
+        yield path, text
+    for name, value in element.items():
+        if value and (below := _below(path, name)):
+            yield below, value
+    for child in element:
+        if (below := _below(path, child.tag)) is not None:
+            yield from _leaves(child, below)
+
+
+def _below(path: tuple[str, ...], name: str) -> tuple[str, ...] | None:
+    """None for what is of the saving. RDF's own names add nothing to a path."""
+    namespace, _, local = name.removeprefix("{").rpartition("}")
+    if namespace == _RDF:
+        return None if local in ("about", "parseType") else path
+    if namespace == _HISTORY or (namespace in _STANDARD and _OF_THE_SAVING.fullmatch(local)):
+        return None
+    return (*path, name)
+
+
+def _in_other_blocks(file: ImageFile) -> Facts:
+    for dataset, values in (getiptcinfo(file) or {}).items():
+        if dataset[0] != _ENVELOPE and dataset not in _IPTC_OF_THE_SAVING:
+            yield from (("IPTC fields", (dataset, value)) for value in _plain(values))
+    for resource, data in file.info.get("photoshop", {}).items():
+        if resource in _PHOTOSHOP_PATHS:
+            yield "a drawn path", data
+    segments = getattr(file, "applist", [("COM", file.info.get("comment"))])
+    for marker, data in segments:
+        if marker != "COM" and not data.startswith(_KNOWN_SEGMENTS):
+            yield "another program's data", data
+        elif marker == "COM" and isinstance(data, bytes) and data and not data.startswith(_ENCODERS):
+            yield "a comment", data
