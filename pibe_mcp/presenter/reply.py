@@ -33,6 +33,8 @@ def with_standing_note(reply: Reply, note: str) -> Reply:
 
 def text_of(result: Result) -> str:
     lines = list(_lines(result))
+    if result.in_place:
+        lines.append(f"`place` stands for all of {result.in_place}.")
     if result.undated:
         left_out = counted(result.undated, "image")
         lines.append(f'The date filter left out {left_out} with no date. where={{"undated": true}} shows them.')

@@ -16,6 +16,8 @@ class Result:
     head: str = ""
     # With a date filter: how many images met all else, and have no date.
     undated: int | None = None
+    # With `where.place`: the place that it was taken for, which for a district is its whole city.
+    in_place: str | None = None
 
 
 @dataclass(kw_only=True)

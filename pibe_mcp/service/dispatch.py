@@ -93,6 +93,7 @@ async def _run(
         result.head = result.head or f"e{collection.timeline.head.seq}"
         if call.undated is not None:
             result.undated = call.undated
+        result.in_place = call.place.label if call.place else None
         await _record(call, tool, given, began, result)
     return result
 

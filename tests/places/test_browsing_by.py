@@ -264,3 +264,8 @@ async def test_no_place_or_name_of_an_excluded_file_is_shown_or_kept(own, tmp_pa
         await own.scan()
     assert not secrets.search(trail.read_bytes().decode("latin-1"))
     assert await matches(own, place="Tokyo") == 0
+
+
+async def test_a_preview_says_which_place_a_name_stands_for(pibe):
+    preview = await pibe.call("preview", actions=[create("Hill", [], where={"place": "lisboa"})])
+    assert preview.facts["in_place"].startswith("Lisbon") and "stands for all of Lisbon" in preview.text
