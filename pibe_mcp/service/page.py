@@ -91,7 +91,7 @@ def _checked(model: type[Model], given: object) -> Model:
 
 
 def _mark_missing(collection: Collection, tiles: Sequence[ShownTile]) -> None:
-    by_image = {id_of(tile.ref): tile for tile in tiles if not tile.is_cluster}
+    by_image = {id_of(tile.ref): tile for tile in tiles if tile.ref == tile.image}
     for image, record in collection.visible.records_without_files(list(by_image)).items():
         by_image[image].missing = record.missing or None
 
