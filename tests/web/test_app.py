@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -7,21 +6,17 @@ from anyio.from_thread import start_blocking_portal
 from mcp.server.apps import APP_MIME_TYPE
 from playwright.sync_api import expect
 
+from tests.web import packages
 from tests.web.serving import APPS, drag
 
 HERE = Path(__file__).parent
 
 
 @pytest.fixture(scope="module")
-def host_script(tmp_path_factory):
-    if not (npm := shutil.which("npm")):
-        pytest.skip("npm is not on the PATH")
-    folder = tmp_path_factory.mktemp("host")
-    for name in ("package.json", "host.js"):
-        shutil.copy(HERE / name, folder)
-    install = ["install", "--no-package-lock", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"]
-    for command in (install, ["exec", "--no", "--", "esbuild", "host.js", "--bundle", "--outfile=bundle.js"]):
-        subprocess.run([npm, *command], cwd=folder, check=True)
+def host_script():
+    folder = packages.installed()
+    shutil.copy(HERE / "host.js", folder)
+    packages.npm("exec", "--no", "--", "esbuild", "host.js", "--bundle", "--outfile=bundle.js", folder=folder)
     return folder / "bundle.js"
 
 
