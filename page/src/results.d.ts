@@ -41,12 +41,14 @@ export interface BackedUp {
   kind: "backup";
   head: string;
   undated?: number;
+  in_place?: string;
   path: string;
 }
 export interface Browsed {
   kind: "browse";
   head: string;
   undated?: number;
+  in_place?: string;
   sheet: string;
   title: string;
   /**
@@ -131,12 +133,14 @@ export interface ClustersFound {
   kind: "clusters";
   head: string;
   undated?: number;
+  in_place?: string;
   clusters: Cluster[];
 }
 export interface Committed {
   kind: "commit";
   head: string;
   undated?: number;
+  in_place?: string;
   event: string;
   digest: string;
   summary: string;
@@ -148,6 +152,7 @@ export interface Compared {
   kind: "diff";
   head: string;
   undated?: number;
+  in_place?: string;
   sheet: string;
   title: string;
   /**
@@ -219,6 +224,7 @@ export interface DeedsTold {
   kind: "deeds";
   head: string;
   undated?: number;
+  in_place?: string;
   deeds: Deed[];
 }
 export interface Deed {
@@ -232,6 +238,7 @@ export interface DuplicatesFound {
   kind: "duplicates";
   head: string;
   undated?: number;
+  in_place?: string;
   sheet: string;
   title: string;
   /**
@@ -275,6 +282,7 @@ export interface EventOpened {
   kind: "event";
   head: string;
   undated?: number;
+  in_place?: string;
   opened: HistoryEvent;
   cluster?: string;
   tally: string;
@@ -360,6 +368,7 @@ export interface EventsListed {
   kind: "history";
   head: string;
   undated?: number;
+  in_place?: string;
   events: HistoryEvent[];
   total: number;
   page: number;
@@ -395,6 +404,7 @@ export interface ExportSize {
   kind: "export_size";
   head: string;
   undated?: number;
+  in_place?: string;
   images: number;
   files: number;
   bytes?: number;
@@ -403,6 +413,7 @@ export interface Exported {
   kind: "export";
   head: string;
   undated?: number;
+  in_place?: string;
   path?: string;
   at: string;
   count: number;
@@ -420,6 +431,7 @@ export interface FilesListed {
   kind: "files";
   head: string;
   undated?: number;
+  in_place?: string;
   files: FileFacts[];
 }
 export interface FileFacts {
@@ -431,6 +443,7 @@ export interface Gathered {
   kind: "gather";
   head: string;
   undated?: number;
+  in_place?: string;
   sheet: string;
   count: number;
 }
@@ -438,6 +451,7 @@ export interface Jpegs {
   kind: "pictures";
   head: string;
   undated?: number;
+  in_place?: string;
   pictures: {
     [k: string]: string;
   };
@@ -446,6 +460,7 @@ export interface ListPage {
   kind: "listing";
   head: string;
   undated?: number;
+  in_place?: string;
   albums: ListedAlbum[];
   album_count: number;
   tags: {
@@ -474,6 +489,7 @@ export interface Looked {
   kind: "look";
   head: string;
   undated?: number;
+  in_place?: string;
   sheet: string;
   title: string;
   /**
@@ -534,6 +550,7 @@ export interface Marked {
   kind: "mark";
   head: string;
   undated?: number;
+  in_place?: string;
   event: string;
   digest: string;
   summary: string;
@@ -542,6 +559,7 @@ export interface Outline {
   kind: "outline";
   head: string;
   undated?: number;
+  in_place?: string;
   rows: OutlineRow[];
 }
 export interface OutlineRow {
@@ -561,6 +579,7 @@ export interface PhotoStory {
   kind: "story";
   head: string;
   undated?: number;
+  in_place?: string;
   path: Cluster[];
   tags: string[];
   caption: string | null;
@@ -572,6 +591,7 @@ export interface PreviewState {
   kind: "preview_state";
   head: string;
   undated?: number;
+  in_place?: string;
   state: "open" | "stale" | "accepted" | "taken back";
   tally: string;
   event?: string;
@@ -580,6 +600,7 @@ export interface Previewed {
   kind: "preview";
   head: string;
   undated?: number;
+  in_place?: string;
   sheet: string;
   title: string;
   /**
@@ -639,6 +660,7 @@ export interface Pulse {
   kind: "pulse";
   head: string;
   undated?: number;
+  in_place?: string;
   scan: ScanProgress | null;
 }
 export interface ScanProgress {
@@ -651,6 +673,7 @@ export interface Replayed {
   kind: "replay";
   head: string;
   undated?: number;
+  in_place?: string;
   carried: number;
   changes: number;
   report: string[];
@@ -659,6 +682,7 @@ export interface Scanned {
   kind: "scan";
   head: string;
   undated?: number;
+  in_place?: string;
   albums: ListedAlbum[];
   album_count: number;
   tags: {
@@ -804,6 +828,7 @@ export interface Searched {
   kind: "search";
   head: string;
   undated?: number;
+  in_place?: string;
   sheet: string;
   title: string;
   /**
@@ -842,6 +867,7 @@ export interface SessionsListed {
   kind: "sessions";
   head: string;
   undated?: number;
+  in_place?: string;
   sessions: Session[];
   total: number;
   page: number;
@@ -865,6 +891,7 @@ export interface StatusReport {
   kind: "status";
   head: string;
   undated?: number;
+  in_place?: string;
   albums: ListedAlbum[];
   album_count: number;
   tags: {
@@ -920,6 +947,7 @@ export interface StillRunning {
   kind: "job";
   head: string;
   undated?: number;
+  in_place?: string;
   job: string;
   tool: string;
 }
@@ -927,6 +955,7 @@ export interface Storyboard {
   kind: "storyboard";
   head: string;
   undated?: number;
+  in_place?: string;
   path: string;
   calls: number;
   clicks: number;
@@ -939,6 +968,7 @@ export interface Stretch {
   kind: "stretch";
   head: string;
   undated?: number;
+  in_place?: string;
   runs: [number, number][];
   last: number;
   total: number;
@@ -947,6 +977,7 @@ export interface Suggested {
   kind: "suggestions";
   head: string;
   undated?: number;
+  in_place?: string;
   sheet: string;
   title: string;
   /**
@@ -979,6 +1010,7 @@ export interface Turned {
   kind: "turn";
   head: string;
   undated?: number;
+  in_place?: string;
   event: string;
   digest: string;
   summary: string;
@@ -995,6 +1027,7 @@ export interface VectorsImported {
   kind: "vectors";
   head: string;
   undated?: number;
+  in_place?: string;
   event: string;
   count: number;
   dimensions: number;
@@ -1003,6 +1036,7 @@ export interface Verified {
   kind: "verify";
   head: string;
   undated?: number;
+  in_place?: string;
   hash: string;
   digest: string;
   events: number;

@@ -46,7 +46,7 @@ export function tileElement(tile: Item, ...extras: Child[]) {
       members.length && h("div.members", {}, members),
       tile.parent && detailsOf(tile, count),
     ),
-    cluster && h("div.caption", {}, nameElement(tile), h("span.count", {}, tile.note ?? figure(count))),
+    cluster && h("div.caption", {}, nameElement(tile), " ", h("span.count", {}, tile.note ?? figure(count))),
     !cluster && note && h("span.note", {}, note),
     extras,
   );

@@ -6,7 +6,7 @@ FINDINGS = """async (options) => (await axe.run({...options, resultTypes: ["viol
     .flatMap(({id, nodes}) => nodes.filter(({impact}) => ["serious", "critical"].includes(impact))
         .map(({target, failureSummary}) => `${id} at ${target}: ${failureSummary}`))"""
 # Only colours differ between the two schemes.
-RUNS = {"light": {}, "dark": {"runOnly": {"type": "tag", "values": ["cat.color"]}}}
+RUNS = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 
 
 def serious_findings(page):

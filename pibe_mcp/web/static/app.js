@@ -699,7 +699,7 @@ function tileElement(tile, ...extras) {
       members.length && h("div.members", {}, members),
       tile.parent && detailsOf(tile, count)
     ),
-    cluster && h("div.caption", {}, nameElement(tile), h("span.count", {}, tile.note ?? figure(count))),
+    cluster && h("div.caption", {}, nameElement(tile), " ", h("span.count", {}, tile.note ?? figure(count))),
     !cluster && note && h("span.note", {}, note),
     extras
   );
