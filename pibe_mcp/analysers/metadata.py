@@ -13,7 +13,7 @@ from pibe_mcp.places.zones import zone_at
 
 class Details(TableAnalyser):
     name = "metadata"
-    version = "4"
+    version = "5"
     columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
     indexed = ("shot", "faults")
     per_file = True

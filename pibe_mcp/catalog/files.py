@@ -14,6 +14,8 @@ PAGE = 20_000
 LEFT_OUT = "left out"
 # The kind of a video that is part of a picture.
 LIVE = "live"
+# The reason of such a video whose picture has become private. It stays out of sight, wherever that picture goes.
+OF_A_PRIVATE_PICTURE = "the file is the video of a Live Photo that is kept out"
 
 
 class File(NamedTuple):

@@ -17,7 +17,7 @@ import numpy as np
 from pibe_mcp.arrays import Ids, Images
 from pibe_mcp.catalog import analyses, details
 from pibe_mcp.catalog.database import Database
-from pibe_mcp.catalog.files import LEFT_OUT, File, select_files
+from pibe_mcp.catalog.files import LEFT_OUT, LIVE, File, select_files
 from pibe_mcp.catalog.kinds import KIND, Kind
 from pibe_mcp.catalog.records import COLUMNS, METADATA, Record, metadata_of
 from pibe_mcp.catalog.visible_metadata import VisibleMetadata
@@ -153,6 +153,9 @@ class Visible(VisibleMetadata):
     def image_at(self, path: str) -> int | None:
         image: int | None = self._db.value("SELECT image FROM files WHERE path = ?", os.fsencode(path))
         return image
+
+    def is_live_clip(self, path: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM files WHERE path = ? AND kind = ?", os.fsencode(path), LIVE))
 
     def files_of(self, ids: Images) -> list[File]:
         """By image: those that are there first, and a JPEG before its RAW."""

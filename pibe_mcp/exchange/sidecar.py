@@ -1,9 +1,14 @@
 """XMP sidecars that carry albums, tags and captions to other photo programs."""
 
+from contextlib import suppress
+
 from pibe_mcp.exchange.manifest import ExportedImage
 from pibe_mcp.exchange.packet import Packet
 from pibe_mcp.pictures.dates import Source
 from pibe_mcp.pictures.metadata import plain_text
+from pibe_mcp.pictures.opening import Malformed
+from pibe_mcp.pictures.sidecars.takeout_json import read_photo
+from pibe_mcp.pictures.xmp import CAPTION_REMOVED
 
 # Each program's property, its kind of list, its separator, and a look-alike for when a name holds the separator.
 _HIERARCHIES = (("lr:hierarchicalSubject", "Bag", "|", "¦"), ("digiKam:TagsList", "Seq", "/", "∕"))
@@ -18,13 +23,30 @@ def packet(item: ExportedImage, existing: bytes | None = None) -> bytes:
         xmp.add("exif:DateTimeOriginal", metadata.taken + (metadata.offset or ""))
     if metadata.rating is not None:
         xmp.add("xmp:Rating", str(metadata.rating))
-    # The file's own caption is better left as it is: the catalog has it on one line, and perhaps cut.
-    is_the_users = item.caption != metadata.caption
-    if is_the_users or (item.caption and not xmp.has("dc:description")):
-        xmp.set_text("dc:description", "\n".join(map(plain_text, (item.caption or "").splitlines())))
+    _add_caption(xmp, item)
     _add_keywords(xmp, item)
     xmp.add_items("Iptc4xmpExt:PersonInImage", "Bag", metadata.people)
     return xmp.written()
+
+
+def _add_caption(xmp: Packet, item: ExportedImage) -> None:
+    """One that a file or its sidecar holds is left there, since the catalog has it on one line, and perhaps cut."""
+    if item.caption != item.metadata.caption:
+        text = item.caption or ""
+        if not text:
+            xmp.add(CAPTION_REMOVED, "True")
+    elif not item.caption or xmp.has("dc:description") or not (text := _takeout_caption(item)):
+        return
+    xmp.set_text("dc:description", "\n".join(map(plain_text, text.splitlines())))
+
+
+def _takeout_caption(item: ExportedImage) -> str:
+    """In full, if the caption came from there. Other programs don't read those files."""
+    for path in (path for paths in item.companions.values() for path in paths if path.lower().endswith(".json")):
+        with suppress(Malformed):
+            if (photo := read_photo(path)) and photo.metadata().caption == item.caption:
+                return photo.description
+    return ""
 
 
 def _add_keywords(xmp: Packet, item: ExportedImage) -> None:

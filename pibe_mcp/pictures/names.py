@@ -33,6 +33,25 @@ def stem_of(name: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+def may_have_sidecars(name: str) -> bool:
+    return bool(PICTURE_NAME.search(name) or VIDEO_NAME.search(name) or ARTWORK_NAME.search(name))
+
+
+def clip_names(key: str) -> list[str]:
+    """What a picture's video may be called. A Takeout has that of PXL_1.MP.jpg as PXL_1.MP."""
+    if not PICTURE_NAME.search(key):
+        return []
+    stem = stem_of(key)
+    names = [*(stem + ending for ending in CLIP_ENDINGS), f"{stem}_hevc.mov"]
+    return [*names, stem] if stem.endswith(CLIP_ENDINGS) else names
+
+
+def aae_names(key: str) -> list[str]:
+    """What Apple's edits of any file with this stem may be called. An O marks the settings that it was taken with."""
+    stem = stem_of(key)
+    return [f"{stem}.aae", f"{stem}o.aae", f"{stem.replace('img_', 'img_o', 1)}.aae"]
+
+
 def shot_of(name: str) -> str:
     """What the names of a RAW and its JPEG have in common."""
     stem = stem_of(key_of(name))

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pibe_mcp.pictures import ignore, litter
 from pibe_mcp.pictures.ignore import Rule
-from pibe_mcp.pictures.names import SIDECAR_ENDINGS, TABLE_ENDING
+from pibe_mcp.pictures.names import SIDECAR_ENDINGS, TABLE_ENDING, may_have_sidecars
 from pibe_mcp.pictures.rules import Doubt, Rules, is_away, stamp, stamp_of
 from pibe_mcp.pictures.sidecars.beside import Listing
 
@@ -56,7 +56,11 @@ class Walk:
         # Imported here, so that a server starts without its many patterns.
         from pibe_mcp.pictures.sidecars.matching import Sidecars
 
-        return Sidecars(self.listings, self.roots)
+        return Sidecars(self.listings, self.roots, [entry.path for entry in self.kept_out], self._names_kept_out)
+
+    def _names_kept_out(self) -> Iterator[str]:
+        for path, is_folder, _ in self.kept_out:
+            yield from map(_NAME, everything_in(path)) if is_folder else [os.path.basename(path)]
 
     @property
     def excluded(self) -> int:
@@ -169,7 +173,7 @@ class Walk:
                 if not name.endswith(SIDECAR_ENDINGS):
                     files[entry.path] = (status.st_size, status.st_mtime_ns)
         self.files |= files
-        self.listings[folder] = Listing(list(files), attached, tables, tuple(private))
+        self.listings[folder] = Listing(list(files), attached, tables, tuple(filter(may_have_sidecars, private)))
         return others
 
     def _subfolders(self, entries: list[DirEntry]) -> Iterator[str]:

@@ -24,7 +24,7 @@ from pibe_mcp.pictures.metadata import (
     rating_of,
     without_internal_tags,
 )
-from pibe_mcp.pictures.names import RAW_NAME
+from pibe_mcp.pictures.names import PICTURE_NAME, RAW_NAME, VIDEO_NAME
 from pibe_mcp.pictures.opening import Malformed, content_of
 from pibe_mcp.pictures.screenshots import is_marked_so
 
@@ -37,7 +37,10 @@ NAMESPACES = {
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
+    "pibe": "urn:pibe:xmp:1.0/",
 }
+# An empty description alone can't say so, since some programs write one into every sidecar.
+CAPTION_REMOVED = "pibe:CaptionRemoved"
 _ONLY_READ = {
     "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
     "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
@@ -185,19 +188,23 @@ def with_sidecar(metadata: Metadata, sidecar: str, namesakes: Sequence[str] = ()
     """
     packet = _Packet(content_of(sidecar, MAX_XMP_BYTES))
     said = without_internal_tags(packet.metadata(Source.SIDECAR, Source.SIDECAR_CREATED))
-    if namesakes and not _is_for(packet, said, metadata.shot, namesakes):
+    if namesakes and not _is_for(packet, said, metadata, namesakes):
         return None
     if _has_lost_its_signs(said, metadata):
         said = replace(said, latitude=None, longitude=None)
+    if packet.first(CAPTION_REMOVED) and not packet.first("dc:description"):
+        return replace(overlay(metadata, said), caption=None)
     return overlay(metadata, said)
 
 
-def _is_for(packet: _Packet, said: Metadata, shot: str | None, namesakes: Sequence[str]) -> bool:
-    name, *others = namesakes
+def _is_for(packet: _Packet, said: Metadata, own: Metadata, namesakes: Sequence[str]) -> bool:
+    (name, *others), shot = namesakes, own.shot
     if shot and shot == said.taken:
         return True
     if named := packet.first("photoshop:SidecarForExtension") or packet.first("crs:RawFileName"):
         return _extension(named) == _extension(name)
+    if VIDEO_NAME.search(name) and any(map(PICTURE_NAME.search, others)):
+        return own.taken is not None and own.taken == said.taken
     # Lightroom and Bridge write such sidecars for RAW files alone.
     if RAW_NAME.search(name) or not others:
         return True

@@ -121,7 +121,7 @@ class Intake:
             catalog.analyses.make_due([image], [entry.id for entry in self._entries if is_new or not entry.per_file])
             batch.keep_thumbnails(reading)
         for clip in filter(None, map(catalog.files.at, reading.live_clips)):
-            if clip.image == image:
+            if clip.image == image or clip.kind == LIVE_CLIP.kind:
                 catalog.files.save(
                     clip._replace(image=None, missing=True, kind=LIVE_CLIP.kind, reason=LIVE_CLIP.reason)
                 )

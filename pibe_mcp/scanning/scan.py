@@ -115,6 +115,8 @@ class Round:
         collection, catalog = self.collection, self.collection.catalog
         self.report("looking for files", 0, 0)
         found, rules, changes, private = await asyncio.to_thread(self._survey)
+        if paths := (private.excluded | private.given_up | private.doubted).files:
+            await asyncio.to_thread(survey.withhold_clips, catalog, paths)
         if private.excluded:
             await asyncio.to_thread(erase, collection, private.excluded)
             await self._publish()

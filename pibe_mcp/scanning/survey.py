@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.details import Matched
-from pibe_mcp.catalog.files import LEFT_OUT, LIVE, File
+from pibe_mcp.catalog.files import LEFT_OUT, LIVE, OF_A_PRIVATE_PICTURE, File
 from pibe_mcp.pictures.walk import Walk
 
 
@@ -61,20 +62,35 @@ def note_sidecars(catalog: Catalog, found: Walk, changes: Survey) -> int:
         altered = [
             file._replace(sidecar=now) for file in files if (now := found.sidecars.stamp(file.path)) != file.sidecar
         ]
-        again = {file.path for file in altered if _may_be_an_item_now(file, found)}
+        again = {file.path for file in altered if file.kind == LEFT_OUT}
         with catalog.transaction():
             for file in altered:
                 catalog.files.save(file._replace(due=0) if file.path in again else file)
             catalog.analyses.files_changed([file.image for file in altered if file.image])
             catalog.details.note_matched(matched)
+            _judge_again(catalog, altered, changes)
         changes.changed += again
+    if clips := {clip for beside in filter(None, map(found.sidecars.of, changes.changed)) for clip in beside.clips}:
+        with catalog.transaction():
+            _judge_again(catalog, list(filter(None, map(catalog.files.at, clips))), changes)
     return sum(folder.unclaimed for folder in matched.values())
 
 
-def _may_be_an_item_now(file: File, found: Walk) -> bool:
-    """A Live Photo's video is judged anew beside another picture, but not without any: that may have become private."""
-    beside = found.sidecars.of(file.path)
-    return file.kind == LEFT_OUT or (file.kind == LIVE and beside is not None and bool(beside.stills))
+def _judge_again(catalog: Catalog, files: list[File], changes: Survey) -> None:
+    """Live Photos' videos may be items now. They count as new, so that a picture that only moved is found first."""
+    for file in files:
+        if file.kind == LIVE and file.reason != OF_A_PRIVATE_PICTURE:
+            catalog.files.save(file._replace(due=0))
+            changes.new.append(file.path)
+
+
+def withhold_clips(catalog: Catalog, private: Set[str]) -> None:
+    """Note which videos are these pictures', before that is erased. Else they would pass for videos without one."""
+    clips = [each.path for _, each in catalog.details.companions() if each.kind == "video" and each.owner in private]
+    with catalog.transaction():
+        for file in filter(None, map(catalog.files.at, clips)):
+            if file.kind == LIVE and file.reason != OF_A_PRIVATE_PICTURE:
+                catalog.files.save(file._replace(reason=OF_A_PRIVATE_PICTURE))
 
 
 def drop_old_paths(catalog: Catalog, found: Walk, changes: Survey) -> None:

@@ -203,10 +203,14 @@ async def test_sidecars_serve_videos(library):
 
 LIVE = {
     "marked": lambda path: apple(path, scenes("blue"), **{"content.identifier": "7B1E"}),
-    "of its moment": lambda path: clip(path, scenes("blue"), tags={"creation_time": "2021-05-05T07:59:59Z"}),
+    "of its moment": lambda path: clip(path, scenes("red"), tags={"creation_time": "2021-05-05T07:59:59Z"}),
     "of its look": lambda path: clip(path, scenes("red", "red")),
 }
 UNRELATED = {
+    "of a far zone": lambda path: clip(path, scenes("blue"), tags={"creation_time": "2021-05-05T14:15:03Z"}),
+    "marked, of another year": lambda path: apple(
+        path, scenes("blue"), creationdate="2015-01-01T10:07:00+0100", **{"content.identifier": "7B1E"}
+    ),
     "long": lambda path: clip(path, scenes("red") * 11, rate=1),
     "of another day": lambda path: clip(path, scenes("red"), tags={"creation_time": "2022-05-05T10:00:00Z"}),
     "of another look": lambda path: clip(path, scenes("blue")),

@@ -171,10 +171,10 @@ async def test_a_namesakes_sidecar_stays_with_its_own_picture(scanned):
     assert b"Coast" not in (out / "a.JPG.xmp").read_bytes() and list(stayed) == ["a.xmp"]
 
 
-async def test_embedded_hierarchies_people_and_captions_reach_a_new_sidecar(scanned):
+async def test_embedded_hierarchies_and_people_reach_a_new_sidecar(scanned):
     out, _ = await export(await scanned({"a.jpg": jpeg(1, xmp=LIGHTROOM)}))
     text = (out / "a.jpg.xmp").read_text("utf-8")
-    assert all(f">{value}<" in text for value in ("Travel|Coast", "Travel/Coast", "Zoë Lee", "Old"))
+    assert all(f">{value}<" in text for value in ("Travel|Coast", "Travel/Coast", "Zoë Lee"))
     assert text.count(">Coast<") == 1
 
 
@@ -236,8 +236,8 @@ async def test_an_excluded_companion_is_neither_opened_nor_named(scanned, tmp_pa
     monkeypatch.setattr(builtins, "open", lambda path, *a, **k: opened.add(str(path)) or real_open(path, *a, **k))
     out, stayed = await export(pibe)
     in_library = {path.name for path in map(Path, opened) if path.parent == tmp_path / "library"}
-    assert in_library - {".pibeignore"} == {"a.jpg", "a.AAE"} and not stayed
-    assert names(out) == ["a.AAE", "a.jpg", "a.jpg.xmp"] and b"Coast" not in (out / "a.jpg.xmp").read_bytes()
+    assert in_library - {".pibeignore"} == {"a.jpg"} and not stayed
+    assert names(out) == ["a.jpg", "a.jpg.xmp"] and b"Coast" not in (out / "a.jpg.xmp").read_bytes()
 
 
 async def test_a_companion_that_became_a_link_is_not_followed(scanned, tmp_path):

@@ -22,13 +22,14 @@ def read(tags: Mapping[str, str], duration: int) -> Metadata:
         return next(filter(None, map(tags.get, (_APPLE + name, name, *others))), "")
 
     latitude, longitude = _place(first("location.iso6709", "location"))
+    dates = filter(None, (_recorded(first("creationdate", "date", "date_recorded")), _created(tags, duration)))
     found = Metadata(
         camera=camera_of(first("make", "com.android.manufacturer"), first("model", "com.android.model")),
         latitude=latitude,
         longitude=longitude,
         keywords=names_of(first("keywords").split(",")),
         caption=caption_among(first("description"), first("title")),
-    ).dated(_recorded(first("creationdate", "date", "date_recorded")), _created(tags, duration))
+    ).dated(*sorted(dates, key=lambda date: len(date.taken), reverse=True))
     return overlay(read_xmp(tags["xmp"].encode()), found) if "xmp" in tags else found
 
 

@@ -17,7 +17,7 @@ class Listing(NamedTuple):
     attached: dict[str, int]
     # The paths of those that are CSV files.
     tables: list[str]
-    # The names of the files that are kept out.
+    # The names of the pictures and videos that are kept out.
     private: tuple[str, ...] = ()
 
 
@@ -63,6 +63,8 @@ class Beside(NamedTuple):
     stills: tuple[str, ...] = ()
     # Whether a picture that is kept out would have it, too.
     has_private_still: bool = False
+    # Whether one that is kept out in another folder has the name for it.
+    has_private_namesake: bool = False
     listed: Listed = Listed()
 
     @property

@@ -9,6 +9,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
+from pathlib import Path
 
 from pibe_mcp.pictures.metadata import MAX_TEXT, Metadata, plain_text
 from pibe_mcp.pictures.names import key_of, stem_of
@@ -109,6 +110,11 @@ def listed_in(listings: Mapping[str, Listing]) -> dict[str, Listed]:
     for table in albums:
         pictures.take_album(table, _said_by(_title(table), titles), in_trash)
     return pictures.listed
+
+
+def lists_favourites(table: Path) -> bool:
+    """By its name, and those of the lists beside it."""
+    return _said_by(table.stem, {other.stem for other in table.parent.glob("*.csv")}).favourite
 
 
 def _title(table: Table) -> str:

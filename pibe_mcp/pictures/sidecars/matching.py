@@ -5,22 +5,25 @@ A rescan should not pay for this. So folders are matched only when asked, and `s
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from hashlib import blake2b
 
 from pibe_mcp.pictures.metadata import MAX_TEXT, Metadata, plain_text
 from pibe_mcp.pictures.names import (
-    ARTWORK_NAME,
     CLIP_ENDINGS,
     PICTURE_NAME,
     SIDECAR_ENDINGS,
     VIDEO_NAME,
+    aae_names,
+    clip_names,
     key_of,
+    may_have_sidecars,
     stem_of,
 )
 from pibe_mcp.pictures.sidecars import icloud, takeout_folders
 from pibe_mcp.pictures.sidecars.beside import DELETED, Beside, Listed, Listing, State
+from pibe_mcp.pictures.sidecars.private import PrivateNames
 from pibe_mcp.pictures.sidecars.takeout_names import Match, match_jsons
 
 # Folders whose sidecars may be each other's: one folder in each part of a Takeout, or all of an iCloud export.
@@ -28,8 +31,16 @@ Group = tuple[str, ...]
 
 
 class Sidecars:
-    def __init__(self, listings: Mapping[str, Listing], roots: Sequence[str]) -> None:
-        self._listings, self._roots = listings, roots
+    def __init__(
+        self,
+        listings: Mapping[str, Listing],
+        roots: Sequence[str],
+        kept_out: Sequence[str],
+        names_kept_out: Callable[[], Iterable[str]],
+    ) -> None:
+        """`kept_out` has the paths of files and folders. `names_kept_out` lists those folders too, which takes time."""
+        self._walked, self._roots = listings, roots
+        self._kept_out, self._names_kept_out = _digest("\0".join(kept_out)), names_kept_out
         self._matched: dict[Group, dict[str, Beside]] = {}
         self._unclaimed: Counter[str] = Counter()
 
@@ -64,7 +75,8 @@ class Sidecars:
             names = list(map(self.names_in, group))
             # Python hashes integers alike in every process, and far faster than it writes them out.
             contents = [(_digest("\0".join(each.files)), hash(tuple(each.attached.values()))) for each in listings]
-            everything = _digest(repr((group, names, contents, [folder in self._roots for folder in group])))
+            are_roots = [folder in self._roots for folder in group]
+            everything = _digest(repr((group, names, contents, are_roots, self._kept_out)))
             states |= {folder: State(own, everything) for folder, own in zip(group, names, strict=True)}
         return states
 
@@ -73,10 +85,38 @@ class Sidecars:
         return self._listings[folder].attached.get(name) if folder in self._listings else None
 
     @cached_property
+    def _listings(self) -> dict[str, Listing]:
+        """What may be an excluded file's is attached to nothing, and so is as much out of sight as that file."""
+        listings = dict(self._walked)
+        for folder, private in self._private.items():
+            attached = listings[folder].attached
+            shown = {name: stamp for name, stamp in attached.items() if not private.may_own(name)}
+            listings[folder] = listings[folder]._replace(attached=shown)
+        return listings
+
+    @cached_property
+    def _private(self) -> dict[str, PrivateNames]:
+        """By folder. An excluded file in another part of its export counts unless the folder has such a picture."""
+        found = {}
+        for group in set(self._groups.values()):
+            in_any_part = [name for folder in group for name in self._walked[folder].private]
+            for folder in group if in_any_part else ():
+                shown = list(map(os.path.basename, self._walked[folder].files))
+                stems = {stem_of(key_of(name)) for name in shown if PICTURE_NAME.search(name)}
+                elsewhere = (name for name in in_any_part if stem_of(key_of(name)) not in stems)
+                found[folder] = PrivateNames([*self._walked[folder].private, *elsewhere], shown)
+        return found
+
+    @cached_property
+    def _clips_kept_out(self) -> set[str]:
+        """What the videos of all excluded pictures would be called."""
+        return {clip for name in self._names_kept_out() for clip in clip_names(key_of(name))}
+
+    @cached_property
     def _groups(self) -> dict[str, Group]:
-        groups: dict[str, Group] = {folder: (folder,) for folder, listing in self._listings.items() if listing.attached}
+        groups: dict[str, Group] = {folder: (folder,) for folder, listing in self._walked.items() if listing.attached}
         parts = defaultdict(list)
-        for folder in filter(takeout_folders.in_takeout, self._listings):
+        for folder in filter(takeout_folders.in_takeout, self._walked):
             parent, name = os.path.split(key_of(folder))
             parts[os.path.basename(parent), name].append(folder)
         for folders in (*parts.values(), *self._icloud_exports):
@@ -85,7 +125,7 @@ class Sidecars:
 
     @cached_property
     def _icloud_exports(self) -> list[list[str]]:
-        others = {folder: each for folder, each in self._listings.items() if not takeout_folders.in_takeout(folder)}
+        others = {folder: each for folder, each in self._walked.items() if not takeout_folders.in_takeout(folder)}
         return icloud.exports(others)
 
     def _match(self, group: Group) -> dict[str, Beside]:
@@ -106,17 +146,41 @@ class Sidecars:
         spare, in_tables = [path for path in jsons if path not in claimed], icloud.listed_in(listings)
         # Other programs' JSON files are named by the stem alone, which leaves a doubt.
         has_takeout_names = any(not match.title or len(listings) > 1 for match in matches.values())
-        matched = {}
+        matched, by_name = {}, self._by_name(listings)
         for folder, listing in listings.items():
             whole_folder = self._listed_folder(folder, spare, has_takeout_names)
-            for path, beside in _by_name(folder, listing).items():
+            for path in listing.files:
                 listed = whole_folder.joined(in_tables[path]) if path in in_tables else whole_folder
-                beside = beside._replace(listed=listed, **matches.get(path, Match(()))._asdict())
+                beside = by_name[path]._replace(listed=listed, **matches.get(path, Match(()))._asdict())
                 if beside != Beside():
                     matched[path] = beside
                     claimed.update(beside.paths, listed.lists)
         self._unclaimed.update(os.path.dirname(path) for path in sidecars if path not in claimed)
         return matched
+
+    def _by_name(self, listings: dict[str, Listing]) -> dict[str, Beside]:
+        """Each file's XMP, AAE and video, and each video's pictures."""
+        found = {path: each for folder in listings for path, each in _in_folder(folder, listings[folder]).items()}
+        clips = {path: key_of(os.path.basename(path)) for path in found if path.lower().endswith(CLIP_ENDINGS)}
+        if len(listings) > 1:
+            taken, spare = {clip for beside in found.values() for clip in beside.clips}, defaultdict(list)
+            for clip, name in clips.items():
+                if clip not in taken and self.in_sight(clip):
+                    spare[name].append(clip)
+            for path, beside in found.items() if spare else ():
+                if not beside.clips:
+                    names = clip_names(key_of(os.path.basename(path)))
+                    found[path] = beside._replace(clips=tuple(clip for name in names for clip in spare.get(name, ())))
+        for path, beside in list(found.items()):
+            for clip in filter(found.__contains__, beside.clips):
+                found[clip] = found[clip]._replace(stills=(*found[clip].stills, path))
+        for clip, name in clips.items():
+            private = self._private.get(os.path.dirname(clip))
+            found[clip] = found[clip]._replace(
+                has_private_still=private is not None and private.may_own(name),
+                has_private_namesake=name in self._clips_kept_out,
+            )
+        return found
 
     def _listed_folder(self, folder: str, spare: list[str], has_takeout_names: bool) -> Listed:
         """What holds for every picture in a folder. A trash that the user named to be scanned is not left out."""
@@ -135,8 +199,7 @@ class Sidecars:
         return Listed(takeout_folders.album_by_name(folder)) if in_takeout and has_takeout_names else Listed()
 
 
-def _by_name(folder: str, listing: Listing) -> dict[str, Beside]:
-    """Each file's XMP, AAE and video."""
+def _in_folder(folder: str, listing: Listing) -> dict[str, Beside]:
     attached = {key_of(name): os.path.join(folder, name) for name in listing.attached}
     names = {path: key_of(os.path.basename(path)) for path in listing.files}
     whole_names, pictures = set(names.values()), defaultdict(list)
@@ -151,36 +214,20 @@ def _by_name(folder: str, listing: Listing) -> dict[str, Beside]:
         stem = stem_of(name)
         # a.jpg.xmp is a.jpg's, and not a.jpg.webp's.
         stem_xmp = attached.get(f"{stem}.xmp") if stem not in whole_names else None
+        leaves_its_stem = VIDEO_NAME.search(name) and any(map(PICTURE_NAME.search, pictures[stem]))
         found[path] = Beside(
             xmp=attached.get(f"{name}.xmp"),
             stem_xmp=stem_xmp,
             namesakes=(name, *(other for other in pictures[stem] if other != name)) if stem_xmp else (),
-            # Apple marks the settings that a photo was taken with by an O.
-            aaes=those(f"{stem}.aae", f"{stem}o.aae", f"{stem.replace('img_', 'img_o', 1)}.aae", f"{name}.aae"),
-            clips=those(*_clip_names(name)),
+            aaes=those(*(() if leaves_its_stem else aae_names(name)), f"{name}.aae"),
+            clips=those(*clip_names(name)),
         )
-    for path, beside in list(found.items()):
-        for clip in filter(found.__contains__, beside.clips):
-            found[clip] = found[clip]._replace(stills=(*found[clip].stills, path))
-    for clip in those(*(clip for name in listing.private for clip in _clip_names(key_of(name)))):
-        if clip in found:
-            found[clip] = found[clip]._replace(has_private_still=True)
     return found
 
 
 def _may_own_an_xmp(name: str) -> bool:
     """A video that may be a Live Photo's shares its picture's."""
-    is_film = VIDEO_NAME.search(name) and not name.endswith(CLIP_ENDINGS)
-    return bool(PICTURE_NAME.search(name) or ARTWORK_NAME.search(name) or is_film)
-
-
-def _clip_names(name: str) -> list[str]:
-    """What a picture's video may be called. A Takeout has that of PXL_1.MP.jpg as PXL_1.MP."""
-    if not PICTURE_NAME.search(name):
-        return []
-    stem = stem_of(name)
-    names = [*(stem + ending for ending in CLIP_ENDINGS), f"{stem}_hevc.mov"]
-    return [*names, stem] if stem.endswith(CLIP_ENDINGS) else names
+    return may_have_sidecars(name) and not name.endswith(CLIP_ENDINGS)
 
 
 def _digest(text: str) -> int:

@@ -25,19 +25,16 @@ class Surroundings:
     @cached_property
     def live_clips(self) -> tuple[str, ...]:
         """The videos that are part of this picture."""
-        from pibe_mcp.pictures.sidecars.live import is_live
+        from pibe_mcp.pictures.sidecars.live import is_part_of
 
-        return tuple(clip for clip in self._beside.clips if is_live(clip, (self._path,)))
+        return tuple(clip for clip in self._beside.clips if is_part_of(clip, self._path))
 
     @property
     def is_live_clip(self) -> bool:
         """Whether this is a video that is part of a picture."""
         from pibe_mcp.pictures.sidecars.live import is_live
 
-        path, beside = self._path, self._beside
-        return path.lower().endswith(CLIP_ENDINGS) and is_live(
-            path, beside.stills, may_be_private=beside.has_private_still
-        )
+        return self._path.lower().endswith(CLIP_ENDINGS) and is_live(self._path, self._beside)
 
     def describe(self, own: Metadata) -> Description:
         """An export fills in what the file lacks, and has the later caption. An XMP sidecar outranks both."""

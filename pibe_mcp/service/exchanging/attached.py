@@ -7,13 +7,23 @@ for the kinds of file that no scan reads.
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from pibe_mcp.catalog.companions import all_companions
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.manifest import ExportedImage
-from pibe_mcp.pictures.names import CLIP_ENDINGS, PICTURE_NAME, SIDECAR_ENDINGS, key_of, stem_of
+from pibe_mcp.pictures.names import (
+    CLIP_ENDINGS,
+    PICTURE_NAME,
+    SIDECAR_ENDINGS,
+    VIDEO_NAME,
+    key_of,
+    may_have_sidecars,
+    stem_of,
+)
+from pibe_mcp.pictures.sidecars.private import PrivateNames
 from pibe_mcp.service.exchanging.facts import CHUNK
 
 SHARED = "it is a list that other pictures share"
@@ -25,8 +35,9 @@ _VERSION = re.compile(r"(.+)_\d\d(\.\w+)\.xmp", re.DOTALL)
 
 
 def attach(collection: Collection, items: Sequence[ExportedImage]) -> None:
-    """Fills in their `companions` and `strays`. An excluded file is in neither, and is never opened."""
-    folders, visible, shows = _Folders(), collection.visible, collection.guard.shows
+    """Fills in their `companions` and `strays`. An excluded file, or what may be its, is in neither."""
+    visible, shows = collection.visible, collection.guard.shows
+    folders = _Folders(shows)
     for start in range(0, len(items), CHUNK):
         some = items[start : start + CHUNK]
         images = [item.number for item in some]
@@ -40,7 +51,7 @@ def attach(collection: Collection, items: Sequence[ExportedImage]) -> None:
                 for path, is_its_own in folders.named_after(file.path, own):
                     if is_its_own:
                         own.append(path)
-                    elif path not in own and visible.image_at(path) is None:
+                    elif path not in own and visible.image_at(path) is None and not visible.is_live_clip(path):
                         others.setdefault(path, UNMATCHED)
                 if own or others:
                     companions[file.path] = tuple(filter(shows, dict.fromkeys(own)))
@@ -48,32 +59,50 @@ def attach(collection: Collection, items: Sequence[ExportedImage]) -> None:
             item.companions, item.strays = companions, strays
 
 
+class _Folder(NamedTuple):
+    by_subject: dict[str, list[str]]
+    picture_stems: set[str]
+
+
 class _Folders:
     """Each is listed once. Its files other than pictures are kept under the name that they seem to speak of."""
 
-    def __init__(self) -> None:
-        self._listed: dict[str, dict[str, list[str]]] = {}
+    def __init__(self, shows: Callable[[str], bool]) -> None:
+        self._shows = shows
+        self._listed: dict[str, _Folder] = {}
 
     def named_after(self, picture: str, matched: Sequence[str]) -> list[tuple[str, bool]]:
         """Each such file, and whether its name leaves no doubt. A Live Photo's video may have files of its own."""
         folder, name = os.path.split(picture)
         if folder not in self._listed:
-            self._listed[folder] = _by_subject(folder)
-        if not (files := self._listed[folder]):
+            self._listed[folder] = self._list(folder)
+        files, picture_stems = self._listed[folder]
+        if not files:
             return []
         clips = (os.path.basename(path) for path in matched if path.lower().endswith(CLIP_ENDINGS))
         by_name = [path for each in (name, *clips) for path in files.get(key_of(each), ())]
-        by_stem = [path for path in files.get(stem_of(key_of(name)), ()) if path != picture]
+        stem = stem_of(key_of(name))
+        by_stem = [path for path in files.get(stem, ()) if path != picture]
+        # A video leaves the edits and the voice memo to a picture of its name.
+        own = (".thm",) if VIDEO_NAME.search(name) and stem in picture_stems else (".aae", *_UNREAD)
         return [
             *((path, path.lower().endswith((*SIDECAR_ENDINGS, *_UNREAD))) for path in by_name),
-            *((path, path.lower().endswith((".aae", *_UNREAD))) for path in by_stem),
+            *((path, path.lower().endswith(own)) for path in by_stem),
         ]
 
+    def _list(self, folder: str) -> _Folder:
+        entries = {}
+        with suppress(OSError), os.scandir(folder) as listing:
+            entries = {entry.name: entry for entry in listing}
+        if not (others := {name: entry for name, entry in entries.items() if not PICTURE_NAME.search(name)}):
+            return _Folder({}, set())
+        kept_out = {name for name, entry in entries.items() if may_have_sidecars(name) and not self._shows(entry.path)}
+        private = PrivateNames(kept_out, entries.keys() - kept_out)
+        shown = {name: entry for name, entry in others.items() if not private.may_own(name)}
+        return _Folder(_by_subject(shown), {stem_of(key_of(name)) for name in entries.keys() - others.keys()})
 
-def _by_subject(folder: str) -> dict[str, list[str]]:
-    entries = {}
-    with suppress(OSError), os.scandir(folder) as listing:
-        entries = {entry.name: entry for entry in listing if not PICTURE_NAME.search(entry.name)}
+
+def _by_subject(entries: dict[str, os.DirEntry[str]]) -> dict[str, list[str]]:
     files = defaultdict(list)
     for name, entry in sorted(entries.items()):
         if entry.is_file(follow_symlinks=False):

@@ -10,6 +10,7 @@ import numpy as np
 from pibe_mcp import limits
 from pibe_mcp.exchange.table_in import Table, TableRow, read_table
 from pibe_mcp.log.annotating import Caption, Order
+from pibe_mcp.pictures.sidecars.icloud import lists_favourites
 from pibe_mcp.results.changing import Previewed
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.changes import previewed
@@ -46,7 +47,7 @@ async def import_table(call: Call, path: Path, within: str | None) -> Previewed:
 
 def _incoming(path: Path, table: Table, found: Found) -> Incoming:
     incoming = Incoming(first_wins=True)
-    if table.kind == "list" and folded(path.stem) in ("favorites", "favourites"):
+    if table.kind == "list" and lists_favourites(path):
         incoming.add_favourites(image for _, image in found)
         return incoming
     as_tags = table.kind == "classes" and (several := _with_several_classes(table))
