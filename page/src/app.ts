@@ -74,6 +74,8 @@ function showResult({ _meta }: ToolResult) {
     on("status", () => state.status?.head !== facts.head && version().preview === facts.preview && travel({}, true));
   } else if (facts?.kind === "search") {
     go("search", { ...given, limit: null, order: given.order === "best" ? null : given.order });
+  } else if (facts?.kind === "suggestions" && !facts.preview) {
+    go("review", { order: facts.order, within: given.within, where: given.where });
   } else if (facts?.kind === "duplicates") {
     go("duplicates", given);
   } else {

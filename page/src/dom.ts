@@ -6,6 +6,7 @@ const ICONS = {
   check: "M6 12.5l4 4 8-9",
   clock: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16M12 8v4l3 2",
   close: "M6 6l12 12M18 6L6 18",
+  collects: "M4 7a2 2 0 0 1 2-2h4l2 2h6a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2zM9 13h6M12 10v6",
   copies: "M9 9h11v11H9zM5 15H4V4h11v1",
   dots: "M5 11.5v1h1v-1zM11.5 11.5v1h1v-1zM18 11.5v1h1v-1z",
   expand: "M14 5h5v5M10 19H5v-5M19 5l-5 5M5 19l5-5",

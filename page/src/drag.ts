@@ -1,8 +1,10 @@
 // Dragging tiles or outline rows onto a tile, a row or a breadcrumb. A finger holds still for a moment first.
+// In an ordered tag, a tile as the target stands for its place.
 
 import { offerMove } from "./actions.ts";
 import { $, closest, figure, h, type Point } from "./dom.ts";
 import { type Item, itemOf, ROOT } from "./items.ts";
+import { dropInOrder, tagToRearrange } from "./ordering.ts";
 import { picture } from "./pictures.ts";
 import { withSelection } from "./selection.ts";
 import { canWrite } from "./state.ts";
@@ -91,8 +93,11 @@ function moved(event: PointerEvent) {
 function released(event: PointerEvent) {
   if (drag?.ghost) aim(drag);
   const [tiles, target] = [drag?.tiles, itemOf(drag?.target ?? null)];
+  const tag = tiles && drag?.target?.matches(".tile") && tagToRearrange(tiles);
   cancelDrag();
-  if (tiles && target) offerMove(event, tiles, target);
+  if (!tiles || !target) return;
+  if (tag) dropInOrder(tag, tiles, target);
+  else offerMove(event, tiles, target);
 }
 
 export function startDrag() {

@@ -2,6 +2,7 @@
 
 import { mark, newAlbum, rename, tagImages } from "./actions.ts";
 import { turn } from "./changes.ts";
+import { boardOnShow, type Verdict } from "./decisions.ts";
 import { $, h, present } from "./dom.ts";
 import { cancelDrag } from "./drag.ts";
 import { type Direction, focusedElement, focusedTile, focusStage, focusTile, moveToNeighbour } from "./focus.ts";
@@ -9,6 +10,7 @@ import { toggleHistory } from "./history.ts";
 import { type Item, isWholeCluster, ROOT } from "./items.ts";
 import { tileMenu } from "./menus.ts";
 import { fit, magnify } from "./options.ts";
+import { askPlace, shiftInOrder, tagToRearrange } from "./ordering.ts";
 import { dialog } from "./overlays.ts";
 import { openTile } from "./pointer.ts";
 import { browse, goUp, isRanking, type Mark } from "./routes.ts";
@@ -50,6 +52,17 @@ const markOrZoom =
     else if (tile && !event.repeat) mark(side, [tile]);
   };
 
+const answering =
+  (verdict?: Verdict): Work =>
+  (event) =>
+    event.repeat || boardOnShow()?.answer(verdict, event.shiftKey);
+
+const inOrder = (work: (tag: string, tiles: Item[]) => unknown) =>
+  onTiles((tiles) => {
+    const tag = tagToRearrange(tiles);
+    if (tag) work(tag, tiles);
+  });
+
 /** The key as `keyName` gives it, what it does in the words of the help, and the work. */
 const KEYS: [key: string, help: string, work: Work][] = [
   ["Enter", "Open a tile", onTile(openTile)],
@@ -66,6 +79,15 @@ const KEYS: [key: string, help: string, work: Work][] = [
   ["n", "New album", onTiles(newAlbum)],
   ["t", "Tag", onTiles(tagImages)],
   ["F2", "Rename", onTile((tile) => canWrite() && isWholeCluster(tile) && rename(tile))],
+  ["y", "In a review: accept", answering("accept")],
+  ["x", "In a review: reject", answering("reject")],
+  ["Y", "In a review: accept the rest of the group", answering("accept")],
+  ["X", "In a review: reject the rest of the group", answering("reject")],
+  ["u", "In a review: take the mark off", answering()],
+  ["a", "In a review: apply the marks", (event) => event.repeat || boardOnShow()?.apply()],
+  ["o", "In an ordered tag: move to a place", inOrder(askPlace)],
+  ["[", "In an ordered tag: move earlier", inOrder((tag, tiles) => shiftInOrder(tag, tiles, -1))],
+  ["]", "In an ordered tag: move later", inOrder((tag, tiles) => shiftInOrder(tag, tiles, 1))],
   ["Ctrl+z", "Undo; with Shift, redo", (event) => canWrite() && turn(event.shiftKey ? "redo" : "undo")],
   ["+", "In a search: more like this. Elsewhere: zoom in", markOrZoom("like", 1.25)],
   ["-", "In a search: less like this. Elsewhere: zoom out", markOrZoom("unlike", 0.8)],
@@ -83,7 +105,7 @@ function showHelp() {
     ...KEYS,
   ];
   const list = rows.map(([key, text]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, text)]);
-  dialog("help", "Help", h("h2", {}, "Mouse and keys"), h("dl", {}, list));
+  dialog("help", "Help", h("h2", {}, "Mouse and keys"), h("dl", { tabIndex: 0 }, list));
 }
 
 function keyName({ key, ctrlKey, metaKey }: KeyboardEvent) {

@@ -1,5 +1,6 @@
 // Starts the page's parts in a host: a browser tab or a chat.
 
+import { startDecisions } from "./decisions.ts";
 import "../styles/page.css";
 import { startBanner } from "./banner.ts";
 import { type IconName, icon } from "./dom.ts";
@@ -37,6 +38,7 @@ const PARTS = [
   startViewer,
   startPointer,
   startDrag,
+  startDecisions,
   startKeys,
 ];
 

@@ -1,18 +1,22 @@
 // The menu of a tile, a row of the outline or a breadcrumb.
 
 import { albumOfBest, emptyAlbum, HOW_MANY, mark, newAlbum, rename, tagImages, takeOut } from "./actions.ts";
+import { offerCollect } from "./collecting.ts";
+import { editText, textKind } from "./describing.ts";
 import { figure } from "./dom.ts";
 import { offerExport } from "./exports.ts";
 import { type Item, isCluster, ROOT } from "./items.ts";
+import { askPlace, tagToRearrange } from "./ordering.ts";
 import { type Choice, type Choices, menu, type Place } from "./overlays.ts";
 import { openPhoto } from "./photo_address.ts";
 import { type Action, propose } from "./previews.ts";
 import { question } from "./question.ts";
 import { browse, go, isRanking } from "./routes.ts";
 import { withSelection } from "./selection.ts";
+import { offerSort } from "./sort_dialog.ts";
 import { canWrite, isPresent, state, version } from "./state.ts";
 import { pickTarget } from "./targets.ts";
-import { imagesOf, labelOf, mention } from "./words/names.ts";
+import { capitalised, imagesOf, labelOf, mention } from "./words/names.ts";
 
 /** Of these, only those are offered that can keep to the cluster's filter. */
 function waysToSee(cluster: Item): Choices {
@@ -24,6 +28,9 @@ function waysToSee(cluster: Item): Choices {
     ["Show the most typical…", () => question({ title: "How many images?", verb: "Show", field, work: some })],
     isPresent() &&
       !filter?.hits && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
+    isPresent() &&
+      cluster.name &&
+      !filter?.hits && ["Review", () => go("review", { within: ref, where: filter?.where })],
     isPresent() && !filter && ["Find duplicates", () => go("duplicates", { within: ref })],
     state.status?.read_only === false && !version().preview && ["Export…", () => offerExport(cluster)],
   ];
@@ -54,6 +61,17 @@ function waysToShape(place: Place, cluster: Item): Choices {
       ref !== ROOT.ref && ["Dissolve", dissolve, "Its images stay in the library"],
     ]
   );
+}
+
+function waysToOrganise(place: Place, tile: Item, tiles: Item[]): Choices {
+  const [one, tag] = [tiles.length === 1, tagToRearrange(tiles)];
+  const hasText = one && (!isCluster(tile) || tile.name || tile.ref === ROOT.ref);
+  return [
+    tag && ["Change the place in the order…", () => askPlace(tag, tiles)],
+    (!one || isCluster(tile)) && ["Sort into albums…", () => offerSort(tiles)],
+    one && isCluster(tile) && tile.name && ["Collect new photos…", () => offerCollect(place, tile)],
+    hasText && [`${capitalised(textKind(tile))}…`, () => editText(tile)],
+  ];
 }
 
 function asCover(image: Item): Choice | undefined {
@@ -91,6 +109,7 @@ export function tileMenu(place: Place, tile: Item) {
         state.status?.tag_count && ["Remove a tag…", () => tagImages(tiles, "untag")],
         image && asCover(tile),
       ],
+    canWrite() && !tile.isCopy && waysToOrganise(place, tile, tiles),
     canWrite() && cluster && waysToShape(place, tile),
   );
 }

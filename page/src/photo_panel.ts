@@ -1,6 +1,7 @@
 // What is known of one image, and why it is where it is. All of it is true of the moment on show.
 
 import { mark, tagging, tagImages, takeOut } from "./actions.ts";
+import { editableText } from "./describing.ts";
 import { button, type Child, fill, h, icon, iconButton, present, technical } from "./dom.ts";
 import { ask } from "./host.ts";
 import { type Item, imageItem } from "./items.ts";
@@ -42,7 +43,7 @@ function factList(image: Item, file: ImageDetails, story: PhotoStory) {
   const albums = story.path.filter((cluster) => cluster.name);
   const way = albums.length ? albums : story.path.slice(0, 2);
   const rows: Record<string, Child> = {
-    Caption: story.caption,
+    Caption: editableText(image, story.caption),
     [albums.length ? "Album" : "In no album"]: button(wayOf(way), () => browse(way.at(-1)?.ref), "link"),
     "Why it is here": whyHere(story),
     Tags:

@@ -9,27 +9,40 @@ import { Memory } from "./memory.ts";
 import { dialog, toast } from "./overlays.ts";
 import type { Previewed } from "./results.d.ts";
 import { travel } from "./routes.ts";
+import { besideReport, sortReport } from "./sort_report.ts";
 import { version } from "./state.ts";
 import { previewLines, tallyLine } from "./words/changes.ts";
 import { refusalOf, type Wording } from "./words/refusals.ts";
 
+/** An album to sort into, and what its pictures show. */
+export interface Target {
+  name: string;
+  about: string;
+}
+
 /** One of a preview's actions. */
 export interface Action {
   do:
+    | "collect"
+    | "confirm"
     | "create"
+    | "describe"
     | "dismiss"
     | "dissolve"
     | "move_cluster"
     | "move_image"
     | "nest"
+    | "order"
     | "rename"
     | "revert"
     | "set_cover"
     | "settle"
+    | "sort"
     | "split"
     | "tag"
     | "untag";
   images?: string[];
+  except?: string[];
   where?: Where;
   top?: number;
   take?: boolean;
@@ -41,6 +54,9 @@ export interface Action {
   image?: string;
   tag?: string;
   text?: string;
+  into?: Target[];
+  all?: boolean;
+  off?: boolean;
   event?: string;
   session?: string;
 }
@@ -92,7 +108,7 @@ async function heirAfter({ preview, sections, albums }: Previewed): Promise<Item
 const takingAll = (plan: Plan): Plan => ({
   ...plan,
   actions: plan.actions.map((action) =>
-    ["create", "move_image"].includes(action.do) ? { ...action, take: true } : action,
+    ["create", "move_image", "sort"].includes(action.do) ? { ...action, take: true } : action,
   ),
 });
 
@@ -104,7 +120,7 @@ async function dialogFor(first: Previewed, warning?: string) {
     heirAfter(first),
     ask("preview_state", { preview }),
   ]);
-  const [plan, lines] = [plans.get(preview), previewLines(facts)];
+  const [plan, lines] = [plans.get(preview), previewLines(besideReport(facts))];
   return () => {
     const problem = h("div.problem", { role: "alert" });
     /** The dialog stays until the work is done, so that a refusal loses nothing. */
@@ -146,7 +162,7 @@ async function dialogFor(first: Previewed, warning?: string) {
             {},
             act("Take them too", () => prepare(takingAll(plan)), "link"),
           ),
-        comparison(facts, heir),
+        facts.sort ? sortReport(facts, facts.sort) : comparison(facts, heir),
         details(...present([`${preview}: ${facts.summary}`, ...facts.notes])),
       ),
       problem,

@@ -33,6 +33,7 @@ export type Result =
   | Storyboard
   | Stretch
   | Suggested
+  | TagOrder
   | Turned
   | VectorsImported
   | Verified;
@@ -1005,6 +1006,13 @@ export interface SuggestedGroup {
   to: Cluster;
   images: string[];
   in_all: number;
+}
+export interface TagOrder {
+  kind: "tag_order";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  images: string[];
 }
 export interface Turned {
   kind: "turn";

@@ -49,6 +49,8 @@ export interface View {
   size?: string;
   /** All that is shown, as one item for the bar's menu. */
   subject?: Item;
+  /** The tag in whose order the images are shown. */
+  orderedTag?: string;
 }
 
 export interface Settings {

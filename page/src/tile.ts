@@ -5,6 +5,7 @@ import { type Item, isCluster, standFor } from "./items.ts";
 import { picture, THUMBNAIL } from "./pictures.ts";
 import { isSelected } from "./state.ts";
 import { labelOf } from "./words/names.ts";
+import { ruleWords } from "./words/rules.ts";
 
 /** Tiles are hit by pointer through `data-act`. The keyboard reaches the same actions through the tile's menu. */
 export const control = (act: string, name: IconName, title: string) =>
@@ -12,8 +13,14 @@ export const control = (act: string, name: IconName, title: string) =>
 
 export function nameElement(item: Item) {
   const kind = item.name ? "album" : item.guess ? "guess" : "plain";
-  const title = kind === "guess" ? `${item.guess} (a suggested name)` : labelOf(item);
-  return h(`span.name.is-${kind}`, { title }, item.name && icon("album"), h("bdi", {}, labelOf(item)));
+  const rule = ruleWords(item);
+  const title = kind === "guess" ? `${item.guess} (a suggested name)` : present([labelOf(item), rule]).join(". ");
+  return h(
+    `span.name.is-${kind}`,
+    { title },
+    item.name && icon(rule ? "collects" : "album"),
+    h("bdi", {}, labelOf(item)),
+  );
 }
 
 function detailsOf(tile: Item, count: number) {

@@ -54,6 +54,12 @@ class Stretch(Result):
 
 
 @dataclass(kw_only=True)
+class TagOrder(Result):
+    kind: Literal["tag_order"] = "tag_order"
+    images: list[str]
+
+
+@dataclass(kw_only=True)
 class Gathered(Result):
     kind: Literal["gather"] = "gather"
     sheet: str

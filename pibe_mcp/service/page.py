@@ -17,7 +17,7 @@ from pibe_mcp.results.common import Result
 from pibe_mcp.results.page import Pulse
 from pibe_mcp.results.sheets import OnCanvas, ShownTile
 from pibe_mcp.service.arguments import Arguments, Ref
-from pibe_mcp.service.asks import exporting, images, outline, photo, pictures, telling
+from pibe_mcp.service.asks import exporting, images, ordering, outline, photo, pictures, telling
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import stated
 from pibe_mcp.service.dispatch import begin, dispatch
@@ -40,6 +40,7 @@ ASKS: dict[str, tuple[type[Arguments], Callable[[Call, Any], Awaitable[Result]]]
     "preview_state": (telling.StateWanted, telling.preview_state),
     "story": (photo.StoryWanted, photo.story),
     "stretch": (images.StretchWanted, images.stretch),
+    "tag_order": (ordering.OrderWanted, ordering.tag_order),
 }
 
 

@@ -8,6 +8,7 @@ import { filters, go, isSideways, toolArguments } from "../routes.ts";
 import type { Sheet } from "../stage.ts";
 import { type RouteArguments, state, version } from "../state.ts";
 import { quoted } from "../words/names.ts";
+import { browseBar, orderedTag } from "./browse_bar.ts";
 import { notice, type Screen } from "./screen.ts";
 
 function emptyNotice({ path, scan_command: command = "" }: Browsed, { where, hits }: Filter) {
@@ -60,13 +61,14 @@ export const browseScreen: Screen = {
         sheet: first.sheet,
         cluster: first.cluster,
         path: first.path,
+        orderedTag: orderedTag(first, filter.where),
         title: isStep ? "In between" : args.limit && args.subtree && `${args.limit} most typical`,
         size: count < here.count ? `${figure(count)} of ${counted(here.count, "image")}` : counted(count, "image"),
         subject: filtered({ ...here, count }, isSome ? { hits: first.sheet } : filter),
       },
       sheet: first.tiles.length ? sheetOf(first, args, filter, room) : undefined,
       bar: [
-        first.about && h("span.quiet", {}, first.about),
+        browseBar(first, filter.where),
         typed &&
           state.status?.descriptor === "semantic" &&
           button(`Search what the pictures show for ${quoted(typed)}`, () => go("search", { text: typed }), "link"),

@@ -1,11 +1,13 @@
 // Groups of duplicates, side by side. Nothing is deleted: a group is settled or dismissed, and its extras are listed.
 
+import { Board, keyHints } from "../decisions.ts";
+import { reviewTabs } from "./review_tabs.ts";
 import "../../styles/duplicates.css";
 import { button, counted, figure, h, present } from "../dom.ts";
 import { runExport } from "../exports.ts";
 import { ask, isRefusal } from "../host.ts";
 import { type Item, imageItem, ROOT } from "../items.ts";
-import { type Action, propose } from "../previews.ts";
+import { type Action, type Plan, propose } from "../previews.ts";
 import type { DuplicateGroup, DuplicatesFound, FileFacts } from "../results.d.ts";
 import { amend, toolArguments } from "../routes.ts";
 import { select } from "../selection.ts";
@@ -35,6 +37,7 @@ interface Listing {
   sheet: string;
   files: Map<string, FileFacts>;
   mayRule: boolean;
+  board: Board;
 }
 
 const membersOf = ({ kind, images, paths, roles }: DuplicateGroup): Item[] =>
@@ -61,12 +64,32 @@ const settle = (title: string, fields: Omit<Action, "do">, remarks: string[] = [
 const dismiss = (title: string, images: string[]) =>
   propose({ title, actions: [{ do: "dismiss", images }], remarks: [DISMISSING] });
 
+const refOf = (sheet: string, { group }: DuplicateGroup) => `${sheet}.${group}`;
+
+function planOf({ sheet, groups }: DuplicatesFound, settled: string[], dismissed: string[]): Plan {
+  const risks = groups
+    .filter((group) => settled.includes(refOf(sheet, group)))
+    .flatMap((group) => albumsAtRisk(group, 0));
+  return {
+    title: `Apply ${counted(settled.length + dismissed.length, "decision")}`,
+    actions: present<Action>([
+      settled.length && { do: "settle", images: settled },
+      dismissed.length && { do: "dismiss", images: dismissed },
+    ]),
+    remarks: present([
+      settled.length && `Settled: ${counted(settled.length, "group")}. ${SETTLING}`,
+      ...new Set(risks),
+      dismissed.length && `Not duplicates: ${counted(dismissed.length, "group")}. ${DISMISSING}`,
+    ]),
+  };
+}
+
 function memberCard(group: DuplicateGroup, tile: Item, place: number, { sheet, files, mayRule }: Listing) {
   const [path = "", album, why] = [group.paths[place], group.albums[place], group.kept_because[place]];
   const [{ file, folder }, facts] = [fileAndFolder(path), files.get(path)];
   const keeper = group.kind === "exact" ? { text: path } : { image: tile.ref };
   const keep = () =>
-    settle(`Keep ${quoted(file)}`, { images: [`${sheet}.${group.group}`], ...keeper }, albumsAtRisk(group, place));
+    settle(`Keep ${quoted(file)}`, { images: [refOf(sheet, group)], ...keeper }, albumsAtRisk(group, place));
   const lines = present([
     present([group.sizes[place]?.join(" × "), facts && sizeOf(facts.size)]).join(" · "),
     facts?.taken && timeOf(facts.taken),
@@ -89,10 +112,9 @@ function memberCard(group: DuplicateGroup, tile: Item, place: number, { sheet, f
 }
 
 function groupCard(group: DuplicateGroup, listing: Listing) {
-  const [images, members] = [[`${listing.sheet}.${group.group}`], membersOf(group)];
+  const members = membersOf(group);
   const extras = members.filter((member, place) => !member.isCopy && group.roles[place] === "extra");
-  const agree = () => settle(`Keep ${quoted(members[0]?.file ?? "")}`, { images }, albumsAtRisk(group, 0));
-  return h(
+  const element = h(
     "section.group",
     {},
     h(
@@ -108,15 +130,16 @@ function groupCard(group: DuplicateGroup, listing: Listing) {
       {},
       members.map((tile, place) => memberCard(group, tile, place, listing)),
     ),
-    listing.mayRule &&
-      h(
-        "footer",
-        {},
-        group.decision !== "settled" && button("Settle", agree, "plain"),
-        group.decision !== "dismissed" && button("Not duplicates", () => dismiss("Not duplicates", images), "plain"),
-      ),
   );
+  if (!listing.mayRule) return element;
+  const key = JSON.stringify([group.kind, group.decision, group.images]);
+  const labels = { accept: "Settle", reject: "Not duplicates" };
+  element.append(h("footer", {}, listing.board.add({ key, ref: refOf(listing.sheet, group), element }, labels)));
+  return element;
 }
+
+const openGroups = ({ total, settled, dismissed }: DuplicatesFound, { all }: RouteArguments) =>
+  all ? total - settled - dismissed : total;
 
 function summaryOf({ settled, dismissed, unchecked, unread, leaks }: DuplicatesFound, open: number) {
   const sentences = [
@@ -131,12 +154,10 @@ function summaryOf({ settled, dismissed, unchecked, unread, leaks }: DuplicatesF
   return present(sentences).join(" ");
 }
 
-function lead(found: DuplicatesFound, args: RouteArguments, mayRule: boolean) {
+function lead(found: DuplicatesFound, args: RouteArguments, { mayRule, board }: Listing) {
   const { page, pages, settled, dismissed } = found;
-  const open = args.all ? found.total - settled - dismissed : found.total;
+  const open = openGroups(found, args);
   const [images, groups] = [[args.within ?? ROOT.ref], counted(open, "group")];
-  const flip = (label: string, to: number) =>
-    h("button.plain", { disabled: to < 1 || to > pages, onclick: () => amend({ page: to }) }, label);
   const list = () => runExport({ format: "removable_csv", cluster: args.within });
   return h(
     "div.lead",
@@ -155,7 +176,8 @@ function lead(found: DuplicatesFound, args: RouteArguments, mayRule: boolean) {
     mayRule && settled && button("List removable files", list, "plain"),
     (settled || dismissed) &&
       button(args.all ? "Hide what is done" : "Show what is done", () => amend({ all: !args.all, page: null }), "link"),
-    pages > 1 && [flip("Previous", page - 1), `${page} of ${pages}`, flip("Next", page + 1)],
+    mayRule && found.groups.length && keyHints(),
+    board.pager(page, pages, (to) => amend({ page: to })),
   );
 }
 
@@ -176,15 +198,18 @@ export const duplicatesScreen: Screen = {
   async load(args) {
     const [found, path] = await Promise.all([find(toolArguments(args)), pathTo(args.within)]);
     const view = { sheet: found.sheet, path, title: "Duplicates" };
+    const tabs = !found.leaks && reviewTabs("duplicates", openGroups(found, args), args);
     if (!(found.total || found.settled || found.dismissed || found.unchecked || found.unread)) {
       const everywhere = args.within && button("Look in the whole library", () => amend({ within: null }), "plain");
       const text = `There are no copies, versions or bursts in ${mention(path.at(-1) ?? ROOT)}.`;
-      return { view, panel: notice("No duplicates here", text, everywhere) };
+      return { view, bar: tabs, panel: notice("No duplicates here", text, everywhere) };
     }
     const { files } = await ask("files", { images: [...new Set(found.groups.flatMap((group) => group.images))] });
     const mayRule = canWrite() && !found.leaks;
-    const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule };
+    const board = new Board((settled, dismissed) => planOf(found, settled, dismissed));
+    const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule, board };
     const cards = found.groups.map((group) => groupCard(group, listing));
-    return { view, panel: [lead(found, args, mayRule), h("div.groups", {}, cards)] };
+    const panel = [lead(found, args, listing), h("div.groups", {}, cards)];
+    return { view, panel, bar: [tabs, board.controls()] };
   },
 };

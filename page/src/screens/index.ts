@@ -2,7 +2,8 @@
 
 import { browseScreen } from "./browse.ts";
 import { duplicatesScreen } from "./duplicates.ts";
+import { reviewScreen } from "./review.ts";
 import type { Screen } from "./screen.ts";
 import { searchScreen } from "./search.ts";
 
-export const SCREENS: Screen[] = [browseScreen, searchScreen, duplicatesScreen];
+export const SCREENS: Screen[] = [browseScreen, searchScreen, reviewScreen, duplicatesScreen];

@@ -36,7 +36,8 @@ export function textLine({ what, state, album, tag, text }: TextChange) {
     const rule = { new: "starts collecting new images", gone: "stops collecting", changed: "collects by another rule" };
     return `${capitalised(owner)} ${rule[state]}.`;
   }
-  return `The ${what} of ${owner} ${text ? `becomes ${quoted(text)}` : "is removed"}.`;
+  const subject = album?.ref === ROOT.ref ? "standing note" : `${what} of ${owner}`;
+  return `The ${subject} ${text ? `becomes ${quoted(text)}` : "is removed"}.`;
 }
 
 export function previewLines(facts: Previewed) {

@@ -7,6 +7,7 @@ var ICONS = {
   check: "M6 12.5l4 4 8-9",
   clock: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16M12 8v4l3 2",
   close: "M6 6l12 12M18 6L6 18",
+  collects: "M4 7a2 2 0 0 1 2-2h4l2 2h6a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2zM9 13h6M12 10v6",
   copies: "M9 9h11v11H9zM5 15H4V4h11v1",
   dots: "M5 11.5v1h1v-1zM11.5 11.5v1h1v-1zM18 11.5v1h1v-1z",
   expand: "M14 5h5v5M10 19H5v-5M19 5l-5 5M5 19l5-5",
@@ -64,7 +65,7 @@ function icon(name) {
 }
 var button = (label, onclick, kind = "") => h(`button.${kind}`, { onclick, "data-key": label }, label);
 var iconButton = (name, label, onclick, properties = {}) => h("button.icon", { onclick, title: label, "aria-label": label, ...properties }, icon(name));
-var technical = (text) => h("small.technical", {}, text);
+var technical = (text2) => h("small.technical", {}, text2);
 var details = (...lines2) => h(
   "details",
   { open: document.body.matches(".detailed") },
@@ -108,6 +109,36 @@ async function ask(name, given = {}, canvas2) {
 }
 var askEvents = (given) => ask("history", given);
 
+// src/memory.ts
+var Memory = class {
+  #name;
+  #most;
+  #values;
+  constructor(name, most) {
+    this.#name = name;
+    this.#most = most;
+  }
+  /** Read at first use, since the host is not known when modules load. */
+  #loaded() {
+    this.#values ??= new Map(JSON.parse(host.storage?.getItem(this.#name) ?? "[]"));
+    return this.#values;
+  }
+  get(key) {
+    return this.#loaded().get(key);
+  }
+  set(key, value) {
+    const values = this.#loaded();
+    values.delete(key);
+    values.set(key, value);
+    for (const oldest of [...values.keys()].slice(0, -this.#most)) values.delete(oldest);
+    try {
+      host.storage?.setItem(this.#name, JSON.stringify([...values]));
+    } catch {
+      host.storage?.removeItem(this.#name);
+    }
+  }
+};
+
 // src/items.ts
 var ROOT = { ref: "c0" };
 var isCluster = (item) => item.ref[0] === "c";
@@ -139,7 +170,7 @@ function labelOf(item) {
   if (!isCluster(item)) return item.file ?? "Image";
   return item.ref === ROOT.ref ? "Library" : item.name ?? item.guess ?? "Unnamed cluster";
 }
-var quoted = (text) => `\u201C${text}\u201D`;
+var quoted = (text2) => `\u201C${text2}\u201D`;
 function mention(cluster) {
   if (cluster.ref === ROOT.ref) return "the library";
   if (cluster.name) return quoted(cluster.name);
@@ -147,11 +178,11 @@ function mention(cluster) {
 }
 var wayOf = (path) => path.map(labelOf).join(" \u203A ");
 var imagesOf = (items2) => counted(imageCount(items2), "image");
-var capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+var capitalised = (text2) => text2.charAt(0).toUpperCase() + text2.slice(1);
 var WHEN = new Intl.DateTimeFormat(void 0, { dateStyle: "medium", timeStyle: "short" });
-function timeOf(text) {
-  const time = new Date(text);
-  return Number.isNaN(time.getTime()) || !text.includes("T") ? text : WHEN.format(time);
+function timeOf(text2) {
+  const time = new Date(text2);
+  return Number.isNaN(time.getTime()) || !text2.includes("T") ? text2 : WHEN.format(time);
 }
 function sizeOf(bytes) {
   if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
@@ -166,7 +197,7 @@ function fileAndFolder(path) {
 var images = (count) => counted(count, "image");
 var albumOr = (album) => album ? mention(album) : "no album";
 var flows = (word, some) => some.map(({ album, count }) => `${figure(count)} ${word} ${albumOr(album)}`).join(", ");
-var inBrackets = (text) => text && ` (${text})`;
+var inBrackets = (text2) => text2 && ` (${text2})`;
 function albumLine(change2) {
   const { album, former_name: formerName, new_heading: heading, gained, lost } = change2;
   const [name, from, to] = [mention(album), flows("from", change2.came_from), flows("to", change2.went_to)];
@@ -184,14 +215,15 @@ function albumLine(change2) {
   ]);
   return `${formerName ? quoted(formerName) : name} ${deeds.join(", ") || "is rearranged inside"}.`;
 }
-function textLine({ what, state: state2, album, tag, text }) {
+function textLine({ what, state: state2, album, tag, text: text2 }) {
   const owner = album ? mention(album) : "an image";
   if (what === "order") return `The tag ${quoted(tag ?? "")} ${state2 === "gone" ? "loses its" : "gets a new"} order.`;
   if (what === "rule") {
-    const rule = { new: "starts collecting new images", gone: "stops collecting", changed: "collects by another rule" };
-    return `${capitalised(owner)} ${rule[state2]}.`;
+    const rule2 = { new: "starts collecting new images", gone: "stops collecting", changed: "collects by another rule" };
+    return `${capitalised(owner)} ${rule2[state2]}.`;
   }
-  return `The ${what} of ${owner} ${text ? `becomes ${quoted(text)}` : "is removed"}.`;
+  const subject = album?.ref === ROOT.ref ? "standing note" : `${what} of ${owner}`;
+  return `The ${subject} ${text2 ? `becomes ${quoted(text2)}` : "is removed"}.`;
 }
 function previewLines(facts) {
   const { sort, regrouped, left, left_in_other_albums: spared } = facts;
@@ -232,12 +264,12 @@ function fateOf(event) {
   return event.parts_reverted ? "Partly taken back" : "";
 }
 var byline = ({ who, time }) => `${capitalised(who)} \xB7 ${timeOf(time)}`;
-function effectLine({ what, album, former_album: former, tag = "", text = "", by, sureness }) {
+function effectLine({ what, album, former_album: former, tag = "", text: text2 = "", by, sureness }) {
   const filer = `${by === "rule" ? "the album's rule" : "a sort"}${sureness ? `, ${sureness}% sure` : ""}`;
   const outOf = former ? `Taken out of ${mention(former)}` : "Moved to another cluster";
   const lines2 = {
     added: album ? `Added to ${mention(album)}` : "Added to the library",
-    captioned: `Captioned ${quoted(text)}`,
+    captioned: `Captioned ${quoted(text2)}`,
     confirmed: "Confirmed where it is",
     cover: "Made a cover",
     edited: "Its file was edited",
@@ -619,12 +651,51 @@ var turn = (direction) => working(async () => {
   if (event) await run(direction, { event });
 });
 
+// src/words/filters.ts
+var CONDITIONS = {
+  added_after: () => "Newly added",
+  camera: (value) => `Camera ${quoted(String(value))}`,
+  caption: (value) => `Caption with ${quoted(String(value))}`,
+  file: (value) => `File name with ${quoted(String(value))}`,
+  folder: (value) => `Folder ${quoted(String(value))}`,
+  in_album: (value) => value ? "In an album" : "In no album",
+  missing: (value) => value ? "File is missing" : "File is there",
+  near: () => "Near a place",
+  person: (value) => `With ${value}`,
+  rating: (value) => Number(value) < 0 ? "Rejected" : `${"\u2605".repeat(Math.min(Number(value), 5))} or more`,
+  since: (value) => `From ${value}`,
+  tag: (value) => `Tag ${quoted(String(value))}`,
+  undated: (value) => value ? "Without a date" : "With a date",
+  until: (value) => `Until ${value}`
+};
+var conditionOf = (name, value) => CONDITIONS[name]?.(value) ?? `${capitalised(name.replaceAll("_", " "))}: ${value}`;
+var HITS = "Search results";
+var conditionsOf = ({ where = {}, hits }) => [
+  ...hits ? [HITS] : [],
+  ...Object.entries(where).map(([name, value]) => conditionOf(name, value))
+];
+
+// src/words/rules.ts
+var filterWords = (where) => conditionsOf({ where }).join(", ");
+function ruleWords({ ref }) {
+  const rule2 = state.status?.collecting?.rules.find(({ album }) => album.ref === ref);
+  if (!rule2 || !isPresent()) return void 0;
+  const [start2, conditions] = [`Collects new photos${rule2.learns ? " by look" : ""}`, filterWords(rule2.where)];
+  return conditions ? `${start2}: ${conditions}` : start2;
+}
+
 // src/tile.ts
 var control = (act, name, title) => h(`span.control.${act}`, { "data-act": act, title }, icon(name));
 function nameElement(item) {
   const kind = item.name ? "album" : item.guess ? "guess" : "plain";
-  const title = kind === "guess" ? `${item.guess} (a suggested name)` : labelOf(item);
-  return h(`span.name.is-${kind}`, { title }, item.name && icon("album"), h("bdi", {}, labelOf(item)));
+  const rule2 = ruleWords(item);
+  const title = kind === "guess" ? `${item.guess} (a suggested name)` : present([labelOf(item), rule2]).join(". ");
+  return h(
+    `span.name.is-${kind}`,
+    { title },
+    item.name && icon(rule2 ? "collects" : "album"),
+    h("bdi", {}, labelOf(item))
+  );
 }
 function detailsOf(tile, count) {
   const lines2 = isCluster(tile) ? [`${tile.ref} \xB7 parent ${tile.parent} \xB7 ${counted(count, "image")}`, tile.image && `${tile.image} \xB7 ${tile.file}`] : [`${tile.ref} \xB7 in ${tile.parent}`, tile.file];
@@ -702,10 +773,10 @@ var moreClusters = (others) => others.length && [
   )
 ];
 function comparison(facts, heir) {
-  const tiles = facts.sections.length ? facts.sections.flatMap((section2) => section2.tiles) : facts.tiles;
-  const others = facts.sections.flatMap((section2) => section2.others);
+  const tiles = facts.sections.length ? facts.sections.flatMap((section3) => section3.tiles) : facts.tiles;
+  const others = facts.sections.flatMap((section3) => section3.others);
   const concerned = facts.moved || facts.tagged + facts.untagged;
-  const section = ([name, members]) => {
+  const section2 = ([name, members]) => {
     const some = name === "moved" && concerned > members.length;
     const title = TITLES[name] ?? (some ? `The ${counted(members.length, "least typical image")}` : "The images");
     return [
@@ -713,38 +784,8 @@ function comparison(facts, heir) {
       name === "before" && heir.length && tileSection("After", heir)
     ];
   };
-  return h("div.comparison", {}, [...Map.groupBy(tiles, (tile) => tile.section ?? "")].map(section));
+  return h("div.comparison", {}, [...Map.groupBy(tiles, (tile) => tile.section ?? "")].map(section2));
 }
-
-// src/memory.ts
-var Memory = class {
-  #name;
-  #most;
-  #values;
-  constructor(name, most) {
-    this.#name = name;
-    this.#most = most;
-  }
-  /** Read at first use, since the host is not known when modules load. */
-  #loaded() {
-    this.#values ??= new Map(JSON.parse(host.storage?.getItem(this.#name) ?? "[]"));
-    return this.#values;
-  }
-  get(key) {
-    return this.#loaded().get(key);
-  }
-  set(key, value) {
-    const values = this.#loaded();
-    values.delete(key);
-    values.set(key, value);
-    for (const oldest of [...values.keys()].slice(0, -this.#most)) values.delete(oldest);
-    try {
-      host.storage?.setItem(this.#name, JSON.stringify([...values]));
-    } catch {
-      host.storage?.removeItem(this.#name);
-    }
-  }
-};
 
 // src/routes.ts
 var MARKS = ["like", "unlike"];
@@ -753,29 +794,29 @@ function addressOf(view, args) {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(args)) {
     for (const part of [value].flat()) {
-      const text = typeof part === "object" ? JSON.stringify(part) : String(part);
-      if ((part || part === 0) && text !== "{}") query.append(name, text);
+      const text2 = typeof part === "object" ? JSON.stringify(part) : String(part);
+      if ((part || part === 0) && text2 !== "{}") query.append(name, text2);
     }
   }
   query.sort();
   return `#${view}${query.size ? "?" : ""}${query}`;
 }
-function whereOf(text) {
+function whereOf(text2) {
   try {
-    const where = JSON.parse(text);
-    return where?.constructor === Object ? where : { unreadable: text };
+    const where = JSON.parse(text2);
+    return where?.constructor === Object ? where : { unreadable: text2 };
   } catch {
-    return { unreadable: text };
+    return { unreadable: text2 };
   }
 }
 function routeOf(address) {
   const [, view, rest] = address.match(/^#?([^?]*)\??(.*)$/) ?? [];
   const query = new URLSearchParams(rest);
-  const read = (name, text) => {
-    if (name === "where") return whereOf(text);
-    return LISTS.includes(name) ? query.getAll(name) : text;
+  const read = (name, text2) => {
+    if (name === "where") return whereOf(text2);
+    return LISTS.includes(name) ? query.getAll(name) : text2;
   };
-  const args = [...query].map(([name, text]) => [name, read(name, text)]);
+  const args = [...query].map(([name, text2]) => [name, read(name, text2)]);
   return { view: view || "browse", args: Object.fromEntries(args) };
 }
 var without = (args, ...names) => Object.fromEntries(Object.entries(args).filter(([name]) => !names.includes(name)));
@@ -823,6 +864,40 @@ function teach(mark2, refs) {
   search(args);
 }
 
+// src/sort_report.ts
+function albumSection(album, { tiles, created }) {
+  const doubts = tiles.filter(({ to }) => to === album.ref);
+  const counts2 = present([`${figure(album.filed)} filed`, album.unsure && `${figure(album.unsure)} to review`]);
+  return h(
+    "section.sorted",
+    { "aria-label": album.path },
+    h(
+      "header",
+      {},
+      nameElement({ ...album, name: album.path }),
+      created.includes(album.ref) && h("span.pill", {}, "New"),
+      h("span.count", {}, counts2.join(" \xB7 "))
+    ),
+    h(
+      "div.tiles",
+      {},
+      doubts.map((tile) => tileElement({ ...tile, note: tile.section === "unsure" ? "To review" : void 0 }))
+    )
+  );
+}
+var sortReport = (facts, { albums }) => [
+  facts.tiles.length && h("p.quiet", {}, "The pictures are those that the sort is least sure of."),
+  h(
+    "div.comparison",
+    {},
+    albums.map((album) => albumSection(album, facts))
+  )
+];
+function besideReport(facts) {
+  const reported = new Set(facts.sort?.albums.map(({ ref }) => ref));
+  return { ...facts, albums: facts.albums.filter(({ album, went_to: to }) => !reported.has(album.ref) || to.length) };
+}
+
 // src/previews.ts
 var WORKED_OUT_AGAIN = "The collection changed in the meantime, so this was worked out again. Check it once more.";
 var NOT_OURS = "The collection has changed since this was proposed. Ask for the change again.";
@@ -855,7 +930,7 @@ async function heirAfter({ preview, sections, albums }) {
 var takingAll = (plan) => ({
   ...plan,
   actions: plan.actions.map(
-    (action) => ["create", "move_image"].includes(action.do) ? { ...action, take: true } : action
+    (action) => ["create", "move_image", "sort"].includes(action.do) ? { ...action, take: true } : action
   )
 });
 async function dialogFor(first, warning) {
@@ -865,7 +940,7 @@ async function dialogFor(first, warning) {
     heirAfter(first),
     ask("preview_state", { preview })
   ]);
-  const [plan, lines2] = [plans.get(preview), previewLines(facts)];
+  const [plan, lines2] = [plans.get(preview), previewLines(besideReport(facts))];
   return () => {
     const problem = h("div.problem", { role: "alert" });
     const act = (label, work, kind) => button(
@@ -903,7 +978,7 @@ async function dialogFor(first, warning) {
           {},
           act("Take them too", () => prepare(takingAll(plan)), "link")
         ),
-        comparison(facts, heir),
+        facts.sort ? sortReport(facts, facts.sort) : comparison(facts, heir),
         details(...present([`${preview}: ${facts.summary}`, ...facts.notes]))
       ),
       problem,
@@ -954,6 +1029,113 @@ var acceptBrowsed = (preview) => accept(preview).then(
   (error) => toast(refusalOf(error, { stale: NOT_OURS }), { failed: true })
 );
 var reopen = async (preview) => (await dialogFor(await ask("preview", { preview })))();
+
+// src/decisions.ts
+var VERDICTS = ["accept", "reject"];
+var kept2 = new Memory("decisions", 20);
+var boards = /* @__PURE__ */ new WeakMap();
+var Board = class {
+  #address = viewAddress(state.route);
+  #cases = [];
+  #planOf;
+  #tally = h("span.quiet.tally", { role: "status" });
+  #clear = button("Clear", () => this.#mark(this.#cases), "link");
+  #apply = button("Apply\u2026", () => this.apply(), "primary");
+  #turners = [];
+  /** Whether the marks have been previewed as they are now. */
+  #proposed = false;
+  constructor(planOf3) {
+    this.#planOf = planOf3;
+  }
+  /** Gives the two buttons of the case. Pressing one again takes its mark off. */
+  add(given, labels) {
+    const buttons = VERDICTS.map(
+      (verdict) => h(
+        `button.plain.${verdict}`,
+        { onclick: () => this.#mark([added], added.verdict === verdict ? void 0 : verdict) },
+        icon(verdict === "accept" ? "check" : "close"),
+        labels[verdict]
+      )
+    );
+    const added = { ...given, buttons, verdict: kept2.get(this.#address)?.[given.key] };
+    given.element.classList.add("case");
+    boards.set(given.element, this);
+    this.#cases.push(added);
+    return buttons;
+  }
+  /** Marks would be left behind on a page that is turned, so they are applied or cleared first. */
+  pager(page, pages2, turn2) {
+    const turner = (label, to) => {
+      const element2 = button(label, () => turn2(to), "plain");
+      this.#turners.push([element2, to >= 1 && to <= pages2]);
+      return element2;
+    };
+    return pages2 > 1 && [turner("Previous", page - 1), `${page} of ${figure(pages2)}`, turner("Next", page + 1)];
+  }
+  /** For the bar, once all cases have been added. */
+  controls() {
+    this.#draw();
+    return this.#cases.length > 0 && h("div.deciding", {}, this.#tally, this.#clear, this.#apply);
+  }
+  markRest(group, verdict) {
+    const undecided = this.#cases.filter((each) => each.group === group && !each.verdict);
+    this.#mark(undecided, verdict);
+  }
+  /** Marks the case that has the focus, and goes on. If none has, it only goes to the first open one in sight. */
+  answer(verdict, withRest) {
+    const place = this.#cases.findIndex(({ element: element2 }) => element2 === closest(document.activeElement, ".case"));
+    const current2 = this.#cases[place];
+    if (current2) this.#mark([current2], verdict);
+    if (current2 && !verdict) return;
+    if (current2 && verdict && withRest) this.markRest(current2.group, verdict);
+    const { top } = $("stage").getBoundingClientRect();
+    const open3 = this.#cases.slice(place + 1).filter((each) => !each.verdict);
+    const next2 = open3.find(({ element: element2 }) => current2 || element2.getBoundingClientRect().top >= top) ?? open3[0];
+    next2?.element.querySelector(".tile")?.focus({ preventScroll: true });
+    next2?.element.scrollIntoView({ block: "nearest" });
+  }
+  apply() {
+    const [accepted, rejected] = [this.#refs("accept"), this.#refs("reject")];
+    this.#proposed = accepted.length + rejected.length > 0;
+    if (this.#proposed) propose(this.#planOf(accepted, rejected));
+  }
+  /** The marked cases are about to go, and those that follow will start where the first of them is. */
+  rewind() {
+    if (this.#proposed) this.#cases.find((each) => each.verdict)?.element.scrollIntoView({ block: "nearest" });
+  }
+  #refs(verdict) {
+    return this.#cases.filter((each) => each.verdict === verdict).map(({ ref }) => ref);
+  }
+  #mark(cases, verdict) {
+    for (const each of cases) each.verdict = verdict;
+    this.#proposed = false;
+    const marks2 = this.#cases.flatMap((each) => each.verdict ? [[each.key, each.verdict]] : []);
+    kept2.set(this.#address, Object.fromEntries(marks2));
+    this.#draw();
+  }
+  #draw() {
+    for (const { element: element2, buttons, verdict } of this.#cases) {
+      if (element2.dataset.verdict === (verdict ?? "")) continue;
+      element2.dataset.verdict = verdict ?? "";
+      for (const each of buttons) each.ariaPressed = String(each.matches(`.${verdict}`));
+    }
+    const [accepted, rejected] = [this.#refs("accept").length, this.#refs("reject").length];
+    const anyMarked = accepted + rejected > 0;
+    fill(this.#tally, `${accepted} accepted \xB7 ${rejected} rejected \xB7 ${this.#cases.length - accepted - rejected} open`);
+    this.#apply.disabled = this.#clear.disabled = !anyMarked;
+    for (const [turner, leadsSomewhere] of this.#turners) turner.disabled = anyMarked || !leadsSomewhere;
+  }
+};
+var boardOnShow = () => boards.get($("panel").querySelector(".case") ?? $("panel"));
+var startDecisions = () => on("written", () => boardOnShow()?.rewind());
+function keyHints() {
+  const hints = { y: "accept", x: "reject", u: "unmark", a: "apply" };
+  return h(
+    "span.key-hints.quiet",
+    {},
+    Object.entries(hints).map(([key, words]) => h("span", {}, h("kbd", {}, key), ` ${words}`))
+  );
+}
 
 // src/banner.ts
 var STATES = {
@@ -1009,45 +1191,47 @@ async function toMove(items2) {
   return { images: images2, take: gathered };
 }
 
-// src/question.ts
-function question({ title, verb, field, work, suggestions = [], refusals }) {
+// src/form.ts
+var TYPED_IN = "input:not([type=radio], [type=checkbox], :disabled), textarea";
+function form({ kind, title, verb, fields, work, refusals }) {
   const submit = async () => {
-    input.value = input.value.trim();
-    if (!input.reportValidity() || element2.ariaBusy === "true") return;
+    const inputs = [...element2.querySelectorAll(TYPED_IN)];
+    for (const input of inputs) input.value = input.value.trim();
+    if (!inputs.every((input) => input.reportValidity()) || element2.ariaBusy === "true") return;
     element2.ariaBusy = "true";
     try {
-      const next2 = await work(input.value);
+      const next2 = await work();
       if (!element2.open) return;
       element2.close();
       if (typeof next2 === "function") next2();
     } catch (error) {
       fill(problem, refusalOf(error, refusals));
       element2.ariaBusy = "false";
-      input.focus();
+      inputs[0]?.focus();
     }
   };
-  const onkeydown = (event) => {
-    if (event.key !== "Enter" || event.isComposing) return;
+  const problem = h("div.problem", { role: "alert" });
+  const buttons = [button("Cancel", () => element2.close(), "plain"), button(verb, submit, "primary")];
+  const element2 = dialog(kind, title, h("h2", {}, title), fields, problem, h("footer", {}, buttons));
+  element2.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.defaultPrevented) return;
+    if (!(event.target instanceof Element && event.target.matches("input, textarea"))) return;
     event.preventDefault();
     submit();
   };
-  const suggest = (text) => {
-    input.value = text;
+  return submit;
+}
+
+// src/question.ts
+function question({ title, verb, field, work, suggestions = [], refusals }) {
+  const suggest = (text2) => {
+    input.value = text2;
     submit();
   };
-  const input = h("input", { required: true, "aria-label": title, onkeydown, ...field });
-  const problem = h("div.problem", { role: "alert" });
-  const chips = suggestions.map((text) => button(text, () => suggest(text), "chip"));
-  const buttons = [button("Cancel", () => element2.close(), "plain"), button(verb, submit, "primary")];
-  const element2 = dialog(
-    "question",
-    title,
-    h("h2", {}, title),
-    input,
-    problem,
-    h("div.chips", {}, chips),
-    h("footer", {}, buttons)
-  );
+  const input = h("input", { required: true, "aria-label": title, ...field });
+  const chips = suggestions.map((text2) => button(text2, () => suggest(text2), "chip"));
+  const fields = [input, h("div.chips", {}, chips)];
+  const submit = form({ kind: "question", title, verb, fields, work: () => work(input.value), refusals });
   input.select();
 }
 
@@ -1120,8 +1304,8 @@ async function offerMove(place, tiles, dropped) {
   const [to, there] = [target.ref, mention(target)];
   const [clusters, images2] = [tiles.filter(isWholeCluster), tiles.filter((tile) => !isWholeCluster(tile))];
   const move = async (title, some, others = []) => {
-    const moving = some.length ? [{ do: "move_image", ...await toMove(some), to }] : [];
-    await propose({ title, actions: [...others, ...moving], refusals: MOVING });
+    const moving2 = some.length ? [{ do: "move_image", ...await toMove(some), to }] : [];
+    await propose({ title, actions: [...others, ...moving2], refusals: MOVING });
   };
   const moveImages = (some) => move(`Move ${imagesOf(some)} to ${there}`, some);
   const [first] = clusters;
@@ -1148,6 +1332,47 @@ async function offerMove(place, tiles, dropped) {
     ["Nest inside", whole(`Put ${what} inside ${there}`, { do: "nest", under: to }), "Keep together, as a sub-cluster"]
   ]);
 }
+
+// src/ordering.ts
+var REFUSALS = { no_change: "That is its place already.", limit: "This tag has too many images for an order." };
+var orderOf = async (tag) => (await ask("tag_order", { tag })).images;
+var tagToRearrange = (tiles) => tiles.some(isCluster) ? void 0 : state.view?.orderedTag;
+var giveOrder = (tag) => orderOf(tag).then(
+  (images2) => propose({
+    title: `Give ${quoted(tag)} an order`,
+    actions: [{ do: "order", tag, images: images2 }],
+    remarks: ["It starts by date. You can then drag its images into place."]
+  }),
+  (error) => toast(refusalOf(error, REFUSALS), { failed: true })
+);
+async function moving(tag, tiles, placeOf) {
+  const [order2, picked] = [await orderOf(tag), new Set(refsOf(tiles))];
+  const others = order2.filter((ref) => !picked.has(ref));
+  const moved2 = /* @__PURE__ */ new Set([...order2.filter((ref) => picked.has(ref)), ...picked]);
+  const first = order2.findIndex((ref) => picked.has(ref));
+  const place = Math.min(Math.max(placeOf(others, first < 0 ? order2.length : first), 0), others.length);
+  return {
+    title: `Move ${imagesOf(tiles)} to place ${figure(place + 1)} of ${quoted(tag)}`,
+    actions: [{ do: "order", tag, images: [...others.slice(0, place), ...moved2, ...others.slice(place)] }],
+    refusals: REFUSALS
+  };
+}
+async function dropInOrder(tag, tiles, target) {
+  const beside = (others, now) => {
+    const place = others.indexOf(target.ref);
+    if (place < 0) return others.length;
+    return place >= now ? place + 1 : place;
+  };
+  propose(await moving(tag, tiles, beside));
+}
+var shiftInOrder = async (tag, tiles, by) => propose(await moving(tag, tiles, (_, now) => now + by));
+var askPlace = (tag, tiles) => question({
+  title: `Move to which place in ${quoted(tag)}?`,
+  verb: "Preview",
+  field: { type: "number", min: "1", placeholder: "1 is the first" },
+  work: async (place) => prepare(await moving(tag, tiles, () => Number(place) - 1)),
+  refusals: REFUSALS
+});
 
 // src/stage.ts
 var AHEAD = 300;
@@ -1346,8 +1571,8 @@ async function refreshClusters() {
   select([]);
 }
 function startSelection() {
-  const kept2 = memory.get("");
-  if (kept2) select(imagesIn(kept2.images).concat(kept2.clusters));
+  const kept3 = memory.get("");
+  if (kept3) select(imagesIn(kept3.images).concat(kept3.clusters));
   on("head", refreshClusters);
   addEventListener("pagehide", () => {
     const tiles = selectedTiles();
@@ -1417,8 +1642,11 @@ function moved(event) {
 function released(event) {
   if (drag?.ghost) aim(drag);
   const [tiles, target] = [drag?.tiles, itemOf(drag?.target ?? null)];
+  const tag = tiles && drag?.target?.matches(".tile") && tagToRearrange(tiles);
   cancelDrag();
-  if (tiles && target) offerMove(event, tiles, target);
+  if (!tiles || !target) return;
+  if (tag) dropInOrder(tag, tiles, target);
+  else offerMove(event, tiles, target);
 }
 function startDrag() {
   document.addEventListener("pointerdown", pressed);
@@ -1430,30 +1658,6 @@ function startDrag() {
   });
   document.addEventListener("touchmove", (event) => drag?.ghost && event.preventDefault(), { passive: false });
 }
-
-// src/words/filters.ts
-var CONDITIONS = {
-  added_after: () => "Newly added",
-  camera: (value) => `Camera ${quoted(String(value))}`,
-  caption: (value) => `Caption with ${quoted(String(value))}`,
-  file: (value) => `File name with ${quoted(String(value))}`,
-  folder: (value) => `Folder ${quoted(String(value))}`,
-  in_album: (value) => value ? "In an album" : "In no album",
-  missing: (value) => value ? "File is missing" : "File is there",
-  near: () => "Near a place",
-  person: (value) => `With ${value}`,
-  rating: (value) => Number(value) < 0 ? "Rejected" : `${"\u2605".repeat(Math.min(Number(value), 5))} or more`,
-  since: (value) => `From ${value}`,
-  tag: (value) => `Tag ${quoted(String(value))}`,
-  undated: (value) => value ? "Without a date" : "With a date",
-  until: (value) => `Until ${value}`
-};
-var conditionOf = (name, value) => CONDITIONS[name]?.(value) ?? `${capitalised(name.replaceAll("_", " "))}: ${value}`;
-var HITS = "Search results";
-var conditionsOf = ({ where = {}, hits }) => [
-  ...hits ? [HITS] : [],
-  ...Object.entries(where).map(([name, value]) => conditionOf(name, value))
-];
 
 // src/filter_bar.ts
 var change = (changes) => isSideways() ? descend(state.view?.path?.at(-1)?.ref, changes) : amend({ ...changes, typed: null, sheet: null });
@@ -1631,6 +1835,65 @@ function startHistory() {
   $("slider").oninput = () => slide($("slider").value);
 }
 
+// src/collecting.ts
+var ONLY_NEW = "Photos that are in the library already stay where they are.";
+var NO_FILTER = "Filter the view first, by a date, a camera or the like. Then choose this again.";
+function offerCollect(place, album) {
+  const [{ where }, name] = [filters(), mention(album)];
+  const collect = (title, fields, ...remarks) => propose({
+    title,
+    actions: [{ do: "collect", cluster: album.ref, ...fields }],
+    remarks,
+    refusals: {
+      bad_argument: "An album can't collect by this filter. The details say why.",
+      no_change: "It collects in that way already.",
+      not_allowed: "The album needs three images of its own to learn from. Add some, or collect by a filter."
+    }
+  });
+  const start2 = (fields, how) => collect(`Collect new photos in ${name}`, fields, how, ONLY_NEW);
+  const byLook = () => start2({}, "It takes new photos that look like its own. The unsure wait in Review.");
+  const byFilter = () => where ? start2({ where, all: true }, `It takes every new photo that passes this filter: ${filterWords(where)}.`) : toast(NO_FILTER);
+  menu(place, ruleWords(album) ?? "Collect new photos", [
+    ["By look", byLook, "Those that look like its images"],
+    ["By the current filter", byFilter, where ? filterWords(where) : "No filter is set"],
+    ruleWords(album) && ["Off", () => collect(`Stop collecting in ${name}`, { off: true }), "It keeps its images"]
+  ]);
+}
+
+// src/describing.ts
+var LONGEST = 2e3;
+var HINTS = {
+  caption: "It is kept in PIBE, and the file is not changed.",
+  description: "Assistants read it, and a sort uses it to tell what belongs here.",
+  "standing note": "Every assistant reads it, as in \u201CLions go in Safari\u201D."
+};
+function textKind(owner) {
+  if (!isCluster(owner)) return "caption";
+  return owner.ref === ROOT.ref ? "standing note" : "description";
+}
+async function textOf(owner) {
+  if (!isCluster(owner)) return (await ask("story", { image: owner.ref })).caption;
+  if (owner.ref === ROOT.ref) return state.status?.standing_note;
+  return (await ask("browse", { cluster: owner.ref, limit: 1 })).about;
+}
+async function editText(owner) {
+  const [kind, old] = [textKind(owner), await textOf(owner)];
+  const title = old ? `Edit the ${kind}` : `Add a ${kind}`;
+  const input = h("textarea", { "aria-label": title, value: old ?? "", maxLength: LONGEST, rows: 4, required: !old });
+  const subject = isCluster(owner) ? { cluster: owner.ref } : { image: owner.ref };
+  const work = () => prepare({
+    title: input.value ? title : `Remove the ${kind}`,
+    actions: [{ do: "describe", ...subject, text: input.value }]
+  });
+  const hint = h("p.quiet", {}, HINTS[kind], old && " Empty the text to remove it.");
+  const refusals = { no_change: "The text is the same as before." };
+  form({ kind: "question", title, verb: "Preview", fields: [input, hint], work, refusals });
+}
+var editableText = (owner, text2) => (text2 || canWrite()) && [
+  text2 && h("bdi.written", { tabIndex: 0 }, text2),
+  canWrite() && button(`${text2 ? "Edit the" : "Add a"} ${textKind(owner)}`, () => editText(owner), "link")
+];
+
 // src/exports.ts
 var FORMATS = {
   copies: ["Copies", "The files, in a folder for each album"],
@@ -1704,6 +1967,89 @@ function closePhoto() {
   else amend({ photo: null }, true);
 }
 
+// src/sort_dialog.ts
+var FIRST_ROWS = 3;
+var drafts = new Memory("sorts", 10);
+var REFUSALS2 = {
+  ambiguous: "Two of these albums can't be told apart. Say what the pictures of each show, or remove one.",
+  bad_argument: "Name each album once. If a name says little, add what its pictures show.",
+  limit: "That is more than a sort takes. Name fewer albums, or shorten the names.",
+  no_change: "There is nothing to file. Name other albums, or also sort the images that are in albums.",
+  no_model: "Sorting by name needs the model that understands pictures. Put a few images in each album first.",
+  not_found: "There are no albums to learn from here, or no images to sort. Name some albums."
+};
+function targetList(draft) {
+  const fields = /* @__PURE__ */ new Map();
+  const rows = h("div.sort-targets");
+  const add = (target) => {
+    const field = (label, placeholder, maxLength, value = "") => h("input", { "aria-label": label, placeholder, maxLength, value, oninput: requireNames });
+    const name = field("Album", "Album, such as Animals/Horses", 120, target?.name);
+    const about = field("What its pictures show", "What its pictures show (optional)", 300, target?.about);
+    const remove = () => {
+      fields.delete(row);
+      row.remove();
+      requireNames();
+      more.focus();
+    };
+    const row = h("div", {}, name, about, iconButton("close", "Remove this album", remove));
+    fields.set(rows.appendChild(row), { name, about });
+    requireNames();
+    return name;
+  };
+  const requireNames = () => {
+    const all = [...fields.values()];
+    const noneNamed = all.every(({ name }) => !name.value.trim());
+    for (const [place, { name, about }] of all.entries()) {
+      name.required = Boolean(about.value.trim()) || noneNamed && place === 0;
+    }
+  };
+  const more = button("Add an album", () => add().focus(), "link");
+  for (let place = 0; place < Math.max(FIRST_ROWS, draft.length); place++) add(draft[place]);
+  const targets = () => [...fields.values()].map(({ name, about }) => ({ name: name.value, about: about.value })).filter(({ name }) => name);
+  return { element: h("fieldset", { "aria-label": "Albums" }, rows, more), targets };
+}
+function choice(label, hint, properties) {
+  const input = h("input", properties);
+  return { input, element: h("label.choice", {}, input, h("span", {}, label, h("small", {}, hint))) };
+}
+function mayHoldAlbums(under) {
+  const { albums = [], album_count: count = 0 } = state.status ?? {};
+  return count > albums.length || albums.some(({ heading }) => under === ROOT.ref || heading === under);
+}
+function offerSort(tiles) {
+  const [first] = tiles;
+  const isHeading = tiles.length === 1 && first && isWholeCluster(first) && (first.name || first.ref === ROOT.ref);
+  const heading = isHeading ? first : void 0;
+  const { ref: under } = heading ?? ROOT;
+  const title = `Sort ${heading ? mention(heading) : imagesOf(tiles)} into albums`;
+  const list = targetList(drafts.get(under) ?? []);
+  const radio = { type: "radio", name: "albums", onchange: () => showList() };
+  const named = choice("Albums that I name", "Those that don't exist yet are made.", { ...radio, checked: true });
+  const existing = choice("The existing albums", "PIBE learns from their images and descriptions.", radio);
+  const showList = () => {
+    list.element.hidden = list.element.disabled = existing.input.checked;
+  };
+  const all = choice("File every image", "Otherwise the unsure wait in Review.", { type: "checkbox" });
+  const take = choice("Also sort images that are in albums", "They may move to another album.", { type: "checkbox" });
+  const work = async () => {
+    drafts.set(under, list.targets());
+    const scope = heading ? { under } : { images: await refsFor(tiles) };
+    const into = named.input.checked ? list.targets() : void 0;
+    const options = { all: all.input.checked, take: take.input.checked };
+    return prepare({ title, actions: [{ do: "sort", into, ...scope, ...options }], refusals: REFUSALS2 });
+  };
+  const fields = h(
+    "div.body",
+    {},
+    mayHoldAlbums(under) && h("div", { role: "radiogroup", "aria-label": "Into" }, existing.element, named.element),
+    list.element,
+    all.element,
+    mayHoldAlbums(under) && take.element
+  );
+  form({ kind: "sorting", title, verb: "Preview", fields, work, refusals: REFUSALS2 });
+  list.element.querySelector("input")?.focus();
+}
+
 // src/targets.ts
 var MOST_ROWS = 200;
 async function knownTargets() {
@@ -1712,7 +2058,7 @@ async function knownTargets() {
   return [...albums, ...near.filter((cluster) => !cluster.name && cluster.ref !== ROOT.ref), ROOT];
 }
 async function pickTarget(tiles) {
-  const moving = new Set(tiles.map((tile) => tile.ref));
+  const moving2 = new Set(tiles.map((tile) => tile.ref));
   let targets;
   const choose = (target) => {
     const { x, y } = element2.getBoundingClientRect();
@@ -1733,17 +2079,17 @@ async function pickTarget(tiles) {
   };
   const list = h("div.targets");
   const narrow = () => {
-    const text = input.value.trim();
-    const fits = (target) => target.ref === text || labelOf(target).toLowerCase().includes(text.toLowerCase());
-    const found = targets?.filter((target) => !moving.has(target.ref) && fits(target)).slice(0, MOST_ROWS);
+    const text2 = input.value.trim();
+    const fits = (target) => target.ref === text2 || labelOf(target).toLowerCase().includes(text2.toLowerCase());
+    const found = targets?.filter((target) => !moving2.has(target.ref) && fits(target)).slice(0, MOST_ROWS);
     if (!found) return;
     if (found.length) fill(list, found.map(row));
-    else if (/^c\d+$/.test(text)) fill(list, row({ ref: text }));
+    else if (/^c\d+$/.test(text2)) fill(list, row({ ref: text2 }));
     else
       fill(
         list,
         h("p.quiet", {}, "No album has that name."),
-        button(`New album ${quoted(text)}\u2026`, () => make(text), "link")
+        button(`New album ${quoted(text2)}\u2026`, () => make(text2), "link")
       );
   };
   const onkeydown = async (event) => {
@@ -1771,6 +2117,7 @@ function waysToSee(cluster) {
     ["Show all images", () => some()],
     ["Show the most typical\u2026", () => question({ title: "How many images?", verb: "Show", field, work: some })],
     isPresent() && !filter?.hits && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
+    isPresent() && cluster.name && !filter?.hits && ["Review", () => go("review", { within: ref, where: filter?.where })],
     isPresent() && !filter && ["Find duplicates", () => go("duplicates", { within: ref })],
     state.status?.read_only === false && !version().preview && ["Export\u2026", () => offerExport(cluster)]
   ];
@@ -1794,6 +2141,16 @@ function waysToShape(place, cluster) {
     ["New album inside\u2026", () => emptyAlbum(ref)],
     ["Split\u2026", () => menu(place, "Split", [split("look"), split("date"), split("folder")])],
     ref !== ROOT.ref && ["Dissolve", dissolve, "Its images stay in the library"]
+  ];
+}
+function waysToOrganise(place, tile, tiles) {
+  const [one, tag] = [tiles.length === 1, tagToRearrange(tiles)];
+  const hasText = one && (!isCluster(tile) || tile.name || tile.ref === ROOT.ref);
+  return [
+    tag && ["Change the place in the order\u2026", () => askPlace(tag, tiles)],
+    (!one || isCluster(tile)) && ["Sort into albums\u2026", () => offerSort(tiles)],
+    one && isCluster(tile) && tile.name && ["Collect new photos\u2026", () => offerCollect(place, tile)],
+    hasText && [`${capitalised(textKind(tile))}\u2026`, () => editText(tile)]
   ];
 }
 function asCover(image) {
@@ -1828,6 +2185,7 @@ function tileMenu(place, tile) {
       state.status?.tag_count && ["Remove a tag\u2026", () => tagImages(tiles, "untag")],
       image && asCover(tile)
     ],
+    canWrite() && !tile.isCopy && waysToOrganise(place, tile, tiles),
     canWrite() && cluster && waysToShape(place, tile)
   );
 }
@@ -1957,6 +2315,11 @@ var markOrZoom = (side2, factor) => (event) => {
   if (!isRanking()) magnify(factor);
   else if (tile && !event.repeat) mark(side2, [tile]);
 };
+var answering = (verdict) => (event) => event.repeat || boardOnShow()?.answer(verdict, event.shiftKey);
+var inOrder = (work) => onTiles((tiles) => {
+  const tag = tagToRearrange(tiles);
+  if (tag) work(tag, tiles);
+});
 var KEYS = [
   ["Enter", "Open a tile", onTile(openTile)],
   ["Space", "Select a tile; with Shift, a range", onTile((tile, event) => toggle(tile, event.shiftKey))],
@@ -1972,6 +2335,15 @@ var KEYS = [
   ["n", "New album", onTiles(newAlbum)],
   ["t", "Tag", onTiles(tagImages)],
   ["F2", "Rename", onTile((tile) => canWrite() && isWholeCluster(tile) && rename(tile))],
+  ["y", "In a review: accept", answering("accept")],
+  ["x", "In a review: reject", answering("reject")],
+  ["Y", "In a review: accept the rest of the group", answering("accept")],
+  ["X", "In a review: reject the rest of the group", answering("reject")],
+  ["u", "In a review: take the mark off", answering()],
+  ["a", "In a review: apply the marks", (event) => event.repeat || boardOnShow()?.apply()],
+  ["o", "In an ordered tag: move to a place", inOrder(askPlace)],
+  ["[", "In an ordered tag: move earlier", inOrder((tag, tiles) => shiftInOrder(tag, tiles, -1))],
+  ["]", "In an ordered tag: move later", inOrder((tag, tiles) => shiftInOrder(tag, tiles, 1))],
   ["Ctrl+z", "Undo; with Shift, redo", (event) => canWrite() && turn(event.shiftKey ? "redo" : "undo")],
   ["+", "In a search: more like this. Elsewhere: zoom in", markOrZoom("like", 1.25)],
   ["-", "In a search: less like this. Elsewhere: zoom out", markOrZoom("unlike", 0.8)],
@@ -1987,8 +2359,8 @@ function showHelp() {
     ["Arrows", "Go from tile to tile"],
     ...KEYS
   ];
-  const list = rows.map(([key, text]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, text)]);
-  dialog("help", "Help", h("h2", {}, "Mouse and keys"), h("dl", {}, list));
+  const list = rows.map(([key, text2]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, text2)]);
+  dialog("help", "Help", h("h2", {}, "Mouse and keys"), h("dl", { tabIndex: 0 }, list));
 }
 function keyName({ key, ctrlKey, metaKey }) {
   return ctrlKey || metaKey ? `Ctrl+${key.toLowerCase()}` : key === " " ? "Space" : key;
@@ -2011,8 +2383,34 @@ function startKeys() {
   $("help").onclick = showHelp;
 }
 
+// src/screens/browse_bar.ts
+var orderedTag = ({ order: order2 }, where) => order2 === "given" ? String(where?.tag) : void 0;
+function text(here, { about, standing_note: today }) {
+  if (here.ref !== ROOT.ref) return here.name && h("p.about", {}, editableText(here, about));
+  const note = isPresent() ? today : about;
+  return note && h("p.about", {}, h("strong", {}, "Standing note"), editableText(here, note));
+}
+function rule(album) {
+  const words = ruleWords(album);
+  if (!words || !canWrite()) return words && h("span.pill.rule", {}, words);
+  return button(words, ({ currentTarget }) => offerCollect(currentTarget, album), "pill.rule");
+}
+function order({ order: order2 }, where) {
+  const tag = Object.keys(state.status?.tags ?? {}).find(
+    (name) => name.toLowerCase() === String(where?.tag ?? "").toLowerCase()
+  );
+  if (order2 !== "given")
+    return !order2 && tag && canWrite() && button("Give it an order\u2026", () => giveOrder(tag), "link");
+  const how = canWrite() && " Drag an image onto another to rearrange, or use its menu.";
+  return h("span.quiet", {}, "In this tag's order.", how);
+}
+function browseBar(first, where) {
+  const here = first.path.at(-1);
+  return first.cluster && here && [text(here, first), rule(here), order(first, where)];
+}
+
 // src/screens/screen.ts
-var notice = (title, text, ...rest) => h("div.notice", {}, h("h2", {}, title), h("div.quiet", {}, text), rest);
+var notice = (title, text2, ...rest) => h("div.notice", {}, h("h2", {}, title), h("div.quiet", {}, text2), rest);
 
 // src/screens/browse.ts
 function emptyNotice({ path, scan_command: command = "" }, { where, hits }) {
@@ -2061,19 +2459,49 @@ var browseScreen = {
         sheet: first.sheet,
         cluster: first.cluster,
         path: first.path,
+        orderedTag: orderedTag(first, filter.where),
         title: isStep ? "In between" : args.limit && args.subtree && `${args.limit} most typical`,
         size: count < here.count ? `${figure(count)} of ${counted(here.count, "image")}` : counted(count, "image"),
         subject: filtered({ ...here, count }, isSome ? { hits: first.sheet } : filter)
       },
       sheet: first.tiles.length ? sheetOf(first, args, filter, room) : void 0,
       bar: [
-        first.about && h("span.quiet", {}, first.about),
+        browseBar(first, filter.where),
         typed && state.status?.descriptor === "semantic" && button(`Search what the pictures show for ${quoted(typed)}`, () => go("search", { text: typed }), "link")
       ],
       panel: !first.tiles.length && emptyNotice(first, filter)
     };
   }
 };
+
+// src/screens/review_tabs.ts
+var LABELS = { unsure: "Unsure", misfiled: "Misfiled", duplicates: "Duplicates" };
+var counts = { key: "", of: {} };
+var askSuggestions = (given) => ask("search", given);
+async function countOf2(list, { within, where }) {
+  try {
+    if (list !== "duplicates") return figure((await askSuggestions({ order: list, within, where, limit: 1 })).ranked);
+    const { total: total2, unchecked } = await ask("duplicates", { within });
+    return unchecked ? `${figure(total2)}+` : figure(total2);
+  } catch (error) {
+    return isRefusal(error, "not_found") ? "0" : "";
+  }
+}
+function reviewTabs(shown2, left, args) {
+  const { within, where } = args;
+  const key = JSON.stringify([state.status?.head, within, where]);
+  if (counts.key !== key) counts = { key, of: {} };
+  counts.of[shown2] = Promise.resolve(figure(left));
+  const tab = (list) => {
+    const count = h("span.count");
+    counts.of[list] ??= countOf2(list, args);
+    counts.of[list].then((text2) => fill(count, text2));
+    const onclick = () => list === "duplicates" ? go(list, { within }) : go("review", { order: list !== "unsure" && list, within, where });
+    return h("button", { onclick, "aria-pressed": list === shown2, "data-key": list }, LABELS[list], " ", count);
+  };
+  const lists = Object.keys(LABELS);
+  return h("div.segments", { role: "group", "aria-label": "Lists to review" }, lists.map(tab));
+}
 
 // src/screens/duplicates.ts
 var KINDS = { exact: "Exact copies", resized: "Resized or recompressed", version: "Edited", burst: "Burst" };
@@ -2106,11 +2534,27 @@ function albumsAtRisk({ albums, roles }, keeper) {
 }
 var settle = (title, fields, remarks = []) => propose({ title, actions: [{ do: "settle", ...fields }], remarks: [SETTLING, ...remarks] });
 var dismiss = (title, images2) => propose({ title, actions: [{ do: "dismiss", images: images2 }], remarks: [DISMISSING] });
+var refOf = (sheet2, { group }) => `${sheet2}.${group}`;
+function planOf({ sheet: sheet2, groups }, settled, dismissed) {
+  const risks = groups.filter((group) => settled.includes(refOf(sheet2, group))).flatMap((group) => albumsAtRisk(group, 0));
+  return {
+    title: `Apply ${counted(settled.length + dismissed.length, "decision")}`,
+    actions: present([
+      settled.length && { do: "settle", images: settled },
+      dismissed.length && { do: "dismiss", images: dismissed }
+    ]),
+    remarks: present([
+      settled.length && `Settled: ${counted(settled.length, "group")}. ${SETTLING}`,
+      ...new Set(risks),
+      dismissed.length && `Not duplicates: ${counted(dismissed.length, "group")}. ${DISMISSING}`
+    ])
+  };
+}
 function memberCard(group, tile, place, { sheet: sheet2, files, mayRule }) {
   const [path = "", album, why] = [group.paths[place], group.albums[place], group.kept_because[place]];
   const [{ file, folder }, facts] = [fileAndFolder(path), files.get(path)];
   const keeper = group.kind === "exact" ? { text: path } : { image: tile.ref };
-  const keep = () => settle(`Keep ${quoted(file)}`, { images: [`${sheet2}.${group.group}`], ...keeper }, albumsAtRisk(group, place));
+  const keep = () => settle(`Keep ${quoted(file)}`, { images: [refOf(sheet2, group)], ...keeper }, albumsAtRisk(group, place));
   const lines2 = present([
     present([group.sizes[place]?.join(" \xD7 "), facts && sizeOf(facts.size)]).join(" \xB7 "),
     facts?.taken && timeOf(facts.taken),
@@ -2132,10 +2576,9 @@ function memberCard(group, tile, place, { sheet: sheet2, files, mayRule }) {
   );
 }
 function groupCard(group, listing) {
-  const [images2, members] = [[`${listing.sheet}.${group.group}`], membersOf(group)];
+  const members = membersOf(group);
   const extras = members.filter((member, place) => !member.isCopy && group.roles[place] === "extra");
-  const agree = () => settle(`Keep ${quoted(members[0]?.file ?? "")}`, { images: images2 }, albumsAtRisk(group, 0));
-  return h(
+  const element2 = h(
     "section.group",
     {},
     h(
@@ -2150,15 +2593,15 @@ function groupCard(group, listing) {
       "div.copies",
       {},
       members.map((tile, place) => memberCard(group, tile, place, listing))
-    ),
-    listing.mayRule && h(
-      "footer",
-      {},
-      group.decision !== "settled" && button("Settle", agree, "plain"),
-      group.decision !== "dismissed" && button("Not duplicates", () => dismiss("Not duplicates", images2), "plain")
     )
   );
+  if (!listing.mayRule) return element2;
+  const key = JSON.stringify([group.kind, group.decision, group.images]);
+  const labels = { accept: "Settle", reject: "Not duplicates" };
+  element2.append(h("footer", {}, listing.board.add({ key, ref: refOf(listing.sheet, group), element: element2 }, labels)));
+  return element2;
 }
+var openGroups = ({ total: total2, settled, dismissed }, { all }) => all ? total2 - settled - dismissed : total2;
 function summaryOf({ settled, dismissed, unchecked, unread, leaks }, open3) {
   const sentences = [
     leaks && `In both folders: ${leaks.map(({ files, folder }) => `${counted(files, "file")} of ${folder}`).join(" and ")}.`,
@@ -2170,11 +2613,10 @@ function summaryOf({ settled, dismissed, unchecked, unread, leaks }, open3) {
   ];
   return present(sentences).join(" ");
 }
-function lead(found, args, mayRule) {
+function lead(found, args, { mayRule, board }) {
   const { page, pages: pages2, settled, dismissed } = found;
-  const open3 = args.all ? found.total - settled - dismissed : found.total;
+  const open3 = openGroups(found, args);
   const [images2, groups] = [[args.within ?? ROOT.ref], counted(open3, "group")];
-  const flip = (label, to) => h("button.plain", { disabled: to < 1 || to > pages2, onclick: () => amend({ page: to }) }, label);
   const list = () => runExport({ format: "removable_csv", cluster: args.within });
   return h(
     "div.lead",
@@ -2191,7 +2633,8 @@ function lead(found, args, mayRule) {
     ],
     mayRule && settled && button("List removable files", list, "plain"),
     (settled || dismissed) && button(args.all ? "Hide what is done" : "Show what is done", () => amend({ all: !args.all, page: null }), "link"),
-    pages2 > 1 && [flip("Previous", page - 1), `${page} of ${pages2}`, flip("Next", page + 1)]
+    mayRule && found.groups.length && keyHints(),
+    board.pager(page, pages2, (to) => amend({ page: to }))
   );
 }
 async function find(args) {
@@ -2209,16 +2652,114 @@ var duplicatesScreen = {
   async load(args) {
     const [found, path] = await Promise.all([find(toolArguments(args)), pathTo(args.within)]);
     const view = { sheet: found.sheet, path, title: "Duplicates" };
+    const tabs = !found.leaks && reviewTabs("duplicates", openGroups(found, args), args);
     if (!(found.total || found.settled || found.dismissed || found.unchecked || found.unread)) {
       const everywhere = args.within && button("Look in the whole library", () => amend({ within: null }), "plain");
-      const text = `There are no copies, versions or bursts in ${mention(path.at(-1) ?? ROOT)}.`;
-      return { view, panel: notice("No duplicates here", text, everywhere) };
+      const text2 = `There are no copies, versions or bursts in ${mention(path.at(-1) ?? ROOT)}.`;
+      return { view, bar: tabs, panel: notice("No duplicates here", text2, everywhere) };
     }
     const { files } = await ask("files", { images: [...new Set(found.groups.flatMap((group) => group.images))] });
     const mayRule = canWrite() && !found.leaks;
-    const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule };
+    const board = new Board((settled, dismissed) => planOf(found, settled, dismissed));
+    const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule, board };
     const cards = found.groups.map((group) => groupCard(group, listing));
-    return { view, panel: [lead(found, args, mayRule), h("div.groups", {}, cards)] };
+    const panel = [lead(found, args, listing), h("div.groups", {}, cards)];
+    return { view, panel, bar: [tabs, board.controls()] };
+  }
+};
+
+// src/screens/review.ts
+var PER_PAGE = 100;
+var LEADS = {
+  unsure: "Accept to file an image in its likely album. Reject to leave it in no album.",
+  misfiled: "Accept to move an image to the album that it looks like. Reject to confirm it where it is."
+};
+var EMPTY = {
+  unsure: ["Nothing waits for review", "Images wait here when a sort, or an album that collects, is unsure of them."],
+  misfiled: ["Nothing looks misfiled", "Images are listed here when they look more like another album than their own."]
+};
+function planOf2({ sheet: sheet2, tiles }, accepted, rejected) {
+  const except = refsOf(tiles).filter((ref) => !accepted.includes(ref));
+  return {
+    title: `Apply ${counted(accepted.length + rejected.length, "decision")}`,
+    actions: present([
+      accepted.length && { do: "move_image", images: [sheet2], except },
+      rejected.length && { do: "confirm", images: rejected }
+    ]),
+    remarks: present([
+      rejected.length && `Confirmed in place, and not suggested again: ${counted(rejected.length, "image")}.`
+    ])
+  };
+}
+function card(tile, { ref: group, home, to }, board) {
+  const element2 = h("div", {}, h("div", { role: "listbox", "aria-label": `For ${mention(to)}` }, selectableTile(tile)));
+  if (!canWrite()) return element2;
+  const key = [tile.ref, home?.ref, to.ref].join(" ");
+  const buttons = board.add({ key, ref: tile.ref, element: element2, group }, { accept: "Accept", reject: "Reject" });
+  for (const each of buttons) each.tabIndex = -1;
+  element2.append(h("footer", {}, buttons));
+  return element2;
+}
+function section(group, tiles, board) {
+  const { home, to, images: images2, in_all: inAll } = group;
+  const count = inAll > images2.length ? `${figure(images2.length)} of ${figure(inAll)}` : figure(inAll);
+  return h(
+    "section.suggested",
+    { "aria-label": `From ${home ? mention(home) : "no album"} to ${mention(to)}` },
+    h(
+      "header",
+      {},
+      h("h2", {}, home && nameElement(home), h("span.quiet", {}, home ? "\u2192" : "Likely"), nameElement(to)),
+      h("span.quiet", {}, count),
+      canWrite() && images2.length > 1 && [
+        button("Accept the rest", () => board.markRest(group.ref, "accept"), "link"),
+        button("Reject the rest", () => board.markRest(group.ref, "reject"), "link")
+      ]
+    ),
+    h(
+      "div.cases",
+      {},
+      images2.map((ref) => card(tiles.get(ref) ?? imageItem(ref), group, board))
+    )
+  );
+}
+async function find2(order2, args, page) {
+  const { within, where } = args;
+  try {
+    return [await askSuggestions({ order: order2, within, where, limit: PER_PAGE, start: (page - 1) * PER_PAGE + 1 }), page];
+  } catch (error) {
+    if (page > 1 && isRefusal(error, "bad_argument")) return find2(order2, args, 1);
+    if (order2 === "misfiled" && isRefusal(error, "not_found")) return [null, 1];
+    throw error;
+  }
+}
+function emptyNotice2(order2, compared, { within, where }) {
+  const sort = canWrite() && button("Sort into albums\u2026", () => offerSort([ROOT]), "plain");
+  if (!compared) return notice("No albums to compare", "This needs two albums with three images each.", sort);
+  const widen = () => amend({ within: null, where: null });
+  return notice(...EMPTY[order2], within || where ? button("Look in the whole library", widen, "plain") : sort);
+}
+var reviewScreen = {
+  name: "review",
+  entries: () => [{ label: "Review", icon: "check", count: state.status?.collecting?.waiting || void 0 }],
+  async load(args) {
+    const order2 = args.order === "misfiled" ? "misfiled" : "unsure";
+    const [[found, page], path] = await Promise.all([find2(order2, args, Number(args.page ?? 1)), pathTo(args.within)]);
+    const left = found?.ranked ?? 0;
+    const view = { sheet: found?.sheet, path, title: "Review", size: `${figure(left)} left` };
+    const tabs = reviewTabs(order2, left, args);
+    if (!found?.tiles.length) return { view, bar: tabs, panel: emptyNotice2(order2, Boolean(found), args) };
+    keepPictures(found.pictures ?? {});
+    const board = new Board((accepted, rejected) => planOf2(found, accepted, rejected));
+    const tiles = new Map(found.tiles.map((tile) => [tile.ref, { ...tile, note: void 0, box: void 0 }]));
+    const lead2 = h(
+      "div.lead",
+      {},
+      canWrite() && [h("p.quiet", {}, LEADS[order2]), keyHints()],
+      board.pager(page, Math.ceil(left / PER_PAGE), (to) => amend({ page: to }))
+    );
+    const sections = found.groups.map((group) => section(group, tiles, board));
+    return { view, bar: [tabs, board.controls()], panel: [lead2, h("div.suggestions", {}, sections)] };
   }
 };
 
@@ -2257,7 +2798,7 @@ function marks(args, mark2, label) {
   return refs.length && [h("span.quiet", {}, label, earlier), refs.slice(-SHOWN_MARKS).map(chip2)];
 }
 function barOf({ sheet: sheet2, cut, by_colour: byColour, coverage }, args) {
-  const remark = (text) => h("span.quiet", {}, text);
+  const remark = (text2) => h("span.quiet", {}, text2);
   return [
     marks(args, "like", "More like"),
     marks(args, "unlike", "Less like"),
@@ -2271,8 +2812,8 @@ function barOf({ sheet: sheet2, cut, by_colour: byColour, coverage }, args) {
     cut && canWrite() && button(`Album of the best ${figure(cut)}\u2026`, () => albumOfBest(cut), "plain")
   ];
 }
-function sizeOf2({ cut, ranked }, { order }) {
-  if (order) return counted(ranked, "image");
+function sizeOf2({ cut, ranked }, { order: order2 }) {
+  if (order2) return counted(ranked, "image");
   if (cut === null) return `${counted(ranked, "image")}, the nearest first`;
   return cut ? `about ${figure(cut)} of ${counted(ranked, "image")} fit` : "";
 }
@@ -2292,7 +2833,7 @@ var searchScreen = {
 };
 
 // src/screens/index.ts
-var SCREENS = [browseScreen, searchScreen, duplicatesScreen];
+var SCREENS = [browseScreen, searchScreen, reviewScreen, duplicatesScreen];
 
 // src/outline.ts
 var FEW_TAGS = 5;
@@ -2404,43 +2945,43 @@ function startOutline() {
 // src/search_box.ts
 var MONTHS = "january february march april may june july august september october november december".split(" ");
 var understandsText = () => state.status?.descriptor === "semantic";
-function dateIn(text) {
-  if (/^(19|20)\d\d(-\d\d){0,2}$/.test(text)) return text;
-  const [, name, year] = text.toLowerCase().match(/^([a-z]{3,})\.? +(\d{4})$/) ?? [];
+function dateIn(text2) {
+  if (/^(19|20)\d\d(-\d\d){0,2}$/.test(text2)) return text2;
+  const [, name, year] = text2.toLowerCase().match(/^([a-z]{3,})\.? +(\d{4})$/) ?? [];
   const month = name ? MONTHS.findIndex((each) => each.startsWith(name)) + 1 : 0;
   return month ? `${year}-${String(month).padStart(2, "0")}` : void 0;
 }
-function readingsOf(text) {
-  const [date, readings] = [dateIn(text), []];
+function readingsOf(text2) {
+  const [date, readings] = [dateIn(text2), []];
   if (date) readings.push({ since: date, until: date });
-  if (Object.keys(state.status?.tags ?? {}).some((tag) => tag.toLowerCase() === text.toLowerCase()))
-    readings.push({ tag: text });
-  if (/[\d_.*]/.test(text)) readings.push({ file: text });
-  if (text.length > 3) readings.push({ camera: text });
+  if (Object.keys(state.status?.tags ?? {}).some((tag) => tag.toLowerCase() === text2.toLowerCase()))
+    readings.push({ tag: text2 });
+  if (/[\d_.*]/.test(text2)) readings.push({ file: text2 });
+  if (text2.length > 3) readings.push({ camera: text2 });
   return readings;
 }
-async function filterMeant(text, within) {
-  const readings = readingsOf(text);
-  const countOf2 = (where) => ask("stretch", { where: { ...within, ...where }, last: 1 }).then(
+async function filterMeant(text2, within) {
+  const readings = readingsOf(text2);
+  const countOf3 = (where) => ask("stretch", { where: { ...within, ...where }, last: 1 }).then(
     ({ total: total2 }) => total2,
     () => 0
   );
-  const counts = await Promise.all(readings.map(countOf2));
-  const found = readings.find((_, place) => counts[place]);
+  const counts2 = await Promise.all(readings.map(countOf3));
+  const found = readings.find((_, place) => counts2[place]);
   if (found) return found;
-  if (dateIn(text)) return readings[0];
-  return understandsText() ? void 0 : { file: text };
+  if (dateIn(text2)) return readings[0];
+  return understandsText() ? void 0 : { file: text2 };
 }
 async function submitQuery() {
-  const [text, args, route] = [$("query").value.trim(), currentSearch(), state.route];
+  const [text2, args, route] = [$("query").value.trim(), currentSearch(), state.route];
   if (route.args.typed) args.where = void 0;
   $("stage").focus({ preventScroll: true });
-  if (/^c\d+$/.test(text)) return go("browse", { cluster: text });
-  if (/^i\d+$/.test(text)) return search({ like: [text] });
-  const meant = text && !args.like && !args.unlike && await filterMeant(text, args.where ?? {});
+  if (/^c\d+$/.test(text2)) return go("browse", { cluster: text2 });
+  if (/^i\d+$/.test(text2)) return search({ like: [text2] });
+  const meant = text2 && !args.like && !args.unlike && await filterMeant(text2, args.where ?? {});
   if (route !== state.route) return;
-  if (meant) go("browse", { subtree: true, where: { ...args.where, ...meant }, typed: text });
-  else search({ ...args, text, nearest: void 0 });
+  if (meant) go("browse", { subtree: true, where: { ...args.where, ...meant }, typed: text2 });
+  else search({ ...args, text: text2, nearest: void 0 });
 }
 function startSearchBox() {
   on("route", () => {
@@ -2573,7 +3114,7 @@ function factList(image, file, story) {
   const albums = story.path.filter((cluster) => cluster.name);
   const way = albums.length ? albums : story.path.slice(0, 2);
   const rows = {
-    Caption: story.caption,
+    Caption: editableText(image, story.caption),
     [albums.length ? "Album" : "In no album"]: button(wayOf(way), () => browse(way.at(-1)?.ref), "link"),
     "Why it is here": whyHere(story),
     Tags: story.tags.length && h(
@@ -2859,6 +3400,7 @@ var PARTS = [
   startViewer,
   startPointer,
   startDrag,
+  startDecisions,
   startKeys
 ];
 async function start(chosen2) {
