@@ -50,6 +50,16 @@ const moreClusters = (others: Cluster[]) =>
     ),
   ];
 
+/** The sections of a change's sheet, from its tiles alone. */
+export const comparedTiles = (tiles: Item[]) =>
+  h(
+    "div.comparison",
+    {},
+    [...Map.groupBy(tiles, (tile) => tile.section ?? "")].map(([name, members]) =>
+      tileSection(TITLES[name] ?? "The images", members.map(reworded)),
+    ),
+  );
+
 /** `heir` is where the images end up, for a change that has no cluster of its own to show then. */
 export function comparison(facts: Previewed, heir: Item[]) {
   const tiles = facts.sections.length ? facts.sections.flatMap((section) => section.tiles) : facts.tiles;

@@ -17,6 +17,8 @@ const ICONS = {
   logo: "M3 3h10v10H3zM17 6h4v4h-4zM6 17h4v4H6zM15 15h6v6h-6z",
   minus: "M6 12h12",
   move: "M4 12h12M12 7l5 5-5 5M20 5v14",
+  pause: "M8 5v14M16 5v14",
+  play: "M8 5l11 7-11 7z",
   plus: "M6 12h12M12 6v12",
   redo: "M15 5l4 4-4 4M19 9h-9a5 5 0 0 0 0 10h3",
   right: "M9.5 6l6 6-6 6",

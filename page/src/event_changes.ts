@@ -1,4 +1,4 @@
-// The dialog that shows all that one event did.
+// All that one event did, for a dialog and for a session that is played.
 
 import { lineList, tileSection } from "./comparison.ts";
 import { deedOf } from "./deeds.ts";
@@ -18,17 +18,17 @@ function imageSections(groups: ImageGroup[], more: boolean) {
   });
 }
 
-export async function showChanges(event: HistoryEvent) {
+export async function changesOf(ref: string) {
   const pages: EventOpened[] = [];
   const body = h("div.body", { tabIndex: 0 });
   /** Reads on until there are pictures to show. */
   const readOn = async () => {
     let page: EventOpened;
     do {
-      page = await open(event.event, pages.length + 1);
+      page = await open(ref, pages.length + 1);
       pages[page.page - 1] = page;
     } while (page.page < page.pages && !page.groups.length);
-    const more = page.page < page.pages;
+    const [more, event] = [page.page < page.pages, page.opened];
     fill(
       body,
       h("p.quiet", {}, byline(event), event.reason && [" · ", h("q", {}, event.reason)]),
@@ -45,7 +45,12 @@ export async function showChanges(event: HistoryEvent) {
       details(`${event.event}: ${event.summary}`),
     );
   };
-  const [deed] = await Promise.all([deedOf(event.event), readOn()]);
+  await readOn();
+  return body;
+}
+
+export async function showChanges({ event }: HistoryEvent) {
+  const [deed, body] = await Promise.all([deedOf(event), changesOf(event)]);
   const element = dialog(
     "wide",
     "Changes",

@@ -1,4 +1,4 @@
-// The history: its events, and a slider that shows the tree after any of them.
+// The history: its events by session, and a slider that shows the tree after any of them.
 
 import { returnTo } from "./banner.ts";
 import { write } from "./changes.ts";
@@ -12,9 +12,10 @@ import { type Action, propose } from "./previews.ts";
 import { question } from "./question.ts";
 import type { HistoryEvent } from "./results.d.ts";
 import { travel } from "./routes.ts";
+import { playButton } from "./screens/player.ts";
 import { on, state, version } from "./state.ts";
-import { byline, fateOf } from "./words/changes.ts";
-import { timeOf } from "./words/names.ts";
+import { fateOf } from "./words/changes.ts";
+import { capitalised, timeOf } from "./words/names.ts";
 import { NAMING } from "./words/refusals.ts";
 
 /** How many later events are listed above one that the slider has jumped to. */
@@ -77,11 +78,31 @@ function eventRow(event: HistoryEvent) {
       { "data-key": event.event, onclick: () => visitEvent(event.event) },
       h("span.summary", {}, deed),
       event.reason && h("q", {}, event.reason),
-      h("small", {}, h("bdi", {}, byline(event))),
+      h("small", {}, timeOf(event.time)),
       technical(`${event.event}: ${event.summary}`),
       [fate, ...event.names].map((name) => name && h("span.pill", {}, name)),
     ),
     more,
+  );
+}
+
+/** Each run of one session's events has its author above it. A session that others interrupted has several runs. */
+function runs(events: HistoryEvent[]) {
+  const starts = events.flatMap(({ session, who }, place) =>
+    session === events[place - 1]?.session && who === events[place - 1]?.who ? [] : [place],
+  );
+  return starts.map((start, run) => events.slice(start, starts[run + 1]));
+}
+
+function runRows(events: HistoryEvent[]) {
+  const [latest] = events;
+  if (!latest) return null;
+  const { session, who, time, event } = latest;
+  return h(
+    "section.run",
+    {},
+    h("h3", {}, h("bdi", {}, capitalised(who)), session && playButton(session, who, time, `${event} play`)),
+    h("ol", {}, events.map(eventRow)),
   );
 }
 
@@ -90,7 +111,7 @@ function draw() {
   const { head } = state.status;
   const turn = (label: string, changes: Partial<typeof listed>) =>
     h(
-      "li.older",
+      "div.older",
       {},
       button(label, () => loadEvents(changes), "plain"),
     );
@@ -101,7 +122,7 @@ function draw() {
   refill(
     $("events"),
     listed.until && turn("Latest events", { until: undefined, shown: 1 }),
-    listed.events.map(eventRow),
+    runs(listed.events).map(runRows),
     listed.shown < listed.pages && turn("Older events", { shown: listed.shown + 1 }),
   );
 }

@@ -6,6 +6,8 @@ type OfKind<Kind extends Result["kind"]> = Extract<Result, { kind: Kind }>;
 
 /** The answer to each `ask`, which is mostly of the same kind. A tool that takes too long answers with a job instead. */
 export type Results = { [Name in Exclude<Result["kind"], "history">]: OfKind<Name> } & {
+  export_cancel: OfKind<"export_state">;
+  export_start: StillRunning;
   history: OfKind<"history" | "event" | "sessions" | "diff">;
   redo: OfKind<"turn">;
   undo: OfKind<"turn">;
@@ -49,6 +51,8 @@ export interface Host {
   visit(address: string, replace: boolean): void;
   step(by: number): void;
   canStep(by: number): boolean;
+  /** Saves what an export wrote. A chat's frame can't. */
+  download?(job: string): Promise<void>;
   /** What outlasts a reload. A chat's frame has none. */
   storage?: Storage;
   pulseMilliseconds: number;

@@ -2,6 +2,7 @@
 
 import { deedOf, forgetDeeds } from "./deeds.ts";
 import { $, button, counted, details, figure, fill, h, present } from "./dom.ts";
+import { scanProgress } from "./first_scan.ts";
 import { ask, askEvents, askOrJob, host } from "./host.ts";
 import { toast } from "./overlays.ts";
 import { forgetPictures } from "./pictures.ts";
@@ -14,7 +15,6 @@ let beat = Promise.resolve();
 
 function drawScan(status: StatusReport, scan: ScanProgress | null) {
   const { images, unreadable, missing, problem, read_only: readOnly } = status;
-  const left = scan?.rate && scan.total && Math.ceil((scan.total - scan.done) / scan.rate / 60);
   const totals = [
     counted(images, "image"),
     missing && `${figure(missing)} missing`,
@@ -23,12 +23,7 @@ function drawScan(status: StatusReport, scan: ScanProgress | null) {
     unreadable && `${figure(unreadable)} unreadable`,
   ];
   const lines = scan
-    ? [
-        h("strong", {}, `Scanning: ${scan.stage}`),
-        h("progress", scan.total ? { max: scan.total, value: scan.done } : {}),
-        scan.total &&
-          h("span", {}, `${figure(scan.done)} of ${figure(scan.total)}${left ? ` · about ${left} min left` : ""}`),
-      ]
+    ? scanProgress(scan)
     : [
         h("span", {}, totals.filter(Boolean).join(" · ")),
         !readOnly && button("Scan again", () => askOrJob("scan"), "link"),
@@ -45,6 +40,7 @@ function drawScan(status: StatusReport, scan: ScanProgress | null) {
     present(problems).map((words) => h("div.problem", {}, words)),
   );
   document.body.style.setProperty("--scanned", String(scan?.total ? scan.done / scan.total : 0));
+  emit("scan", scan);
 }
 
 async function announce(since: string) {

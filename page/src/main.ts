@@ -6,6 +6,7 @@ import { startBanner } from "./banner.ts";
 import { type IconName, icon } from "./dom.ts";
 import { startDrag } from "./drag.ts";
 import { startFilterBar } from "./filter_bar.ts";
+import { startFirstScan } from "./first_scan.ts";
 import { startHistory } from "./history.ts";
 import { type Host, setHost } from "./host.ts";
 import { startKeys } from "./keys.ts";
@@ -29,6 +30,7 @@ const PARTS = [
   startViews,
   startToolbar,
   startBanner,
+  startFirstScan,
   startFilterBar,
   startOutline,
   startSearchBox,

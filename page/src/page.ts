@@ -1,6 +1,6 @@
 // The page in a browser tab: HTTP with a token, and the browser's own history.
 
-import { meta } from "./dom.ts";
+import { h, meta } from "./dom.ts";
 import { Refused, type Request } from "./host.ts";
 import { start } from "./main.ts";
 import type { Refusal } from "./results.d.ts";
@@ -15,9 +15,9 @@ history.replaceState(history.state ?? { place: 0 }, "", `/${location.hash}`);
 Object.assign(state.settings, JSON.parse(localStorage.getItem("settings") ?? "{}"), { zoom: 1 });
 on("settings", () => localStorage.setItem("settings", JSON.stringify(state.settings)));
 
-async function post(request: Request) {
+async function post(path: string, request?: Request) {
   const headers = { Authorization: `Bearer ${localStorage.getItem("token")}`, "Content-Type": "application/json" };
-  const response = await fetch("/api", { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
+  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
     throw new Refused({ code: "offline" });
   });
   if (response.status === 401) throw new Refused({ code: "signed_out" });
@@ -42,7 +42,11 @@ function arrived() {
 }
 
 await start({
-  send: post,
+  send: (request) => post("/api", request),
+  async download(job) {
+    const { address } = (await post(`/api/download/${job}`)) as { address: string };
+    h("a", { href: address, download: "" }).click();
+  },
   visit(address, replace) {
     if (replace) history.replaceState(history.state, "", address);
     else history.pushState(null, "", address);

@@ -12,6 +12,7 @@ export type Result =
   | EventOpened
   | EventsListed
   | ExportSize
+  | ExportState
   | Exported
   | FilesListed
   | Gathered
@@ -21,12 +22,15 @@ export type Result =
   | Marked
   | Outline
   | PhotoStory
+  | PlayablesListed
   | PreviewState
   | Previewed
   | Pulse
+  | Readiness
   | Replayed
   | Scanned
   | Searched
+  | SessionStep
   | SessionsListed
   | StatusReport
   | StillRunning
@@ -410,6 +414,51 @@ export interface ExportSize {
   files: number;
   bytes?: number;
 }
+export interface ExportState {
+  kind: "export_state";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  report: JobReport;
+}
+/**
+ * One that has ended has a result or an error, unless exclusions have changed since.
+ */
+export interface JobReport {
+  job: string;
+  tool: string;
+  state: "running" | "cancelled" | "failed" | "done";
+  done: number;
+  total: number;
+  result?: Result;
+  error?: Refusal;
+}
+export interface Refusal {
+  kind: "refusal";
+  code:
+    | "bad_argument"
+    | "bad_file"
+    | "not_found"
+    | "ambiguous"
+    | "exists"
+    | "limit"
+    | "no_change"
+    | "in_other_albums"
+    | "not_allowed"
+    | "stale"
+    | "other_author"
+    | "read_only"
+    | "private"
+    | "no_model"
+    | "damaged"
+    | "format"
+    | "disk"
+    | "stopped"
+    | "fault";
+  message: string;
+  hint: string;
+  head?: string;
+}
 export interface Exported {
   kind: "export";
   head: string;
@@ -588,6 +637,22 @@ export interface PhotoStory {
   moved_by_preview: boolean;
   events: HistoryEvent[];
 }
+export interface PlayablesListed {
+  kind: "session_list";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  sessions: Playable[];
+  total: number;
+  pages: number;
+}
+export interface Playable {
+  session: string;
+  who: string;
+  began: string;
+  changes: number;
+  tally: string;
+}
 export interface PreviewState {
   kind: "preview_state";
   head: string;
@@ -669,6 +734,14 @@ export interface ScanProgress {
   done: number;
   total: number;
   rate: number;
+}
+export interface Readiness {
+  kind: "readiness";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  scanned_once: boolean;
+  awaits_model: boolean;
 }
 export interface Replayed {
   kind: "replay";
@@ -773,44 +846,6 @@ export interface Collected {
   images: string[];
 }
 /**
- * One that has ended has a result or an error, unless exclusions have changed since.
- */
-export interface JobReport {
-  job: string;
-  tool: string;
-  state: "running" | "cancelled" | "failed" | "done";
-  done: number;
-  total: number;
-  result?: Result;
-  error?: Refusal;
-}
-export interface Refusal {
-  kind: "refusal";
-  code:
-    | "bad_argument"
-    | "bad_file"
-    | "not_found"
-    | "ambiguous"
-    | "exists"
-    | "limit"
-    | "no_change"
-    | "in_other_albums"
-    | "not_allowed"
-    | "stale"
-    | "other_author"
-    | "read_only"
-    | "private"
-    | "no_model"
-    | "damaged"
-    | "format"
-    | "disk"
-    | "stopped"
-    | "fault";
-  message: string;
-  hint: string;
-  head?: string;
-}
-/**
  * What scans have found since an event. `skipped` counts files, and the others images.
  */
 export interface Findings {
@@ -863,6 +898,52 @@ export interface ClusterOfHits {
 export interface Coverage {
   embedded: number;
   images: number;
+}
+/**
+ * A step is a call, with `asked`, or a change, with `event`.
+ */
+export interface SessionStep {
+  kind: "session_step";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  who: string;
+  step: number;
+  steps: number;
+  time: string;
+  asked?: Asked;
+  seen?: SeenSheet;
+  event?: string;
+}
+/**
+ * A call's arguments, as far as a person is told of them. All are empty if the trail has lost them.
+ */
+export interface Asked {
+  tool: string;
+  failed: boolean;
+  cluster?: Cluster;
+  where: {
+    [k: string]: unknown;
+  };
+  text?: string;
+  reason?: string;
+  verbs: string[];
+  order?: string;
+  by?: string;
+  subtree: boolean;
+  sideways: boolean;
+  has_examples: boolean;
+  further: boolean;
+}
+export interface SeenSheet {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  at: string;
+  preview?: string;
 }
 export interface SessionsListed {
   kind: "sessions";

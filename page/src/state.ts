@@ -1,7 +1,7 @@
 // What the parts of the page share, and how they hear that it has changed.
 
 import type { Item, Where } from "./items.ts";
-import type { StatusReport } from "./results.d.ts";
+import type { ScanProgress, StatusReport } from "./results.d.ts";
 
 /** A screen's arguments as an address holds them: as text, but for `where`. Most are those of the tool behind it. */
 export type RouteArguments = {
@@ -15,8 +15,10 @@ export type RouteArguments = {
   page?: string;
   point?: string[];
   preview?: string;
+  session?: string;
   sheet?: string;
   start?: string;
+  step?: string;
   subtree?: string;
   text?: string;
   unlike?: string[];
@@ -88,6 +90,7 @@ export const state: State = {
 interface Announcements {
   head: [];
   route: [];
+  scan: [progress: ScanProgress | null];
   selection: [];
   settings: [changes: Partial<Settings>];
   status: [];
@@ -102,6 +105,7 @@ type Listener<Name extends keyof Announcements> = (...given: Announcements[Name]
 const listeners: { [Name in keyof Announcements]: Listener<Name>[] } = {
   head: [],
   route: [],
+  scan: [],
   selection: [],
   settings: [],
   status: [],

@@ -17,6 +17,8 @@ class Job:
     tool: str
     # Who else is told of its progress.
     listener: Progress = silent
+    # The key of the caller that started it in order to watch it.
+    owner: str | None = None
     number: int = 0
     task: asyncio.Task[Any] | None = None
     done: int = 0
@@ -42,6 +44,10 @@ class Jobs:
     def __init__(self) -> None:
         self.recent: list[Job] = []
         self._count = 0
+
+    def start(self, job: Job, work: Coroutine[Any, Any, Any]) -> None:
+        job.task = asyncio.create_task(work)
+        self._remember(job)
 
     async def run(self, job: Job, work: Coroutine[Any, Any, T], patience: float) -> T | None:
         """None if it goes on as a job."""

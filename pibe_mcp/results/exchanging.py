@@ -25,6 +25,8 @@ class Exported(Result):
     stayed_behind: list[str]
     stayed_behind_reasons: list[str]
     stayed_behind_count: int
+    # For a download: the files that it wrote, each with what tells whether it is still the same.
+    stamps: dict[str, tuple[int, int, int]] | None = field(default=None, repr=False, metadata={"exclude": True})
 
 
 @dataclass(kw_only=True)

@@ -6,7 +6,7 @@ from typing import Literal
 from pibe_mcp.log.events import Kind
 from pibe_mcp.results.auditing import HistoryEvent
 from pibe_mcp.results.common import Cluster, Result
-from pibe_mcp.results.status import ScanProgress
+from pibe_mcp.results.status import JobReport, ScanProgress
 
 
 @dataclass(kw_only=True)
@@ -34,6 +34,20 @@ class Jpegs(Result):
 class Pulse(Result):
     kind: Literal["pulse"] = "pulse"
     scan: ScanProgress | None
+
+
+@dataclass(kw_only=True)
+class Readiness(Result):
+    kind: Literal["readiness"] = "readiness"
+    scanned_once: bool
+    # Whether the tree goes by colour only until the model is there.
+    awaits_model: bool
+
+
+@dataclass(kw_only=True)
+class ExportState(Result):
+    kind: Literal["export_state"] = "export_state"
+    report: JobReport
 
 
 @dataclass(kw_only=True)

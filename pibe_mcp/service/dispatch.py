@@ -77,6 +77,13 @@ async def dispatch(
     )
 
 
+def start_job(collection: Collection, caller: Caller, tool: Tool, given: Mapping[str, Any]) -> Job:
+    """For a caller that does not wait at all."""
+    job = Job(tool.name, owner=caller.key)
+    collection.jobs.start(job, _run(collection, caller, tool, given, job.progress, job))
+    return job
+
+
 async def _run(
     collection: Collection, caller: Caller, tool: Tool, given: Mapping[str, Any], progress: Progress, job: Job | None
 ) -> Result:
@@ -123,8 +130,8 @@ async def _watched(call: Call, tool: Tool, given: Mapping[str, Any], job: Job) -
 
 
 async def _record(call: Call, tool: Tool, given: Mapping[str, Any], began: float, outcome: Result | PibeError) -> None:
-    # The page polls `status`, which would crowd out everything else.
-    if tool.name == "status" and call.caller.via == "page":
+    # The page asks for these by itself to keep up, and they would crowd out what the person did.
+    if tool.name in ("status", "history") and call.caller.via == "page":
         return
     failed = isinstance(outcome, PibeError)
     headline = str(outcome) if isinstance(outcome, PibeError) else headline_of(outcome)

@@ -17,7 +17,7 @@ from pibe_mcp.results.common import Result
 from pibe_mcp.results.page import Pulse
 from pibe_mcp.results.sheets import OnCanvas, ShownTile
 from pibe_mcp.service.arguments import Arguments, Ref
-from pibe_mcp.service.asks import exporting, images, ordering, outline, photo, pictures, telling
+from pibe_mcp.service.asks import exporting, images, ordering, outline, photo, pictures, playing, readiness, telling
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import stated
 from pibe_mcp.service.dispatch import begin, dispatch
@@ -27,17 +27,24 @@ from pibe_mcp.service.viewing.legends import id_of
 from pibe_mcp.sheets.canvas import Canvas
 from pibe_mcp.text import printable
 
-WRITING = [tool.name for tool in TOOLS.values() if tool.writes]
+WRITING = [tool.name for tool in TOOLS.values() if tool.writes] + ["export_start", "export_cancel"]
 Model = TypeVar("Model", bound=Arguments)
-# By name, which is also the `kind` of the answer.
+# By name, which is mostly the `kind` of the answer too.
 ASKS: dict[str, tuple[type[Arguments], Callable[[Call, Any], Awaitable[Result]]]] = {
     "clusters": (outline.ClustersWanted, outline.clusters),
     "deeds": (telling.DeedsWanted, telling.deeds),
+    "export_cancel": (exporting.JobWanted, exporting.export_cancel),
+    "export_size": (exporting.ExportWanted, exporting.export_size),
+    "export_start": (exporting.ExportWanted, exporting.export_start),
+    "export_state": (exporting.JobWanted, exporting.export_state),
     "files": (photo.FilesWanted, photo.files),
     "gather": (images.GatheringWanted, images.gather),
     "outline": (outline.OutlineWanted, outline.outline),
     "pictures": (pictures.PicturesWanted, pictures.pictures),
     "preview_state": (telling.StateWanted, telling.preview_state),
+    "readiness": (Arguments, readiness.readiness),
+    "session_list": (playing.ListWanted, playing.session_list),
+    "session_step": (playing.StepWanted, playing.session_step),
     "story": (photo.StoryWanted, photo.story),
     "stretch": (images.StretchWanted, images.stretch),
     "tag_order": (ordering.OrderWanted, ordering.tag_order),
@@ -98,8 +105,6 @@ def _mark_missing(collection: Collection, tiles: Sequence[ShownTile]) -> None:
 
 
 async def _from_tool(collection: Collection, caller: Caller, question: Question) -> Result:
-    if question.ask == "export" and "sheet" in question.arguments:
-        return await exporting.export_hits(collection, caller, question.arguments)
     if question.ask not in ("browse", "search"):
         return await dispatch(collection, caller, question.ask, question.arguments)
     given = stated(TOOLS[question.ask], question.arguments)

@@ -151,7 +151,7 @@ def _state(
         doubt_causes=list(dict.fromkeys(doubt.cause for doubt in guard.doubts)),
         unmatched_rules=len(report.unmatched),
         scan_command=None if roots else command(collection.folder, "scan", "FOLDER"),
-        jobs=[_job_report(job, guard.sight) for job in collection.jobs.recent],
+        jobs=[job_report(job, guard.sight) for job in collection.jobs.recent],
         session=call.session,
         undo=undo,
         redo=redo,
@@ -167,7 +167,7 @@ def _state(
     return result
 
 
-def _job_report(job: Job, sight: object) -> JobReport:
+def job_report(job: Job, sight: object) -> JobReport:
     report = JobReport(job=f"j{job.number}", tool=job.tool, state="running", done=job.done, total=job.total)
     if not job.task or not job.task.done():
         return report

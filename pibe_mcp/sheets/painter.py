@@ -34,13 +34,15 @@ class Painter:
 
     def paint(self, sheet: Sheet, handle: str, *, originals: bool = False) -> bytes:
         """A JPEG. With `originals`, pictures are decoded at the tiles' size, and videos show a strip of frames."""
-        image = Image.new("RGB", (sheet.width, sheet.height), BACKGROUND)
+        # A sheet that was laid out for the page has left no room for the header.
+        lowered = max(0, HEADER - min((tile.box[1] for tile in sheet.tiles), default=HEADER))
+        image = Image.new("RGB", (sheet.width, sheet.height + lowered), BACKGROUND)
         start = write(image, handle, GAP + 4, HEADER // 2 + 3, 22, ARRIVAL) + 14
         write(image, shortened(sheet.title, 20, sheet.width - start - GAP), start, HEADER // 2 + 3, 20, WHITE)
         for heading, top in sheet.headings:
             write(image, shortened(heading, 17, sheet.width - 3 * GAP), GAP + 4, top + HEADING // 2 + 5, 17, PALE)
         for tile, drawn in zip(sheet.tiles, self._drawn(sheet, originals), strict=True):
-            image.paste(drawn, tile.box[:2])
+            image.paste(drawn, (tile.box[0], tile.box[1] + lowered))
         return thumbnails.encode(image, QUALITY, SIGNATURE)
 
     def _drawn(self, sheet: Sheet, originals: bool) -> list[Image.Image]:

@@ -2,7 +2,7 @@
 
 A browser sends a host's cookies to all of its ports, so any other local server may learn ours. The cookie therefore
 opens only the page's own files. Pictures, names and changes need the token, which the page keeps in its origin's
-storage and sends as a header.
+storage and sends as a header. A download needs the cookie and a ticket, which only the token can get.
 """
 
 import secrets
@@ -23,6 +23,7 @@ HEADERS = {
     "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
 }
+DOWNLOADS = "/download/"
 NO_TOKEN = "PIBE needs its token. Send `Authorization: Bearer TOKEN`, with the one in the address that it printed."
 SIGNED_OUT = "This browser is not signed in to PIBE. Open the address that PIBE printed when it started."
 
@@ -68,7 +69,7 @@ class Access:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if (scheme.lower() == "bearer" and self.accepts(token)) or self.signs_in(request):
             return None
-        if (path == "/" or path.startswith("/static/")) and _same(
+        if (path == "/" or path.startswith(("/static/", DOWNLOADS))) and _same(
             request.cookies.get(self.cookie_name, ""), self.cookie
         ):
             return None

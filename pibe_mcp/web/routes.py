@@ -14,7 +14,8 @@ from pibe_mcp.presenter.reply import facts_of
 from pibe_mcp.server import assets
 from pibe_mcp.server.server import build, explanation
 from pibe_mcp.service.page import answer
-from pibe_mcp.web.guard import Access, guarded
+from pibe_mcp.web.downloads import Downloads
+from pibe_mcp.web.guard import DOWNLOADS, Access, guarded
 
 BODY_BYTES = 4 * 2**20
 
@@ -30,6 +31,9 @@ def _refused(error: Exception) -> Response:
 
 
 def application(collection: Collection, access: Access) -> ASGIApp:
+    key = f"the page {access.port}"
+    downloads = Downloads(collection, key)
+
     async def index(request: Request) -> Response:
         if not access.signs_in(request):
             return HTMLResponse(assets.page())
@@ -48,7 +52,19 @@ def application(collection: Collection, access: Access) -> ASGIApp:
         except (ValueError, RecursionError):
             return _refused(PibeError("The body must be JSON.", 'Send, say, {"ask": "browse"}.', "bad_argument"))
         try:
-            return _json(await answer(collection, "the page", f"the page {access.port}", given))
+            return _json(await answer(collection, "the page", key, given))
+        except Exception as error:
+            return _refused(error)
+
+    async def download_address(request: Request) -> Response:
+        try:
+            return _json({"address": await downloads.address(request.path_params["job"])})
+        except Exception as error:
+            return _refused(error)
+
+    async def download(request: Request) -> Response:
+        try:
+            return await downloads.response(request.path_params["ticket"])
         except Exception as error:
             return _refused(error)
 
@@ -60,6 +76,8 @@ def application(collection: Collection, access: Access) -> ASGIApp:
             Route("/", index),
             Route("/static/{name}", static),
             Route("/api", api, methods=["POST"]),
+            Route("/api/download/{job}", download_address, methods=["POST"]),
+            Route(DOWNLOADS + "{ticket}", download),
         ],
     )
     return guarded(RequestBodyLimitMiddleware(app, BODY_BYTES), access)

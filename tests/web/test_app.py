@@ -113,3 +113,39 @@ def test_the_assistants_filter_carries_into_the_persons_selection(chat, server):
     expect(app.locator("#selection")).to_contain_text("11 images")
     sheet = page.wait_for_function(r"window.modelContext?.match(/selected: (s\d+)/)?.[1]").json_value()
     assert server.ask("preview", actions=[{"do": "tag", "tag": "these", "images": [sheet]}])["tagged"] == 11
+
+
+def test_a_preview_under_the_assistants_filter_changes_only_what_passes_it(chat, server):
+    _, app = chat("browse", where={"file": "0002"})
+    expect(app.locator("#filter")).to_contain_text("0002")
+    app.locator("#sheet .tile").first.press("ControlOrMeta+a")
+    expect(app.locator("#selection")).to_contain_text("11 images")
+    app.locator("#sheet .tile").first.press("t")
+    app.get_by_role("textbox", name="Add a tag").fill("twenties")
+    app.get_by_role("button", name="Preview").click()
+    expect(app.get_by_role("dialog", name="Preview")).to_contain_text("is added to 11 images")
+    assert "twenties" not in server.ask("status")["tags"]
+    app.get_by_role("button", name="Accept").click()
+    expect(app.locator(".toast")).to_contain_text("twenties")
+    assert server.ask("status")["tags"]["twenties"] == 11
+    assert server.ask("browse", subtree=True, where={"tag": "twenties", "file": "0002"})["total"] == 11
+
+
+def test_an_export_in_the_app_ends_in_a_path_and_offers_no_download(chat):
+    _, app = chat("browse", where={"file": "0001"})
+    expect(app.locator("#filter")).to_contain_text("0001")
+    app.locator("#more").click()
+    app.get_by_role("menuitem", name="Export").click()
+    app.get_by_role("button", name="Export").click()
+    assert len(list(Path(app.get_by_label("Where it is").input_value()).rglob("*.jpg"))) == 11
+    expect(app.get_by_role("button", name="Download")).to_have_count(0)
+    app.get_by_role("button", name="Copy the path").click()
+    expect(app.get_by_role("dialog")).to_contain_text("The path is")
+
+
+def test_the_apps_reading_tool_starts_and_cancels_no_export(server):
+    async def work(client):
+        asks = {"export_start": {"format": "csv"}, "export_cancel": {"job": "j1"}}
+        return [await client.call_tool("page", {"ask": ask, "arguments": given}) for ask, given in asks.items()]
+
+    assert [result.meta["pibe"]["code"] for result in server.over_mcp(work, extensions=APPS)] == ["not_allowed"] * 2

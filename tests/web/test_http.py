@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlparse
 
 import pytest
+from playwright.sync_api import expect
 
 from pibe_mcp.server import assets
 from pibe_mcp.web.routes import BODY_BYTES
@@ -21,6 +22,8 @@ ROUTES = [
     ("GET", "/absent", 404),
     ("POST", "/api", 200),
     ("OPTIONS", "/api", 405),
+    ("POST", "/api/download/j1", 400),
+    ("GET", "/download/absent", 400),
     ("POST", "/mcp", 400),
     ("DELETE", "/mcp", 400),
 ]
@@ -58,6 +61,21 @@ def test_the_cookie_opens_the_pages_files_and_no_data(server):
 def test_a_token_in_the_address_counts_only_for_signing_in(server):
     assert server.http.post(f"/api?token={server.token}", json=PICTURE).status_code == 401
     assert server.http.get("/?token=é").status_code == 401
+
+
+def test_a_browser_is_signed_in_by_the_printed_address_and_told_when_that_has_lapsed(visit, server):
+    page = visit(server.origin)
+    expect(page.locator("body")).to_contain_text("not signed in")
+    page.goto(f"{server.url}#browse?subtree=true")
+    page.wait_for_selector("#sheet .image img[src]")
+    assert page.url == f"{server.origin}/#browse?subtree=true"
+    tab = page.context.new_page()
+    tab.goto(server.origin)
+    tab.wait_for_selector("#sheet .tile img[src]")
+    tab.evaluate("localStorage.setItem('token', 'of an earlier start')")
+    expect(page.locator("#offline")).to_contain_text("to sign in again")
+    tab.goto(server.url)
+    expect(page.locator("#offline")).to_be_hidden()
 
 
 def test_answers_and_refusals_carry_a_strict_policy(server):

@@ -4,7 +4,7 @@ import { Board, keyHints } from "../decisions.ts";
 import { reviewTabs } from "./review_tabs.ts";
 import "../../styles/duplicates.css";
 import { button, counted, figure, h, present } from "../dom.ts";
-import { runExport } from "../exports.ts";
+import { runExport } from "../export_job.ts";
 import { ask, isRefusal } from "../host.ts";
 import { type Item, imageItem, ROOT } from "../items.ts";
 import { type Action, type Plan, propose } from "../previews.ts";

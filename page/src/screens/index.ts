@@ -2,8 +2,17 @@
 
 import { browseScreen } from "./browse.ts";
 import { duplicatesScreen } from "./duplicates.ts";
+import { playerScreen } from "./player.ts";
 import { reviewScreen } from "./review.ts";
 import type { Screen } from "./screen.ts";
 import { searchScreen } from "./search.ts";
+import { sessionsScreen } from "./sessions.ts";
 
-export const SCREENS: Screen[] = [browseScreen, searchScreen, reviewScreen, duplicatesScreen];
+export const SCREENS: Screen[] = [
+  browseScreen,
+  searchScreen,
+  reviewScreen,
+  duplicatesScreen,
+  sessionsScreen,
+  playerScreen,
+];

@@ -1,12 +1,10 @@
 """A session as one HTML page: each call with its time and result, and each sheet as it was seen."""
 
-import asyncio
 import base64
 from datetime import UTC, datetime
 from html import escape
 from pathlib import Path
 
-from pibe_mcp.errors import PibeError
 from pibe_mcp.exchange.draft import drafted
 from pibe_mcp.exchange.manifest import ItemProgress
 from pibe_mcp.log.events import Header
@@ -15,10 +13,10 @@ from pibe_mcp.results.exchanging import Storyboard
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.exchanging.export import check_destination
 from pibe_mcp.service.exchanging.stopping import in_thread
-from pibe_mcp.service.groups import as_seen
+from pibe_mcp.service.recorded import recording, sheet_of
 from pibe_mcp.sheets.painter import Painter
 from pibe_mcp.sheets.sheet import Sheet
-from pibe_mcp.text import duration, listed, printable, quoted
+from pibe_mcp.text import duration, printable
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -37,25 +35,12 @@ code, p { overflow-wrap: anywhere } p { margin: .3rem 0 } img { max-width: 100%;
 
 async def storyboard(call: Call, session: str, destination: Path) -> Storyboard:
     collection = call.collection
-    entries = await asyncio.to_thread(collection.trail.calls, session)
-    if collection.guard.sight.paths:
-        # These may name what is now excluded, and the trail keeps them until the next scan.
-        entries = [entry._replace(arguments="{}", result="") if entry.names_files else entry for entry in entries]
-    events = await call.log.of_session(session)
-    sessions = await asyncio.to_thread(collection.trail.sessions)
-    if not entries and not events:
-        known = listed([f"{identity} ({quoted(name, 40)})" for identity, name, _ in sessions], 10)
-        raise PibeError(
-            f"There is no session {quoted(session, 60)}.", f"The latest are: {known or 'none'}.", "not_found"
-        )
-    name = next(
-        (name for identity, name, _ in sessions if identity == session), events[0].author.name if events else ""
-    )
+    recorded = await recording(call, session)
+    name, entries, events = recorded.who, recorded.calls, recorded.events
 
     def write(progress: ItemProgress) -> Storyboard:
         check_destination(collection, destination)
-        recorded = {entry.sheet for entry in entries if entry.sheet and collection.trail.sheet(entry.sheet)}
-        sheets = {number: as_seen(collection, number) for number in recorded}
+        sheets = {entry.sheet: sheet for entry in entries if (sheet := sheet_of(collection, entry))}
         result = Storyboard(
             path=printable(str(destination)),
             calls=len(entries),
@@ -68,7 +53,7 @@ async def storyboard(call: Call, session: str, destination: Path) -> Storyboard:
         with drafted(destination) as draft, open(draft.path, "x", encoding="utf-8") as page:
             page.write(_top(f"Session {session} of {name}", result))
             for number, entry in enumerate(entries, 1):
-                page.write(_section(collection.painter, number, entry, sheets.get(entry.sheet or 0)))
+                page.write(_section(collection.painter, number, entry, sheets.get(entry.sheet)))
                 progress(number, len(entries))
             page.write(_end(events))
         return result

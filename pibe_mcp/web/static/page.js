@@ -18,6 +18,8 @@ var ICONS = {
   logo: "M3 3h10v10H3zM17 6h4v4h-4zM6 17h4v4H6zM15 15h6v6h-6z",
   minus: "M6 12h12",
   move: "M4 12h12M12 7l5 5-5 5M20 5v14",
+  pause: "M8 5v14M16 5v14",
+  play: "M8 5l11 7-11 7z",
   plus: "M6 12h12M12 6v12",
   redo: "M15 5l4 4-4 4M19 9h-9a5 5 0 0 0 0 10h3",
   right: "M9.5 6l6 6-6 6",
@@ -81,10 +83,10 @@ function refill(element2, ...children) {
   if (key) [...element2.querySelectorAll("[data-key]")].find((other) => other.dataset.key === key)?.focus();
 }
 function debounced(work, milliseconds) {
-  let timer;
+  let timer2;
   return (...given) => {
-    clearTimeout(timer);
-    timer = setTimeout(() => work(...given), milliseconds);
+    clearTimeout(timer2);
+    timer2 = setTimeout(() => work(...given), milliseconds);
   };
 }
 
@@ -149,15 +151,15 @@ var imageItem = (ref) => ({ ref, image: ref, count: 1 });
 var imageCount = (items2) => items2.reduce((sum, item) => sum + (item.count ?? 0), 0);
 var filtered = (item, filter) => isCluster(item) && (filter.where || filter.hits) ? { ...item, filter } : item;
 function runsOf(images2) {
-  const runs = [];
+  const runs2 = [];
   for (const id of Float64Array.from(images2, ({ ref }) => numberOf(ref)).sort()) {
-    const latest4 = runs.at(-1);
+    const latest4 = runs2.at(-1);
     if (latest4?.[1] === id - 1) latest4[1] = id;
-    else runs.push([id, id]);
+    else runs2.push([id, id]);
   }
-  return runs;
+  return runs2;
 }
-var imagesIn = (runs) => runs.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, step2) => imageItem(`i${first + step2}`)));
+var imagesIn = (runs2) => runs2.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, step2) => imageItem(`i${first + step2}`)));
 var items = /* @__PURE__ */ new WeakMap();
 function standFor(item, element2) {
   items.set(element2, item);
@@ -317,6 +319,120 @@ async function deedOf(event) {
 }
 var forgetDeeds = () => lines.clear();
 
+// src/state.ts
+var state = {
+  route: { view: "browse", args: {} },
+  routed: false,
+  view: null,
+  status: null,
+  reachable: null,
+  selection: /* @__PURE__ */ new Map(),
+  settings: { tile: 0, zoom: 1, details: false, reach: 20, theme: "" }
+};
+var listeners = {
+  head: [],
+  route: [],
+  scan: [],
+  selection: [],
+  settings: [],
+  status: [],
+  tiles: [],
+  view: [],
+  written: []
+};
+function on(name, listener) {
+  listeners[name].push(listener);
+}
+function emit(name, ...given) {
+  for (const listener of listeners[name]) listener(...given);
+}
+var version = () => ({ at: state.route.args.at, preview: state.route.args.preview });
+var isPresent = () => !version().at && !version().preview;
+var canWrite = () => state.status?.read_only === false && isPresent();
+function isSelected(item) {
+  const selected = item && !item.isCopy && state.selection.get(item.ref);
+  return Boolean(selected && JSON.stringify(selected.filter) === JSON.stringify(item.filter));
+}
+function configure(changes) {
+  Object.assign(state.settings, changes);
+  emit("settings", changes);
+}
+
+// src/first_scan.ts
+var STAGES = {
+  "analysing pictures": "Taking a closer look at the pictures",
+  "building the tree": "Grouping the pictures",
+  "embedding pictures": "Learning what the pictures show",
+  "looking for files": "Looking for pictures",
+  "reading pictures": "Reading the pictures",
+  "recognising moved files": "Looking for files that have moved",
+  starting: "Starting the scan",
+  "storing vectors": "Storing imported vectors"
+};
+var readiness;
+var progress = null;
+var dismissed = false;
+function scanProgress({ stage, done, total: total2, rate }) {
+  const words = STAGES[stage];
+  const minutes = rate && Math.ceil((total2 - done) / rate / 60);
+  const amount = words ? `${figure(done)} of ${figure(total2)}` : `${Math.floor(100 * done / total2)}%`;
+  return [
+    h("strong", {}, words ?? "Getting the model that understands pictures", technical(stage)),
+    h("progress", { "aria-label": "Scan", ...total2 ? { max: total2, value: done } : {} }),
+    total2 && h("span", {}, amount, minutes > 0 && ` \xB7 about ${minutes} min left`)
+  ];
+}
+var ability = (works, words) => h(`li.${works ? "works" : ""}`, {}, icon(works ? "check" : "clock"), words);
+function abilities(awaitsModel) {
+  const images2 = state.status?.images ?? 0;
+  return h(
+    "ul",
+    {},
+    images2 ? ability(true, `Works now: browsing, albums and tags, with ${counted(images2, "image")}`) : ability(false, "The first pictures appear in a moment"),
+    awaitsModel && ability(false, "Not yet: search by words, and groups by subject. Until then, groups go by colour")
+  );
+}
+function content() {
+  if (!readiness || !state.status) return null;
+  const { scanned_once: scannedOnce, awaits_model: awaitsModel } = readiness;
+  if (progress) {
+    return (!scannedOnce || awaitsModel) && [h("div", {}, scanProgress(progress)), abilities(awaitsModel)];
+  }
+  const { problem, images: images2, read_only: readOnly } = state.status;
+  if (!awaitsModel || !problem || !images2 || dismissed) return null;
+  const dismiss2 = () => {
+    dismissed = true;
+    draw();
+  };
+  return [
+    h(
+      "div",
+      {},
+      h("strong", {}, "The model that understands pictures is not ready"),
+      !readOnly && button("Try again", () => askOrJob("scan"), "plain"),
+      button("Hide", dismiss2, "plain")
+    ),
+    abilities(true),
+    details(problem)
+  ];
+}
+function draw() {
+  const shown2 = content();
+  refill($("first-scan"), shown2);
+  $("first-scan").hidden = !shown2;
+}
+function startFirstScan() {
+  on("scan", (scan) => {
+    progress = scan;
+    draw();
+  });
+  on("status", async () => {
+    const matters = state.status?.scanning || state.status?.problem;
+    readiness = matters ? await ask("readiness").catch(() => void 0) : void 0;
+    draw();
+  });
+}
+
 // src/overlays.ts
 var TOAST_MILLISECONDS = 8e3;
 var toasts = $("toasts");
@@ -468,44 +584,6 @@ function forgetPictures() {
   keptCharacters = 0;
 }
 
-// src/state.ts
-var state = {
-  route: { view: "browse", args: {} },
-  routed: false,
-  view: null,
-  status: null,
-  reachable: null,
-  selection: /* @__PURE__ */ new Map(),
-  settings: { tile: 0, zoom: 1, details: false, reach: 20, theme: "" }
-};
-var listeners = {
-  head: [],
-  route: [],
-  selection: [],
-  settings: [],
-  status: [],
-  tiles: [],
-  view: [],
-  written: []
-};
-function on(name, listener) {
-  listeners[name].push(listener);
-}
-function emit(name, ...given) {
-  for (const listener of listeners[name]) listener(...given);
-}
-var version = () => ({ at: state.route.args.at, preview: state.route.args.preview });
-var isPresent = () => !version().at && !version().preview;
-var canWrite = () => state.status?.read_only === false && isPresent();
-function isSelected(item) {
-  const selected = item && !item.isCopy && state.selection.get(item.ref);
-  return Boolean(selected && JSON.stringify(selected.filter) === JSON.stringify(item.filter));
-}
-function configure(changes) {
-  Object.assign(state.settings, changes);
-  emit("settings", changes);
-}
-
 // src/words/refusals.ts
 var WORDS = {
   ambiguous: "Several albums have that name. Pick one from the list.",
@@ -544,7 +622,6 @@ var NAMING = {
 var beat = Promise.resolve();
 function drawScan(status, scan) {
   const { images: images2, unreadable, missing, problem, read_only: readOnly } = status;
-  const left = scan?.rate && scan.total && Math.ceil((scan.total - scan.done) / scan.rate / 60);
   const totals = [
     counted(images2, "image"),
     missing && `${figure(missing)} missing`,
@@ -552,11 +629,7 @@ function drawScan(status, scan) {
     status.hidden && `${figure(status.hidden)} hidden`,
     unreadable && `${figure(unreadable)} unreadable`
   ];
-  const lines2 = scan ? [
-    h("strong", {}, `Scanning: ${scan.stage}`),
-    h("progress", scan.total ? { max: scan.total, value: scan.done } : {}),
-    scan.total && h("span", {}, `${figure(scan.done)} of ${figure(scan.total)}${left ? ` \xB7 about ${left} min left` : ""}`)
-  ] : [
+  const lines2 = scan ? scanProgress(scan) : [
     h("span", {}, totals.filter(Boolean).join(" \xB7 ")),
     !readOnly && button("Scan again", () => askOrJob("scan"), "link")
   ];
@@ -572,6 +645,7 @@ function drawScan(status, scan) {
     present(problems).map((words) => h("div.problem", {}, words))
   );
   document.body.style.setProperty("--scanned", String(scan?.total ? scan.done / scan.total : 0));
+  emit("scan", scan);
 }
 async function announce(since) {
   const { events } = await askEvents({ since });
@@ -731,8 +805,8 @@ function tileElement(tile, ...extras) {
   return standFor(tile, element2);
 }
 function selectableTile(tile, ...extras) {
-  const controls = !tile.isCopy && [control("select", "check", "Select"), control("menu", "dots", "Actions")];
-  const element2 = tileElement(tile, controls, extras);
+  const controls2 = !tile.isCopy && [control("select", "check", "Select"), control("menu", "dots", "Actions")];
+  const element2 = tileElement(tile, controls2, extras);
   return Object.assign(element2, { role: "option", tabIndex: 0, ariaSelected: String(isSelected(tile)) });
 }
 
@@ -772,6 +846,13 @@ var moreClusters = (others) => others.length && [
     others.map((other) => h("span.chip", {}, nameElement(other), h("span.count", {}, figure(other.count))))
   )
 ];
+var comparedTiles = (tiles) => h(
+  "div.comparison",
+  {},
+  [...Map.groupBy(tiles, (tile) => tile.section ?? "")].map(
+    ([name, members]) => tileSection(TITLES[name] ?? "The images", members.map(reworded))
+  )
+);
 function comparison(facts, heir) {
   const tiles = facts.sections.length ? facts.sections.flatMap((section3) => section3.tiles) : facts.tiles;
   const others = facts.sections.flatMap((section3) => section3.others);
@@ -1169,10 +1250,10 @@ async function pastBanner(at, writable) {
 async function drawBanner() {
   const [turn2, { at, preview }, writable] = [++latest, version(), state.status?.read_only === false];
   const asked = preview ? previewBanner(preview, writable) : at && pastBanner(at, writable);
-  const content = asked && await asked.catch(() => [h("span", {}, "This version can't be shown."), toNow()]);
+  const content2 = asked && await asked.catch(() => [h("span", {}, "This version can't be shown."), toNow()]);
   if (turn2 !== latest) return;
-  $("banner").hidden = !content;
-  refill($("banner"), content);
+  $("banner").hidden = !content2;
+  refill($("banner"), content2);
 }
 var startBanner = () => on("view", drawBanner);
 
@@ -1524,14 +1605,14 @@ function select(tiles, selected = true) {
 var selectedTiles = () => [...state.selection.values()];
 var clearSelection = () => select(selectedTiles(), false);
 async function unloaded({ args, start: start2 }, from, to) {
-  let [runs, first] = [[], start2 + from];
+  let [runs2, first] = [[], start2 + from];
   for (const last = start2 + to; first <= last; ) {
     const stretch = await ask("stretch", { ...args, first, last });
-    runs = runs.concat(stretch.runs);
+    runs2 = runs2.concat(stretch.runs);
     if (stretch.last >= stretch.total) break;
     first = stretch.last + 1;
   }
-  return imagesIn(runs);
+  return imagesIn(runs2);
 }
 async function selectRange(of, from, to) {
   const [first, last, perPage] = [pageOf(of, from), pageOf(of, to), of.first.tiles.length];
@@ -1680,20 +1761,20 @@ var startFilterBar = () => on("view", drawFilter);
 var open = (event, page) => ask("history", { event, page });
 function imageSections(groups, more) {
   return [...Map.groupBy(groups, groupTitle)].map(([title, rows]) => {
-    const tiles = rows.flatMap((row) => row.images).map(imageItem);
+    const tiles = rows.flatMap((row2) => row2.images).map(imageItem);
     return tileSection(more ? title : `${title}: ${counted(tiles.length, "image")}`, tiles);
   });
 }
-async function showChanges(event) {
+async function changesOf(ref) {
   const pages2 = [];
   const body = h("div.body", { tabIndex: 0 });
   const readOn = async () => {
     let page;
     do {
-      page = await open(event.event, pages2.length + 1);
+      page = await open(ref, pages2.length + 1);
       pages2[page.page - 1] = page;
     } while (page.page < page.pages && !page.groups.length);
-    const more = page.page < page.pages;
+    const [more, event] = [page.page < page.pages, page.opened];
     fill(
       body,
       h("p.quiet", {}, byline(event), event.reason && [" \xB7 ", h("q", {}, event.reason)]),
@@ -1710,7 +1791,11 @@ async function showChanges(event) {
       details(`${event.event}: ${event.summary}`)
     );
   };
-  const [deed] = await Promise.all([deedOf(event.event), readOn()]);
+  await readOn();
+  return body;
+}
+async function showChanges({ event }) {
+  const [deed, body] = await Promise.all([deedOf(event), changesOf(event)]);
   const element2 = dialog(
     "wide",
     "Changes",
@@ -1723,6 +1808,194 @@ async function showChanges(event) {
     )
   );
 }
+
+// src/words/steps.ts
+var VERBS = {
+  collect: "change what an album collects",
+  confirm: "confirm where images are",
+  create: "make an album",
+  describe: "write a caption or a description",
+  dismiss: "rule out duplicates",
+  dissolve: "dissolve a cluster",
+  import_albums: "import albums",
+  move_cluster: "merge clusters",
+  move_image: "move images",
+  nest: "put one cluster inside another",
+  order: "put a tag's images in order",
+  rename: "name an album",
+  revert: "take back earlier work",
+  set_cover: "change a cover",
+  settle: "settle duplicates",
+  sort: "sort images into albums",
+  split: "split a cluster",
+  tag: "add a tag",
+  untag: "remove a tag"
+};
+var ORDERS = {
+  misfiled: "Looked for misfiled images",
+  outliers: "Looked for misfits",
+  spread: "Looked at a spread of images",
+  unsure: "Looked at the images that are left to review"
+};
+var PLAIN = {
+  commit: "Asked to accept a preview",
+  export: "Asked for an export",
+  history: "Read the history",
+  look: "Took a close look",
+  mark: "Asked to name a moment",
+  redo: "Asked to redo",
+  scan: "Asked for a scan",
+  status: "Checked how the library stands",
+  undo: "Asked to undo"
+};
+var AND = new Intl.ListFormat("en");
+function browsed({ cluster, sideways: sideways2, subtree, order: order2, by, further }) {
+  if (sideways2) return "Looked at what lies in between";
+  if (!cluster) return "Browsed";
+  const place = mention(cluster);
+  if (further) return `Looked further through ${place}`;
+  if (by && by !== "look") return `Looked at ${place} by ${by}`;
+  if (order2 === "date") return `Looked at the images of ${place}, by date`;
+  return subtree ? `Looked at the images of ${place}` : `Opened ${place}`;
+}
+function searched({ text: text2, has_examples: hasExamples, order: order2 = "", further }) {
+  if (further) return "Looked further through the results";
+  if (text2) return `Searched for ${quoted(text2)}${hasExamples ? ", with examples" : ""}`;
+  return ORDERS[order2] ?? (hasExamples ? "Searched for more like some examples" : "Searched");
+}
+function askedLine(asked) {
+  const { tool, cluster, verbs } = asked;
+  const within = cluster && cluster.ref !== ROOT.ref ? ` in ${mention(cluster)}` : "";
+  if (tool === "browse") return browsed(asked);
+  if (tool === "search") return searched(asked) + within;
+  if (tool === "duplicates") return `Looked for duplicates${within}`;
+  if (tool !== "preview") return PLAIN[tool] ?? "Asked for something";
+  const deeds = new Set(verbs.map((verb) => VERBS[verb] ?? "make a change"));
+  return `Proposed to ${AND.format(deeds) || "make a change"}`;
+}
+
+// src/screens/player.ts
+var NAME = "session";
+var STEP_MILLISECONDS = 2500;
+var FATES = {
+  accepted: "It was accepted.",
+  open: "It has not been accepted.",
+  stale: "It was not accepted.",
+  "taken back": "It was accepted, and taken back since."
+};
+var playing = false;
+var timer;
+var slider = () => $("screen-bar").querySelector(".player input");
+var showStep = (step2) => amend({ step: step2 }, true);
+function play(wanted2) {
+  clearTimeout(timer);
+  const place = slider();
+  playing = wanted2 && place !== null && place.value !== place.max;
+  const toggle2 = $("screen-bar").querySelector(".player .primary");
+  if (toggle2) fill(toggle2, icon(playing ? "pause" : "play"), playing ? "Pause" : "Play");
+  if (playing) timer = setTimeout(() => showStep(Number(place?.value) + 1), STEP_MILLISECONDS);
+}
+on("view", () => play(playing));
+on("route", () => {
+  clearTimeout(timer);
+  if (state.route.view !== NAME) playing = false;
+});
+function playButton(session, who, time, key = session) {
+  const onclick = () => {
+    go(NAME, { session });
+    playing = true;
+  };
+  const label = `Play the session of ${who}, ${timeOf(time)}`;
+  return h("button.plain", { onclick, "aria-label": label, "data-key": key }, icon("play"), "Play");
+}
+function controls({ step: step2, steps: steps2 }) {
+  const stepTo = (wanted2) => {
+    play(false);
+    if (wanted2 >= 1 && wanted2 <= steps2) showStep(wanted2);
+  };
+  const toggle2 = () => {
+    if (step2 < steps2) return play(!playing);
+    showStep(1);
+    playing = true;
+  };
+  const words = `Step ${figure(step2)} of ${figure(steps2)}`;
+  return h(
+    "div.player",
+    { role: "group", "aria-label": "Player" },
+    iconButton("left", "Previous step", () => stepTo(step2 - 1), { "data-key": "previous", "aria-disabled": step2 < 2 }),
+    h("button.primary", { onclick: toggle2, "data-key": "play" }),
+    iconButton("right", "Next step", () => stepTo(step2 + 1), { "data-key": "next", "aria-disabled": step2 === steps2 }),
+    h("input", {
+      type: "range",
+      min: "1",
+      max: String(steps2),
+      value: String(step2),
+      "aria-label": "Step",
+      "data-key": "step",
+      onpointerdown: () => play(false),
+      onchange: ({ currentTarget }) => stepTo(Number(currentTarget.value))
+    }),
+    h("span.count", {}, words)
+  );
+}
+function placed({ size: [width, height], tiles }) {
+  const share = (length, whole) => `${100 * length / whole}%`;
+  const place = (tile) => {
+    const element2 = tileElement({ ...tile, note: tile.ref.startsWith("s") && tile.name || void 0 });
+    const [left, top, across, down] = tile.box;
+    Object.assign(element2.style, {
+      left: share(left, width),
+      top: share(top, height),
+      width: share(across, width),
+      height: share(down, height)
+    });
+    return element2;
+  };
+  const sheet2 = h("div.seen", {}, tiles.map(place));
+  Object.assign(sheet2.style, { aspectRatio: `${width} / ${height}`, maxWidth: `${width}px` });
+  return sheet2;
+}
+var outcomeOf = (preview) => ask("preview_state", { preview }).then(
+  ({ tally, state: fate }) => `${tallyLine(tally)}. ${FATES[fate]}`,
+  () => ""
+);
+async function callStep(asked, seen) {
+  const conditions = conditionsOf({ where: asked.where });
+  const isChange = asked.tool === "preview" || asked.tool === "history";
+  const remarks = present([
+    conditions.length && `Only: ${conditions.join(", ")}.`,
+    asked.reason && h("q", {}, asked.reason),
+    asked.failed && "PIBE refused this.",
+    seen?.preview && (isChange ? await outcomeOf(seen.preview) : "This is how a preview would leave it.")
+  ]);
+  return [remarks.map((remark) => h("p", {}, remark)), seen && (isChange ? comparedTiles(seen.tiles) : placed(seen))];
+}
+var playerScreen = {
+  name: NAME,
+  async load({ session, step: step2 }) {
+    const shown2 = await ask("session_step", { session, step: Number(step2 ?? 1) });
+    const { asked, seen, event = "", who, time } = shown2;
+    const [title, body] = asked ? [askedLine(asked), await callStep(asked, seen)] : await Promise.all([deedOf(event), changesOf(event)]);
+    const at = event || seen?.at;
+    return {
+      view: { title: `Session of ${who}` },
+      bar: controls(shown2),
+      panel: h(
+        "article.step",
+        { tabIndex: 0, "aria-label": title },
+        h(
+          "header",
+          {},
+          h("h2", {}, title),
+          !asked && h("span.pill", {}, "Change"),
+          at && button("See the library as it was then", () => go("browse", { at }), "link")
+        ),
+        asked && h("p.quiet", {}, `${capitalised(who)} \xB7 ${timeOf(time)}`),
+        body
+      )
+    };
+  }
+};
 
 // src/history.ts
 var LATER = 5;
@@ -1776,18 +2049,35 @@ function eventRow(event) {
       { "data-key": event.event, onclick: () => visitEvent(event.event) },
       h("span.summary", {}, deed),
       event.reason && h("q", {}, event.reason),
-      h("small", {}, h("bdi", {}, byline(event))),
+      h("small", {}, timeOf(event.time)),
       technical(`${event.event}: ${event.summary}`),
       [fate, ...event.names].map((name) => name && h("span.pill", {}, name))
     ),
     more
   );
 }
-function draw() {
+function runs(events) {
+  const starts = events.flatMap(
+    ({ session, who }, place) => session === events[place - 1]?.session && who === events[place - 1]?.who ? [] : [place]
+  );
+  return starts.map((start2, run2) => events.slice(start2, starts[run2 + 1]));
+}
+function runRows(events) {
+  const [latest4] = events;
+  if (!latest4) return null;
+  const { session, who, time, event } = latest4;
+  return h(
+    "section.run",
+    {},
+    h("h3", {}, h("bdi", {}, capitalised(who)), session && playButton(session, who, time, `${event} play`)),
+    h("ol", {}, events.map(eventRow))
+  );
+}
+function draw2() {
   if (!state.status) return;
   const { head } = state.status;
   const turn2 = (label, changes) => h(
-    "li.older",
+    "div.older",
     {},
     button(label, () => loadEvents(changes), "plain")
   );
@@ -1798,7 +2088,7 @@ function draw() {
   refill(
     $("events"),
     listed.until && turn2("Latest events", { until: void 0, shown: 1 }),
-    listed.events.map(eventRow),
+    runs(listed.events).map(runRows),
     listed.shown < listed.pages && turn2("Older events", { shown: listed.shown + 1 })
   );
 }
@@ -1810,11 +2100,11 @@ async function loadEvents(changes = {}) {
   await learnDeeds(events.map(({ event }) => event));
   if (turn2 !== latest2) return;
   Object.assign(listed, { events, pages: answers[0]?.pages ?? 1 });
-  draw();
+  draw2();
 }
 async function follow2() {
   if ($("history").hidden || !state.status) return;
-  if (listed.events.some(({ event }) => event === moment())) draw();
+  if (listed.events.some(({ event }) => event === moment())) draw2();
   else {
     const top = numberOf(moment() ?? "") + LATER;
     await loadEvents({ until: top < numberOf(state.status.head) ? `e${top}` : void 0, shown: 1 });
@@ -1894,53 +2184,128 @@ var editableText = (owner, text2) => (text2 || canWrite()) && [
   canWrite() && button(`${text2 ? "Edit the" : "Add a"} ${textKind(owner)}`, () => editText(owner), "link")
 ];
 
+// src/export_job.ts
+var POLL_MILLISECONDS = 250;
+var OVERTAKEN = "Exclusions have changed since this export began. Export again.";
+var DOWNLOADING = {
+  not_found: "This export can no longer be downloaded. Export again.",
+  private: OVERTAKEN,
+  stale: "The exported files have been changed or moved. Export again."
+};
+function showEnd(title, content2, ...buttons) {
+  const close2 = button("Close", () => element2.close(), "plain");
+  const element2 = dialog("question.export", title, h("h2", {}, title), content2, h("footer", {}, close2, buttons));
+}
+function showExported(job, exported) {
+  const { path = "", count, unit, left_out: leftOut, changed_count: changed, stayed_behind_count: stayed } = exported;
+  const field = h("input", { value: path, readOnly: true, "aria-label": "Where it is" });
+  const outcome = h("div", { role: "status" });
+  const copy = async () => {
+    field.select();
+    const words = await navigator.clipboard?.writeText(path).then(
+      () => "The path is copied.",
+      () => null
+    );
+    fill(outcome, words ?? "The path is selected, for you to copy.");
+  };
+  const download = () => host.download?.(job).then(
+    () => fill(outcome, "Your browser is saving it."),
+    (error) => fill(outcome, h("div.problem", {}, refusalOf(error, DOWNLOADING)))
+  );
+  const behind = exported.stayed_behind.map((file, place) => `${file}: ${exported.stayed_behind_reasons[place]}`);
+  showEnd(
+    `Exported ${counted(count, unit)}`,
+    [
+      leftOut.length && h("div", {}, `Left out: ${counted(leftOut.length, unit)}.`, details(...new Set(exported.left_out_reasons))),
+      changed && h("div", {}, `Changed since the last scan: ${counted(changed, "file")}.`, details(...exported.changed)),
+      stayed && h("div", {}, `Stayed behind: ${counted(stayed, "file")} beside the pictures.`, details(...behind)),
+      field,
+      outcome
+    ],
+    button("Copy the path", copy, host.download ? "plain" : "primary"),
+    host.download && button("Download", download, "primary")
+  );
+  field.select();
+}
+async function watch(job) {
+  const [bar, amount] = [h("progress", { "aria-label": "Export" }), h("p.quiet", {}, "Getting ready")];
+  let cancelled = false;
+  let wake = () => {
+  };
+  const cancel = () => {
+    cancelled = true;
+    fill(amount, "Stopping");
+    wake();
+  };
+  const footer = h("footer", {}, button("Cancel", cancel, "plain"));
+  const element2 = dialog("question.export", "Exporting", h("h2", {}, "Exporting"), bar, amount, footer);
+  element2.onpointerdown = null;
+  element2.setAttribute("closedby", "none");
+  element2.oncancel = (event) => event.preventDefault();
+  try {
+    for (; ; ) {
+      const { report } = await ask(cancelled ? "export_cancel" : "export_state", { job });
+      if (report.state !== "running") return { report, cancelled };
+      if (report.total && !cancelled) {
+        Object.assign(bar, { max: report.total, value: report.done });
+        fill(amount, `${figure(report.done)} of ${figure(report.total)}`);
+      }
+      if (cancelled) continue;
+      await new Promise((resolve) => {
+        wake = resolve;
+        setTimeout(resolve, POLL_MILLISECONDS);
+      });
+    }
+  } finally {
+    element2.close();
+  }
+}
+async function runExport(given) {
+  const { job } = await askOrJob("export_start", given);
+  const { report, cancelled } = await watch(job);
+  if (report.result?.kind === "export") showExported(job, report.result);
+  else if (report.state === "done") showEnd("Export overtaken", h("p", {}, OVERTAKEN));
+  else if (cancelled) showEnd("Export cancelled", h("p", {}, "Nothing was kept of it."));
+  else showEnd("Nothing was exported", h("div", {}, report.error ? refusalOf(new Refused(report.error)) : OVERTAKEN));
+}
+
 // src/exports.ts
 var FORMATS = {
   copies: ["Copies", "The files, in a folder for each album"],
   gallery: ["Gallery", "A web page that opens anywhere"],
   csv: ["Table", "A CSV file with paths, albums and tags"]
 };
-async function runExport(given) {
-  const {
-    path = "",
-    count,
-    unit,
-    left_out: leftOut,
-    left_out_reasons: reasons
-  } = await working(() => ask("export", given));
-  const field = h("input", { value: path, readOnly: true, "aria-label": "Where it is" });
-  const element2 = dialog(
-    "question",
-    "Exported",
-    h("h2", {}, `Exported ${counted(count, unit)}`),
-    leftOut.length && h("div", {}, `Left out: ${counted(leftOut.length, unit)}.`, details(...new Set(reasons))),
-    field,
-    h(
-      "footer",
-      {},
-      button("Close", () => element2.close(), "primary")
-    )
-  );
-  field.select();
-}
 function offerExport(cluster) {
   const conditions = conditionsOf(cluster.filter ?? {});
   const choices = Object.entries(FORMATS).map(([value, [label, hint]], place) => ({
-    input: h("input", { type: "radio", name: "format", value, checked: !place }),
+    input: h("input", { type: "radio", name: "format", value, checked: !place, onchange: () => measure() }),
     words: h("span", {}, label, h("small", {}, hint))
   }));
+  const { where, hits } = cluster.filter ?? {};
+  const format = () => choices.find(({ input }) => input.checked)?.input.value;
+  const wanted2 = () => ({ format: format(), cluster: cluster.ref, where, sheet: hits, at: version().at });
+  const size = h("div.quiet", { role: "status" });
+  const measure = async () => {
+    const asked = wanted2();
+    fill(size, "Working out its size");
+    const words = await ask("export_size", asked).then(
+      ({ files, bytes }) => `It will write ${counted(files, "file")}${bytes ? `, about ${sizeOf(bytes)}` : ""}.`,
+      (error) => refusalOf(error)
+    );
+    if (asked.format === format()) fill(size, words);
+  };
   const start2 = async () => {
     element2.close();
-    const format = choices.find(({ input }) => input.checked)?.input.value;
-    const { where, hits } = cluster.filter ?? {};
-    await runExport({ format, cluster: cluster.ref, where, sheet: hits, at: version().at });
+    await runExport(wanted2());
   };
+  measure();
   const element2 = dialog(
     "question",
     "Export",
     h("h2", {}, `Export ${imagesOf([cluster])}`),
     h("p.quiet", {}, `From ${mention(cluster)}`, conditions.length ? `, only: ${conditions.join(", ")}.` : "."),
     choices.map(({ input, words }) => h("label.choice", {}, input, words)),
+    size,
     h(
       "footer",
       {},
@@ -1986,13 +2351,13 @@ function targetList(draft) {
     const name = field("Album", "Album, such as Animals/Horses", 120, target?.name);
     const about = field("What its pictures show", "What its pictures show (optional)", 300, target?.about);
     const remove = () => {
-      fields.delete(row);
-      row.remove();
+      fields.delete(row2);
+      row2.remove();
       requireNames();
       more.focus();
     };
-    const row = h("div", {}, name, about, iconButton("close", "Remove this album", remove));
-    fields.set(rows.appendChild(row), { name, about });
+    const row2 = h("div", {}, name, about, iconButton("close", "Remove this album", remove));
+    fields.set(rows.appendChild(row2), { name, about });
     requireNames();
     return name;
   };
@@ -2065,7 +2430,7 @@ async function pickTarget(tiles) {
     element2.close();
     offerMove({ x: x + 40, y: y + 40 }, tiles, target);
   };
-  const row = (target) => h(
+  const row2 = (target) => h(
     "button",
     { onclick: () => choose(target) },
     !target.name && target.image && picture(target.image),
@@ -2083,8 +2448,8 @@ async function pickTarget(tiles) {
     const fits = (target) => target.ref === text2 || labelOf(target).toLowerCase().includes(text2.toLowerCase());
     const found = targets?.filter((target) => !moving2.has(target.ref) && fits(target)).slice(0, MOST_ROWS);
     if (!found) return;
-    if (found.length) fill(list, found.map(row));
-    else if (/^c\d+$/.test(text2)) fill(list, row({ ref: text2 }));
+    if (found.length) fill(list, found.map(row2));
+    else if (/^c\d+$/.test(text2)) fill(list, row2({ ref: text2 }));
     else
       fill(
         list,
@@ -2535,18 +2900,18 @@ function albumsAtRisk({ albums, roles }, keeper) {
 var settle = (title, fields, remarks = []) => propose({ title, actions: [{ do: "settle", ...fields }], remarks: [SETTLING, ...remarks] });
 var dismiss = (title, images2) => propose({ title, actions: [{ do: "dismiss", images: images2 }], remarks: [DISMISSING] });
 var refOf = (sheet2, { group }) => `${sheet2}.${group}`;
-function planOf({ sheet: sheet2, groups }, settled, dismissed) {
+function planOf({ sheet: sheet2, groups }, settled, dismissed2) {
   const risks = groups.filter((group) => settled.includes(refOf(sheet2, group))).flatMap((group) => albumsAtRisk(group, 0));
   return {
-    title: `Apply ${counted(settled.length + dismissed.length, "decision")}`,
+    title: `Apply ${counted(settled.length + dismissed2.length, "decision")}`,
     actions: present([
       settled.length && { do: "settle", images: settled },
-      dismissed.length && { do: "dismiss", images: dismissed }
+      dismissed2.length && { do: "dismiss", images: dismissed2 }
     ]),
     remarks: present([
       settled.length && `Settled: ${counted(settled.length, "group")}. ${SETTLING}`,
       ...new Set(risks),
-      dismissed.length && `Not duplicates: ${counted(dismissed.length, "group")}. ${DISMISSING}`
+      dismissed2.length && `Not duplicates: ${counted(dismissed2.length, "group")}. ${DISMISSING}`
     ])
   };
 }
@@ -2601,11 +2966,11 @@ function groupCard(group, listing) {
   element2.append(h("footer", {}, listing.board.add({ key, ref: refOf(listing.sheet, group), element: element2 }, labels)));
   return element2;
 }
-var openGroups = ({ total: total2, settled, dismissed }, { all }) => all ? total2 - settled - dismissed : total2;
-function summaryOf({ settled, dismissed, unchecked, unread, leaks }, open3) {
+var openGroups = ({ total: total2, settled, dismissed: dismissed2 }, { all }) => all ? total2 - settled - dismissed2 : total2;
+function summaryOf({ settled, dismissed: dismissed2, unchecked, unread, leaks }, open3) {
   const sentences = [
     leaks && `In both folders: ${leaks.map(({ files, folder }) => `${counted(files, "file")} of ${folder}`).join(" and ")}.`,
-    !leaks && `${figure(open3)} to go, ${figure(settled)} settled, ${figure(dismissed)} not duplicates.`,
+    !leaks && `${figure(open3)} to go, ${figure(settled)} settled, ${figure(dismissed2)} not duplicates.`,
     !leaks && open3 && "Settle a group to keep its best file.",
     unchecked && `${counted(unchecked, "image")} not compared yet.`,
     unread && `${counted(unread, "image")} could not be read.`,
@@ -2614,7 +2979,7 @@ function summaryOf({ settled, dismissed, unchecked, unread, leaks }, open3) {
   return present(sentences).join(" ");
 }
 function lead(found, args, { mayRule, board }) {
-  const { page, pages: pages2, settled, dismissed } = found;
+  const { page, pages: pages2, settled, dismissed: dismissed2 } = found;
   const open3 = openGroups(found, args);
   const [images2, groups] = [[args.within ?? ROOT.ref], counted(open3, "group")];
   const list = () => runExport({ format: "removable_csv", cluster: args.within });
@@ -2632,7 +2997,7 @@ function lead(found, args, { mayRule, board }) {
       button("None are duplicates", () => dismiss(`Keep every file of ${groups}`, images2), "plain")
     ],
     mayRule && settled && button("List removable files", list, "plain"),
-    (settled || dismissed) && button(args.all ? "Hide what is done" : "Show what is done", () => amend({ all: !args.all, page: null }), "link"),
+    (settled || dismissed2) && button(args.all ? "Hide what is done" : "Show what is done", () => amend({ all: !args.all, page: null }), "link"),
     mayRule && found.groups.length && keyHints(),
     board.pager(page, pages2, (to) => amend({ page: to }))
   );
@@ -2660,7 +3025,7 @@ var duplicatesScreen = {
     }
     const { files } = await ask("files", { images: [...new Set(found.groups.flatMap((group) => group.images))] });
     const mayRule = canWrite() && !found.leaks;
-    const board = new Board((settled, dismissed) => planOf(found, settled, dismissed));
+    const board = new Board((settled, dismissed2) => planOf(found, settled, dismissed2));
     const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule, board };
     const cards = found.groups.map((group) => groupCard(group, listing));
     const panel = [lead(found, args, listing), h("div.groups", {}, cards)];
@@ -2764,7 +3129,7 @@ var reviewScreen = {
 };
 
 // src/screens/search.ts
-var ORDERS = {
+var ORDERS2 = {
   misfiled: "Misfiled",
   outliers: "Misfits",
   spread: "Spread",
@@ -2822,7 +3187,7 @@ var searchScreen = {
   async load(args, room) {
     const [first, path] = await Promise.all([ask("search", toolArguments(args), room), pathTo(args.within)]);
     const shown2 = {
-      view: { sheet: first.sheet, path, title: ORDERS[args.order ?? ""] ?? "Search", size: sizeOf2(first, args) },
+      view: { sheet: first.sheet, path, title: ORDERS2[args.order ?? ""] ?? "Search", size: sizeOf2(first, args) },
       bar: !args.order && barOf(first, args)
     };
     if (!first.tiles.length) return { ...shown2, panel: notice("Nothing found", "There is no image to show here.") };
@@ -2832,8 +3197,46 @@ var searchScreen = {
   }
 };
 
+// src/screens/sessions.ts
+var row = ({ session, who, began, changes, tally }) => h(
+  "li",
+  {},
+  h(
+    "div",
+    {},
+    h("h2", {}, h("bdi", {}, capitalised(who))),
+    h("p", {}, changes ? `${counted(changes, "change")}.` : "No changes.", tally && ` ${capitalised(tally)}.`),
+    h("small.quiet", {}, timeOf(began)),
+    technical(session)
+  ),
+  playButton(session, who, began)
+);
+var sessionsScreen = {
+  name: "sessions",
+  entries: () => [{ label: "Sessions", icon: "play" }],
+  async load(args) {
+    const page = Number(args.page ?? 1);
+    const { sessions, total: total2, pages: pages2 } = await ask("session_list", { page });
+    return {
+      view: { title: "Sessions", size: counted(total2, "session") },
+      bar: [
+        page > 1 && button("Later sessions", () => amend({ page: page - 1 }), "plain"),
+        page < pages2 && button("Earlier sessions", () => amend({ page: page + 1 }), "plain")
+      ],
+      panel: total2 ? h("ol.sessions", {}, sessions.map(row)) : notice("No sessions yet", "What you and your assistant do in the library can be played again here.")
+    };
+  }
+};
+
 // src/screens/index.ts
-var SCREENS = [browseScreen, searchScreen, reviewScreen, duplicatesScreen];
+var SCREENS = [
+  browseScreen,
+  searchScreen,
+  reviewScreen,
+  duplicatesScreen,
+  sessionsScreen,
+  playerScreen
+];
 
 // src/outline.ts
 var FEW_TAGS = 5;
@@ -2889,13 +3292,13 @@ function clusterRow(cluster) {
     "keydown",
     ({ key }) => ["ArrowLeft", "ArrowRight"].includes(key) && unfold(cluster, key === "ArrowRight")
   );
-  const row = standFor(cluster, h("div.row", { "data-target": cluster.ref }, twist, link));
-  row.style.paddingLeft = `${Math.min(cluster.depth, 6) * 12}px`;
-  return row;
+  const row2 = standFor(cluster, h("div.row", { "data-target": cluster.ref }, twist, link));
+  row2.style.paddingLeft = `${Math.min(cluster.depth, 6) * 12}px`;
+  return row2;
 }
 function tagRows(status) {
   const tags = Object.entries(status.tags);
-  const row = ([tag, count]) => placeRow("browse", {
+  const row2 = ([tag, count]) => placeRow("browse", {
     label: tag,
     icon: "tag",
     args: { subtree: true, where: { tag }, ...version() },
@@ -2907,7 +3310,7 @@ function tagRows(status) {
     drawOutline(status);
   };
   const more = tags.length > FEW_TAGS && button(allTags ? "Fewer" : `Show ${figure(tags.length)}`, toggle2, "link");
-  return tags.length && [h("h2", {}, "Tags", more), (allTags ? tags : tags.slice(0, FEW_TAGS)).map(row)];
+  return tags.length && [h("h2", {}, "Tags", more), (allTags ? tags : tags.slice(0, FEW_TAGS)).map(row2)];
 }
 function drawOutline(status) {
   const screens = SCREENS.flatMap(({ name, entries }) => (entries?.() ?? []).map((each) => placeRow(name, each)));
@@ -3231,8 +3634,8 @@ async function drawPanel(photo) {
   if (key === panelKey) return;
   panelKey = key;
   const absent = { not_found: "This image is not in the library at this moment." };
-  const content = await photoPanel(photo).catch((error) => h("div.problem", {}, refusalOf(error, absent)));
-  if (key === panelKey) refill(side, content);
+  const content2 = await photoPanel(photo).catch((error) => h("div.problem", {}, refusalOf(error, absent)));
+  if (key === panelKey) refill(side, content2);
 }
 function open2() {
   const opened2 = dialog("viewer", "Large view", h("div.picture", {}, frame, close, previous, next, counter), side);
@@ -3391,6 +3794,7 @@ var PARTS = [
   startViews,
   startToolbar,
   startBanner,
+  startFirstScan,
   startFilterBar,
   startOutline,
   startSearchBox,
@@ -3421,9 +3825,9 @@ if (offered) localStorage.setItem("token", offered);
 history.replaceState(history.state ?? { place: 0 }, "", `/${location.hash}`);
 Object.assign(state.settings, JSON.parse(localStorage.getItem("settings") ?? "{}"), { zoom: 1 });
 on("settings", () => localStorage.setItem("settings", JSON.stringify(state.settings)));
-async function post(request) {
+async function post(path, request) {
   const headers = { Authorization: `Bearer ${localStorage.getItem("token")}`, "Content-Type": "application/json" };
-  const response = await fetch("/api", { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
+  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
     throw new Refused({ code: "offline" });
   });
   if (response.status === 401) throw new Refused({ code: "signed_out" });
@@ -3443,7 +3847,11 @@ function arrived() {
   showAddress(location.hash);
 }
 await start({
-  send: post,
+  send: (request) => post("/api", request),
+  async download(job) {
+    const { address } = await post(`/api/download/${job}`);
+    h("a", { href: address, download: "" }).click();
+  },
   visit(address, replace) {
     if (replace) history.replaceState(history.state, "", address);
     else history.pushState(null, "", address);
