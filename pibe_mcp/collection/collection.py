@@ -65,6 +65,11 @@ class Collection:
     def settings(self) -> Settings:
         return self.catalog.settings.load()
 
+    @property
+    def scanned_once(self) -> bool:
+        """Whether a scan that found pictures has run to its end."""
+        return self.catalog.scan_state.load().settled
+
     def check_writable(self) -> None:
         if not self.writable:
             raise PibeError(

@@ -15,6 +15,6 @@ def _readiness(call: Call) -> Readiness:
     collection = call.collection
     in_use = collection.spaces.model_of(call.head.tree.space_id).descriptor
     return Readiness(
-        scanned_once=collection.catalog.scan_state.load().settled,
+        scanned_once=collection.scanned_once,
         awaits_model=collection.settings.descriptor == "semantic" and in_use == "color",
     )
