@@ -16,6 +16,7 @@ from pibe_mcp.service.api import Pibe
 from tests.web.serving import CHROMIUM, served
 
 CLICKS, CLIENTS, SECONDS, SCROLLED_FRAMES, PIXELS_A_FRAME = 24, 20, 8, 300, 50
+NEW_SERVERS = 3
 
 # From the click's own time stamp until the last picture in the viewport is on the screen, by Element Timing.
 TIME_NEXT_CLICK = """() => {
@@ -45,6 +46,24 @@ SCROLL = """async ([frames, pixels]) => {
     most = Math.max(most, sheet.children.length);
   }
   return [times.slice(1).map((time, frame) => time - times[frame]), most];
+}"""
+
+
+# From going to an address, or to a year some way down the list, until the viewport has tiles and a frame has passed.
+# The large synthetic collections have no pictures to wait for.
+UNTIL_TILES = """async ([address, year]) => {
+  const began = performance.now();
+  const inView = (tile) => tile.offsetTop >= stage.scrollTop && tile.offsetTop < stage.scrollTop + stage.clientHeight;
+  if (address) location.hash = address;
+  else {
+    const years = document.querySelector(".scrubber select");
+    years.selectedIndex = Math.floor(year * years.length);
+    years.dispatchEvent(new Event("change"));
+  }
+  const isShown = () => [...sheet.children].some(inView);
+  while (!isShown()) await new Promise((resolve) => setTimeout(resolve, 2));
+  await new Promise(requestAnimationFrame);
+  return performance.now() - began;
 }"""
 
 
@@ -94,6 +113,47 @@ def in_the_browser(server, steps):
         page.goto(f"{server.origin}/#browse?subtree=true")
         page.wait_for_selector("#stage[aria-busy=false] .image img[src]")
         return clicks, *page.evaluate(SCROLL, [SCROLLED_FRAMES, PIXELS_A_FRAME])
+
+
+def first_browse(server):
+    async def work(client):
+        began = time.perf_counter()
+        assert not (await client.call_tool("browse", {})).is_error
+        return 1000 * (time.perf_counter() - began)
+
+    return server.over_mcp(work)
+
+
+def timeline_in(page, server):
+    """It starts from an address that shows nothing, so that the server has laid out no sheet yet."""
+    page.goto(f"{server.url}#nothing")
+    page.wait_for_selector("#stage[aria-busy=false] .notice")
+    page.wait_for_selector("#places [data-target]:not([data-target=c0])")
+    opening = page.evaluate(UNTIL_TILES, ["#timeline", None])
+    # A person looks before jumping, and the first month's occasions are worked out meanwhile.
+    page.wait_for_timeout(1500)
+    return opening, page.evaluate(UNTIL_TILES, [None, 0.5])
+
+
+def measure_timeline(collection):
+    firsts, runs = [], []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1440, "height": 900})
+        for run in range(1, NEW_SERVERS + 1):
+            with served(collection, "--read-only") as server:
+                server.ask("status")
+                firsts.append(first_browse(server))
+            with served(collection, "--read-only") as server:
+                runs.append(timeline_in(page, server))
+                if run == NEW_SERVERS:
+                    frames, tiles = page.evaluate(SCROLL, [SCROLLED_FRAMES, PIXELS_A_FRAME])
+                page.goto("about:blank")
+    first, (opening, jump) = np.median(firsts), np.median(runs, axis=0)
+    print(f"| The timeline, median of {NEW_SERVERS} new servers | Result |\n|---|---|")
+    print(f"| A first `browse` over MCP | {first:.0f} ms |")
+    print(f"| Opening it, until its tiles are in the page | {opening:.0f} ms, {opening / first:.1f} times that |")
+    print(f"| Jumping to its middle year | {jump:.0f} ms, {jump / first:.1f} times that |")
+    print(f"| A frame, scrolling at {PIXELS_A_FRAME} px a frame | {spread(frames)}; at most {tiles} tiles |\n")
 
 
 async def crowd(server, clusters):
@@ -154,14 +214,17 @@ def measure(collection):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collection", nargs="?", type=Path)
-    given = parser.parse_args().collection
+    parser.add_argument("--timeline", action="store_true", help="measure only the timeline")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if given:
-            shutil.copytree(given, folder / "collection")
+        if options.collection:
+            shutil.copytree(options.collection, folder / "collection")
         else:
             asyncio.run(build(folder))
-        measure(folder / "collection")
+        measure_timeline(folder / "collection")
+        if not options.timeline:
+            measure(folder / "collection")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 
 import { offerMove } from "./actions.ts";
 import { $, closest, figure, h, type Point } from "./dom.ts";
-import { type Item, itemOf, ROOT } from "./items.ts";
+import { type Item, isGroup, itemOf, ROOT } from "./items.ts";
 import { dropInOrder, tagToRearrange } from "./ordering.ts";
 import { picture } from "./pictures.ts";
 import { withSelection } from "./selection.ts";
@@ -52,7 +52,8 @@ function follow() {
 function aim(drag: Drag) {
   const under = closest(document.elementFromPoint(drag.x, drag.y), "#sheet .tile, [data-target]");
   drag.target?.classList.remove("target");
-  drag.target = drag.tiles.some((tile) => tile.ref === itemOf(under)?.ref) ? null : under;
+  const item = itemOf(under);
+  drag.target = item && (isGroup(item) || drag.tiles.some((tile) => tile.ref === item.ref)) ? null : under;
   drag.target?.classList.add("target");
 }
 

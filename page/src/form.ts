@@ -32,7 +32,7 @@ export function form({ kind, title, verb, fields, work, refusals }: Form) {
     } catch (error) {
       fill(problem, refusalOf(error, refusals));
       element.ariaBusy = "false";
-      inputs[0]?.focus();
+      if (!inputs.some((input) => input === document.activeElement)) inputs[0]?.focus();
     }
   };
   const problem = h("div.problem", { role: "alert" });

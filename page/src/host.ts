@@ -59,6 +59,8 @@ export interface Host {
   /** The pixels of a large picture. */
   largeSide: number;
   theme?: string;
+  /** Where a video element can fetch a video. A chat's frame can load no address. */
+  videoAddress?(image: string): Promise<string>;
 }
 
 /** Set before any part of the page starts. */

@@ -19,11 +19,16 @@ export interface Item extends Partial<Omit<ShownTile, "guess">> {
   filter?: Filter;
   /** One of several files of an image. Nothing can be done to it alone. */
   isCopy?: boolean;
+  /** Where a group opens. Unlike its ref, this stays the same from one sheet to the next. */
+  address?: string;
 }
 
 export const ROOT: Item = { ref: "c0" };
 
-export const isCluster = (item: Item) => item.ref[0] === "c";
+/** A place, a person or a period. It is a cluster to a person, but is in no tree, and always counts as filtered. */
+export const isGroup = (item: Item) => item.ref[0] === "s";
+export const isTreeCluster = (item: Item) => item.ref[0] === "c";
+export const isCluster = (item: Item) => isTreeCluster(item) || isGroup(item);
 export const isWholeCluster = (item: Item) => isCluster(item) && !item.filter;
 export const refsOf = (items: Item[]) => items.map((item) => item.ref);
 export const numberOf = (ref: string) => Number(ref.slice(1));
@@ -31,7 +36,7 @@ export const imageItem = (ref: string): Item => ({ ref, image: ref, count: 1 });
 export const imageCount = (items: Item[]) => items.reduce((sum, item) => sum + (item.count ?? 0), 0);
 
 export const filtered = <Some extends Item>(item: Some, filter: Filter): Some =>
-  isCluster(item) && (filter.where || filter.hits) ? { ...item, filter } : item;
+  isGroup(item) || (isCluster(item) && (filter.where || filter.hits)) ? { ...item, filter } : item;
 
 /** The first and last id of a run of images. Many images are stored and sent as runs. */
 export type Run = [first: number, last: number];

@@ -115,7 +115,7 @@ function keyName({ key, ctrlKey, metaKey }: KeyboardEvent) {
 function keyPressed(event: KeyboardEvent) {
   const { target } = event;
   if (event.altKey || !(target instanceof Element)) return;
-  if (target.matches("input:not([type=range])") || target.closest("dialog")) return;
+  if (target.matches("input:not([type=range]), select") || target.closest("dialog")) return;
   const name = keyName(event);
   if (ON_STAGE.includes(name) && !target.matches("body, #stage, #stage .tile")) return;
   const direction = ARROWS[name];

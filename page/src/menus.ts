@@ -5,7 +5,7 @@ import { offerCollect } from "./collecting.ts";
 import { editText, textKind } from "./describing.ts";
 import { figure } from "./dom.ts";
 import { offerExport } from "./exports.ts";
-import { type Item, isCluster, ROOT } from "./items.ts";
+import { type Item, isCluster, isGroup, isTreeCluster, ROOT } from "./items.ts";
 import { askPlace, tagToRearrange } from "./ordering.ts";
 import { type Choice, type Choices, menu, type Place } from "./overlays.ts";
 import { openPhoto } from "./photo_address.ts";
@@ -21,16 +21,15 @@ import { capitalised, imagesOf, labelOf, mention } from "./words/names.ts";
 /** Of these, only those are offered that can keep to the cluster's filter. */
 function waysToSee(cluster: Item): Choices {
   const { ref, filter } = cluster;
+  const isInTree = !filter?.hits && !isGroup(cluster);
   const some = (limit?: string) => browse(ref, { ...filter, subtree: true, limit });
   const field = { ...HOW_MANY, value: "20" };
   return [
     ["Show all images", () => some()],
     ["Show the most typical…", () => question({ title: "How many images?", verb: "Show", field, work: some })],
     isPresent() &&
-      !filter?.hits && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
-    isPresent() &&
-      cluster.name &&
-      !filter?.hits && ["Review", () => go("review", { within: ref, where: filter?.where })],
+      isInTree && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
+    isPresent() && cluster.name && isInTree && ["Review", () => go("review", { within: ref, where: filter?.where })],
     isPresent() && !filter && ["Find duplicates", () => go("duplicates", { within: ref })],
     state.status?.read_only === false && !version().preview && ["Export…", () => offerExport(cluster)],
   ];
@@ -65,11 +64,11 @@ function waysToShape(place: Place, cluster: Item): Choices {
 
 function waysToOrganise(place: Place, tile: Item, tiles: Item[]): Choices {
   const [one, tag] = [tiles.length === 1, tagToRearrange(tiles)];
-  const hasText = one && (!isCluster(tile) || tile.name || tile.ref === ROOT.ref);
+  const hasText = one && !isGroup(tile) && (!isCluster(tile) || tile.name || tile.ref === ROOT.ref);
   return [
     tag && ["Change the place in the order…", () => askPlace(tag, tiles)],
     (!one || isCluster(tile)) && ["Sort into albums…", () => offerSort(tiles)],
-    one && isCluster(tile) && tile.name && ["Collect new photos…", () => offerCollect(place, tile)],
+    one && isTreeCluster(tile) && tile.name && ["Collect new photos…", () => offerCollect(place, tile)],
     hasText && [`${capitalised(textKind(tile))}…`, () => editText(tile)],
   ];
 }
@@ -89,7 +88,7 @@ export function tileMenu(place: Place, tile: Item) {
   // The whole library can't be moved, and one file of an image can't be told from the others.
   const fixed = (tile.ref === ROOT.ref && !tile.filter) || tile.isCopy;
   const whole = cluster && !tile.filter;
-  const name = tile.filter ? `${imagesOf(tiles)} of ${mention(tile)}` : labelOf(tile);
+  const name = tile.filter && !isGroup(tile) ? `${imagesOf(tiles)} of ${mention(tile)}` : labelOf(tile);
   menu(
     place,
     one ? name : `${figure(tiles.length)} selected`,
@@ -103,7 +102,7 @@ export function tileMenu(place: Place, tile: Item) {
       !fixed && [
         ["Move to…", () => pickTarget(tiles)],
         !whole && state.status?.album_count && ["Take out of the album", () => takeOut(tiles)],
-        !whole && ["New album…", () => newAlbum(tiles)],
+        !whole && ["New album…", () => newAlbum(tiles, (one && isGroup(tile) && tile.name) || "")],
         one && isRanking() && rank && ["Album of the results down to here…", () => albumOfBest(rank)],
         ["Add a tag…", () => tagImages(tiles)],
         state.status?.tag_count && ["Remove a tag…", () => tagImages(tiles, "untag")],

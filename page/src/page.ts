@@ -47,6 +47,7 @@ await start({
     const { address } = (await post(`/api/download/${job}`)) as { address: string };
     h("a", { href: address, download: "" }).click();
   },
+  videoAddress: async (image) => ((await post(`/video/${image}`)) as { address: string }).address,
   visit(address, replace) {
     if (replace) history.replaceState(history.state, "", address);
     else history.pushState(null, "", address);

@@ -4,15 +4,17 @@ import { mark, tagging, tagImages, takeOut } from "./actions.ts";
 import { editableText } from "./describing.ts";
 import { button, type Child, fill, h, icon, iconButton, present, technical } from "./dom.ts";
 import { ask } from "./host.ts";
-import { type Item, imageItem } from "./items.ts";
+import { type Item, imageItem, type Where } from "./items.ts";
 import { propose } from "./previews.ts";
 import type { HistoryEvent, ImageDetails, PhotoStory } from "./results.d.ts";
-import { browse } from "./routes.ts";
+import { browse, showOnly } from "./routes.ts";
 import { toggle } from "./selection.ts";
 import { canWrite, isPresent, isSelected, version } from "./state.ts";
 import { pickTarget } from "./targets.ts";
 import { byline, effectLine, fateOf } from "./words/changes.ts";
-import { fileAndFolder, timeOf, wayOf } from "./words/names.ts";
+import { fileAndFolder, lengthOf, timeOf, wayOf } from "./words/names.ts";
+
+const NEARBY_KM = 1;
 
 function eventLines(event: HistoryEvent) {
   const effects = (event.effects ?? []).filter(({ what }) => what !== "regrouped");
@@ -33,8 +35,40 @@ function whyHere(story: PhotoStory) {
 
 function tagChip(tag: string, image: Item) {
   const remove = async () => propose(await tagging("untag", tag, [image]));
-  const show = button(tag, () => browse(undefined, { subtree: true, where: { tag } }));
+  const show = button(tag, () => showOnly({ tag }));
   return h("span.chip", {}, icon("tag"), show, canWrite() && iconButton("close", `Remove the tag ${tag}`, remove));
+}
+
+/** A fact that leads to all the images that share it. */
+const link = (label: string, where: Where) => button(label, () => showOnly(where), "link");
+
+const links = (labels: string[], condition: string) =>
+  labels.length && labels.map((label, place) => [place && ", ", link(label, { [condition]: label })]);
+
+function dayLink(taken: string, offset: string | null) {
+  const day = taken.slice(0, "2019-07-04".length);
+  return link(present([timeOf(taken), offset]).join(" "), { since: day, until: day });
+}
+
+function placeLinks({ label, town, region, country }: NonNullable<ImageDetails["place"]>) {
+  if (!country) return label;
+  // Each is named with those around it, since two places may have one name.
+  const areas = present([
+    town && link(town, { place: label }),
+    region && region !== town && link(region, { place: `${region} (region), ${country}` }),
+    link(country, { place: `${country} (country)` }),
+  ]);
+  return areas.map((area, place) => [place && ", ", area]);
+}
+
+const nearLink = (location: number[]) =>
+  link(location.map((degrees) => degrees.toFixed(5)).join(", "), {
+    near: [...location.map((degrees) => Number(degrees.toFixed(5))), NEARBY_KM],
+  });
+
+function pathLine(path: string) {
+  const { folder } = fileAndFolder(path);
+  return h("div", {}, link(folder, { folder }), path.slice(folder.length));
 }
 
 function factList(image: Item, file: ImageDetails, story: PhotoStory) {
@@ -53,14 +87,16 @@ function factList(image: Item, file: ImageDetails, story: PhotoStory) {
         {},
         story.tags.map((tag) => tagChip(tag, image)),
       ),
-    Taken: file.taken && `${timeOf(file.taken)} ${file.offset ?? ""}`,
+    Taken: file.taken && dayLink(file.taken, file.offset),
+    Place: file.place && placeLinks(file.place),
+    Length: file.video && lengthOf(file.video.duration),
     Size: `${file.width} × ${file.height} · ${file.format}`,
-    Camera: file.camera,
-    People: file.people.join(", "),
-    Rating: file.rating && file.rating > 0 && "★".repeat(file.rating),
-    Keywords: file.keywords.join(", "),
-    Location: file.location?.map((degrees) => degrees.toFixed(5)).join(", "),
-    [file.missing ? "Missing, last at" : "Files"]: file.paths.map((path) => h("div", {}, path)),
+    Camera: file.camera && link(file.camera, { camera: file.camera }),
+    People: links(file.people, "person"),
+    Rating: file.rating && file.rating > 0 && link("★".repeat(file.rating), { rating: file.rating }),
+    Keywords: links(file.keywords, "tag"),
+    Location: file.location && nearLink(file.location),
+    [file.missing ? "Missing, last at" : "Files"]: file.paths.map(pathLine),
     History: others.length && others.map(eventLines),
   };
   return h(

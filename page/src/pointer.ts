@@ -6,12 +6,16 @@ import { type Item, isCluster, itemOf } from "./items.ts";
 import { tileMenu } from "./menus.ts";
 import { openPhoto } from "./photo_address.ts";
 import { question } from "./question.ts";
-import { descend, sideways, teach } from "./routes.ts";
+import { descend, sideways, teach, visit } from "./routes.ts";
 import { toggle } from "./selection.ts";
 import { pointOnSheet } from "./stage.ts";
 import { configure, state } from "./state.ts";
 
-export const openTile = (tile: Item) => (isCluster(tile) ? descend(tile.ref) : openPhoto(tile.ref));
+export function openTile(tile: Item) {
+  if (tile.address) visit(tile.address);
+  else if (isCluster(tile)) descend(tile.ref);
+  else openPhoto(tile.ref);
+}
 
 function clicked(event: MouseEvent) {
   const tile = itemOf(closest(event.target, ".tile"));

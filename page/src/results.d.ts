@@ -15,11 +15,15 @@ export type Result =
   | ExportState
   | Exported
   | FilesListed
+  | Film
   | Gathered
   | Jpegs
   | ListPage
   | Looked
   | Marked
+  | OccasionOpened
+  | OccasionsFound
+  | Offers
   | Outline
   | PhotoStory
   | PlayablesListed
@@ -38,6 +42,7 @@ export type Result =
   | Stretch
   | Suggested
   | TagOrder
+  | TimelinePage
   | Turned
   | VectorsImported
   | Verified;
@@ -489,6 +494,18 @@ export interface FileFacts {
   size: number;
   taken: string | null;
 }
+export interface Film {
+  kind: "film";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  is_video: boolean;
+  frames: FilmFrame[];
+}
+export interface FilmFrame {
+  seconds: number;
+  jpeg: string;
+}
 export interface Gathered {
   kind: "gather";
   head: string;
@@ -604,6 +621,41 @@ export interface Marked {
   event: string;
   digest: string;
   summary: string;
+}
+export interface OccasionOpened {
+  kind: "occasion";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  ref: string;
+  name: string;
+  count: number;
+}
+export interface OccasionsFound {
+  kind: "occasions";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  occasions: Occasion[];
+}
+export interface Occasion {
+  month: string;
+  image: string;
+  name: string;
+  count: number;
+  is_trip: boolean;
+}
+export interface Offers {
+  kind: "offers";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  offers: Offer[];
+}
+export interface Offer {
+  topic: "date" | "place" | "person" | "album" | "tag" | "camera" | "caption" | "file";
+  label: string;
+  value: string;
 }
 export interface Outline {
   kind: "outline";
@@ -1094,6 +1146,31 @@ export interface TagOrder {
   undated?: number;
   in_place?: string;
   images: string[];
+}
+export interface TimelinePage {
+  kind: "timeline";
+  head: string;
+  undated?: number;
+  in_place?: string;
+  sheet: string;
+  title: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  tiles: ShownTile[];
+  limit?: number;
+  pictures?: {
+    [k: string]: string;
+  };
+  total: number;
+  sections: TimelineSection[];
+}
+export interface TimelineSection {
+  period: string;
+  name: string;
+  count: number;
 }
 export interface Turned {
   kind: "turn";

@@ -7,7 +7,7 @@ import { type Route, type RouteArguments, state, version } from "./state.ts";
 export type Mark = "like" | "unlike";
 
 const MARKS: Mark[] = ["like", "unlike"];
-const LISTS = ["like", "unlike", "exclude", "between", "point"];
+const LISTS = ["like", "unlike", "exclude", "between", "point", "inside"];
 
 export function addressOf(view: string, args: Arguments) {
   const query = new URLSearchParams();
@@ -52,11 +52,16 @@ export const viewAddress = ({ view, args }: Route, ...ignored: string[]) =>
 /** What a tool takes of a route: the rest is the page's own. */
 export const toolArguments = (args: RouteArguments) => without(args, "photo", "hits", "typed", "nearest");
 
-export function go(view: string, args: Arguments = {}, replace = false) {
-  const address = addressOf(view, args);
+export function visit(address: string, replace = false) {
   const same = state.routed && address === addressOf(state.route.view, state.route.args);
   host.visit(address, replace || same);
 }
+
+export const go = (view: string, args: Arguments = {}, replace = false) => visit(addressOf(view, args), replace);
+
+/** The images that meet some conditions, by date. A tag may have an order of its own, which `browse` keeps. */
+export const showOnly = (where: Where) =>
+  go(where.tag ? "browse" : "timeline", { where, subtree: Boolean(where.tag), ...version() });
 
 /** The view on show, with some arguments changed. */
 export const amend = (changes: Arguments, replace = false) =>
@@ -97,7 +102,8 @@ export function above() {
 
 export function goUp() {
   const cluster = above();
-  if (cluster) descend(cluster.ref);
+  if (state.view?.up) visit(state.view.up);
+  else if (cluster) descend(cluster.ref);
 }
 
 /** Whether the view is a search that can learn from marks. */

@@ -3,6 +3,7 @@
 import { $ } from "./dom.ts";
 import { ask } from "./host.ts";
 import type { Where } from "./items.ts";
+import { offersTook, startOffers } from "./offers.ts";
 import { currentSearch, go, search } from "./routes.ts";
 import { on, state } from "./state.ts";
 
@@ -65,5 +66,10 @@ export function startSearchBox() {
   on("status", () => {
     $("query").placeholder = understandsText() ? "Search pictures" : "Search file names, dates and tags";
   });
-  $("query").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && submitQuery());
+  $("query").addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    if (offersTook(event)) event.preventDefault();
+    else if (event.key === "Enter") submitQuery();
+  });
+  startOffers();
 }

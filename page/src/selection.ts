@@ -3,7 +3,7 @@
 import { present } from "./dom.ts";
 import { panelTiles } from "./focus.ts";
 import { ask } from "./host.ts";
-import { type Item, imagesIn, isCluster, itemOf, type Run, refsOf, runsOf } from "./items.ts";
+import { type Item, imagesIn, isCluster, isTreeCluster, itemOf, type Run, refsOf, runsOf } from "./items.ts";
 import { Memory } from "./memory.ts";
 import { loadedTiles, loadPage, pageOf, type Sheet, sheet } from "./stage.ts";
 import { emit, isSelected, on, state } from "./state.ts";
@@ -70,7 +70,7 @@ export const withSelection = (tile: Item) => (isSelected(tile) ? selectedTiles()
 
 /** A change may remove, rename or refill a selected cluster. */
 async function refreshClusters() {
-  const clusters = selectedTiles().filter(isCluster);
+  const clusters = selectedTiles().filter(isTreeCluster);
   if (!clusters.length) return;
   const found = await ask("clusters", { clusters: refsOf(clusters) });
   for (const cluster of clusters) {
@@ -86,10 +86,27 @@ async function refreshClusters() {
   select([]);
 }
 
+/** A group gets a new ref each time that it is shown. */
+function refreshGroups() {
+  const selected = new Map(
+    selectedTiles()
+      .filter(isCluster)
+      .map((tile) => [tile.address, tile]),
+  );
+  for (const tile of loadedTiles()) {
+    const earlier = tile.address && selected.get(tile.address);
+    if (!earlier || earlier.ref === tile.ref) continue;
+    state.selection.delete(earlier.ref);
+    select([tile]);
+  }
+}
+
 export function startSelection() {
   const kept = memory.get("");
   if (kept) select(imagesIn(kept.images).concat(kept.clusters));
   on("head", refreshClusters);
+  on("view", refreshGroups);
+  on("tiles", refreshGroups);
   addEventListener("pagehide", () => {
     const tiles = selectedTiles();
     memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });

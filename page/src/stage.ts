@@ -2,7 +2,7 @@
 
 import { $, fill, type Point } from "./dom.ts";
 import type { Arguments, Canvas } from "./host.ts";
-import { type Item, isCluster, itemOf } from "./items.ts";
+import { type Item, isTreeCluster, itemOf } from "./items.ts";
 import { keepPictures } from "./pictures.ts";
 import type { ShownTile } from "./results.d.ts";
 import { isRanking } from "./routes.ts";
@@ -14,7 +14,7 @@ const MOST_REQUESTS = 3;
 
 interface Page {
   size: [number, number];
-  tiles: (ShownTile & Pick<Item, "filter">)[];
+  tiles: (ShownTile & Pick<Item, "filter" | "address">)[];
   pictures?: Record<string, string>;
 }
 
@@ -27,6 +27,8 @@ export interface Sheet {
   list?: { args: Arguments; start: number };
   /** Ranks up to this one are hits. */
   cut?: number | null;
+  /** If the pages differ in height: where each begins. Their sizes and boxes are then those of the whole sheet. */
+  tops?: number[];
 }
 
 /** `top` is the tile's offset on the whole sheet, and `place` its number in reading order, from 0. */
@@ -52,8 +54,16 @@ export const currentTile = () => current;
 export const pageOf = ({ first }: Sheet, place: number) => Math.floor(place / first.tiles.length);
 const lastPage = (of: Sheet) => pageOf(of, of.total - 1);
 
+const topOf = (of: Sheet, index: number) => of.tops?.[index] ?? index * of.first.size[1];
+
+/** The first page that reaches below this height. With `tops`, two pages may share a row. */
+function pageAt({ tops, first }: Sheet, y: number) {
+  const row = first.tiles[0]?.box[3] ?? 0;
+  return Math.max(0, tops ? tops.findLastIndex((top) => top + row <= y) : Math.floor(y / first.size[1]));
+}
+
 function addPage(to: Sheet, index: number, page: Page) {
-  const [top, start] = [index * to.first.size[1], index * to.first.tiles.length];
+  const [top, start] = [to.tops ? 0 : index * to.first.size[1], index * to.first.tiles.length];
   const tiles = page.tiles.map((tile, step) => ({ ...tile, top: top + tile.box[1], place: start + step }));
   pages[index] = tiles;
   keepPictures(page.pictures ?? {});
@@ -65,10 +75,13 @@ function addPage(to: Sheet, index: number, page: Page) {
 export function showSheet(shown: Sheet | undefined, room: Canvas) {
   [sheet, pages, requests, mounted, current] = [shown, [], new Map(), new Map(), undefined];
   fill($("sheet")).hidden = !shown;
-  $("stage").classList.toggle("spatial", Boolean(shown?.first.tiles.some(isCluster)));
+  $("stage").classList.toggle("spatial", Boolean(shown?.first.tiles.some(isTreeCluster)));
   if (!shown) return;
   const [width, height] = shown.first.size;
-  Object.assign($("sheet").style, { width: `${width}px`, height: `${(lastPage(shown) + 1) * height}px` });
+  Object.assign($("sheet").style, {
+    width: `${width}px`,
+    height: `${(shown.tops ? 1 : lastPage(shown) + 1) * height}px`,
+  });
   $("stage").classList.toggle("fits", height <= room.height - 32);
   addPage(shown, 0, shown.first);
 }
@@ -120,9 +133,8 @@ export function mountVisible() {
     element.remove();
     mounted.delete(tile);
   }
-  const pageHeight = sheet.first.size[1];
-  for (let index = Math.max(0, Math.floor(from / pageHeight)); index <= lastPage(sheet); index++) {
-    if (index * pageHeight > to + 2 * AHEAD) break;
+  for (let index = pageAt(sheet, from); index <= lastPage(sheet); index++) {
+    if (topOf(sheet, index) > to + 2 * AHEAD) break;
     const page = pages[index];
     if (page) page.filter((tile) => near(tile) && !mounted.has(tile)).forEach(mount);
     else if (!requests.has(index) && requests.size < MOST_REQUESTS) loadPage(index);

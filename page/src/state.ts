@@ -26,6 +26,10 @@ export type RouteArguments = {
   within?: string;
   /** The rest is the page's own. A search's sheet, whose hits alone are shown. */
   hits?: string;
+  /** The names of the groups on the way to an opened one. */
+  inside?: string[];
+  /** An image of the occasion that the timeline is narrowed to. */
+  occasion?: string;
   /** Show a search's nearest images though nothing fits. */
   nearest?: string;
   /** The image that is open, large, over the view. */
@@ -53,6 +57,8 @@ export interface View {
   subject?: Item;
   /** The tag in whose order the images are shown. */
   orderedTag?: string;
+  /** The address that going up leads to, if that is no cluster. */
+  up?: string;
 }
 
 export interface Settings {

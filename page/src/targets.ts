@@ -2,7 +2,7 @@
 
 import { newAlbum, offerMove } from "./actions.ts";
 import { button, figure, fill, h, technical } from "./dom.ts";
-import { type Item, isCluster, ROOT } from "./items.ts";
+import { type Item, isTreeCluster, ROOT } from "./items.ts";
 import { dialog, moveFocus } from "./overlays.ts";
 import { picture } from "./pictures.ts";
 import { loadedTiles } from "./stage.ts";
@@ -16,7 +16,7 @@ const MOST_ROWS = 200;
 /** Albums go by their whole way, since two may have one name. */
 async function knownTargets(): Promise<Item[]> {
   const albums = (await allAlbums()).map(({ ref, path, count }) => ({ ref, name: path, count }));
-  const near: Item[] = [...loadedTiles().filter(isCluster), ...(state.view?.path ?? [])];
+  const near: Item[] = [...loadedTiles().filter(isTreeCluster), ...(state.view?.path ?? [])];
   return [...albums, ...near.filter((cluster) => !cluster.name && cluster.ref !== ROOT.ref), ROOT];
 }
 

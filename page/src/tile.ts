@@ -1,10 +1,10 @@
 // One tile: an image, or a cluster with its representative and a few members.
 
 import { type Child, counted, figure, h, type IconName, icon, present } from "./dom.ts";
-import { type Item, isCluster, standFor } from "./items.ts";
+import { type Item, isCluster, isGroup, standFor } from "./items.ts";
 import { picture, THUMBNAIL } from "./pictures.ts";
 import { isSelected } from "./state.ts";
-import { labelOf } from "./words/names.ts";
+import { labelOf, lengthOf } from "./words/names.ts";
 import { ruleWords } from "./words/rules.ts";
 
 /** Tiles are hit by pointer through `data-act`. The keyboard reaches the same actions through the tile's menu. */
@@ -12,13 +12,14 @@ export const control = (act: string, name: IconName, title: string) =>
   h(`span.control.${act}`, { "data-act": act, title }, icon(name));
 
 export function nameElement(item: Item) {
+  const isAlbum = item.name && !isGroup(item);
   const kind = item.name ? "album" : item.guess ? "guess" : "plain";
   const rule = ruleWords(item);
   const title = kind === "guess" ? `${item.guess} (a suggested name)` : present([labelOf(item), rule]).join(". ");
   return h(
     `span.name.is-${kind}`,
     { title },
-    item.name && icon(rule ? "collects" : "album"),
+    isAlbum && icon(rule ? "collects" : "album"),
     h("bdi", {}, labelOf(item)),
   );
 }
@@ -38,13 +39,19 @@ export function tileElement(tile: Item, ...extras: Child[]) {
   const [cluster, count] = [isCluster(tile), tile.count ?? 0];
   const side = (tile.box?.[2] ?? 0) * (cluster ? 0.75 : 1) * Math.sqrt(devicePixelRatio) > THUMBNAIL ? 800 : THUMBNAIL;
   const note = present([tile.note, tile.missing && "File missing"]).join(" · ");
+  const length = tile.duration !== undefined && lengthOf(tile.duration);
   const members = (tile.members ?? []).map((member) => picture(member));
   const element = h(
     `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}.${tile.missing ? "missing" : ""}`,
     {
       "data-ref": tile.ref,
       role: "img",
-      "aria-label": present([labelOf(tile), cluster && counted(count, "image"), tile.missing && "missing"]).join(", "),
+      "aria-label": present([
+        labelOf(tile),
+        cluster && counted(count, "image"),
+        length && `video, ${length}`,
+        tile.missing && "missing",
+      ]).join(", "),
     },
     h(
       "div.pictures",
@@ -55,6 +62,7 @@ export function tileElement(tile: Item, ...extras: Child[]) {
     ),
     cluster && h("div.caption", {}, nameElement(tile), " ", h("span.count", {}, tile.note ?? figure(count))),
     !cluster && note && h("span.note", {}, note),
+    length && h("span.note.length", {}, icon("play"), length),
     extras,
   );
   return standFor(tile, element);

@@ -2,7 +2,7 @@
 
 import { mark, newAlbum, tagImages } from "./actions.ts";
 import { $, figure, h, type IconName, icon, iconButton, refill } from "./dom.ts";
-import { isCluster, refsOf } from "./items.ts";
+import { isCluster, isTreeCluster, refsOf } from "./items.ts";
 import { isRanking, sideways } from "./routes.ts";
 import { clearSelection, selectedTiles } from "./selection.ts";
 import { loadedTiles } from "./stage.ts";
@@ -16,7 +16,7 @@ function drawTray() {
   if (!tiles.length) return;
   const tool = (name: IconName, label: string, onclick: () => unknown) =>
     h("button", { onclick, title: label, "aria-label": label, "data-key": label }, icon(name), h("span", {}, label));
-  const onSheet = new Set(refsOf(loadedTiles().filter(isCluster)));
+  const onSheet = new Set(refsOf(loadedTiles().filter(isTreeCluster)));
   const between = tiles.length > 1 && tiles.every(({ ref }) => onSheet.has(ref));
   /** These turn the selection into something else: a step, or marks. */
   const using = (work: () => unknown) => () => {

@@ -11,6 +11,7 @@ import { picture } from "./pictures.ts";
 import { viewAddress } from "./routes.ts";
 import { loadedTiles, makeCurrent, sheet, tileAt } from "./stage.ts";
 import { on, state } from "./state.ts";
+import { playInstead, release } from "./video.ts";
 import { refusalOf } from "./words/refusals.ts";
 
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
@@ -80,6 +81,14 @@ async function drawPanel(photo: string) {
   if (key === panelKey) refill(side, content);
 }
 
+function drawPicture(photo: string) {
+  const [still, tile] = [picture(photo, host.largeSide), loadedTiles().find(({ ref }) => ref === photo)];
+  release(frame.querySelector("video"));
+  fill(frame, still);
+  // Without its tile, only the server knows whether it is a video.
+  if (!tile || tile.kind === "video") playInstead(still, photo, tile?.at);
+}
+
 function open() {
   const opened = dialog("viewer", "Large view", h("div.picture", {}, frame, close, previous, next, counter), side);
   opened.oncancel = (event) => {
@@ -88,9 +97,10 @@ function open() {
   };
   // A browser may close a dialog without asking.
   opened.addEventListener("close", () => element === opened && closePhoto());
-  opened.onkeydown = ({ key }) => {
+  opened.onkeydown = ({ key, target }) => {
     const by = STEPS[key];
-    if (!by) return;
+    // In a player, the arrows seek.
+    if (!by || target instanceof HTMLVideoElement) return;
     close.focus();
     step(by);
   };
@@ -102,7 +112,7 @@ function follow() {
   if (photo) {
     element ??= open();
     if (photo !== shown) {
-      fill(frame, picture(photo, host.largeSide));
+      drawPicture(photo);
       fill(side);
     }
     shown = photo;
@@ -111,6 +121,7 @@ function follow() {
   } else if (element) {
     const [closing, last] = [element, shown];
     [element, shown, lastPlace, panelKey] = [undefined, undefined, undefined, ""];
+    release(frame.querySelector("video"));
     closing.close();
     focusStage(last);
   }

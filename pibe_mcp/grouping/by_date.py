@@ -18,14 +18,14 @@ def by_date(known: Circumstances, images: Ids, around: Ids) -> Grouping:
     dated, undated = images[known.precision[images] > 0], others("Undated", images[known.precision[images] == 0])
     if not len(dated) or np.ptp(known.seconds[dated]) < 31 * occasions.DAY:
         found = [*vague_parts(known, dated), *occasions_among(known, dated, around)]
-        return Grouping("by occasion", _named(known, found) + undated)
+        return Grouping("by occasion", named_occasions(known, found) + undated)
     years = _periods(known, dated, "year")
     if len(years) > 1:
         return Grouping("by year", years + undated)
     months = _periods(known, dated[known.precision[dated] >= MONTH], "month")
     no_month = others(f"Sometime in {years[0].name}", dated[known.precision[dated] == YEAR])
     found = occasions_among(known, dated, around)
-    shown = sorted(_named(known, _notable(known, found)), key=lambda group: group.kind != "trip")
+    shown = notable_occasions(known, found)
     return Grouping(f"{years[0].name} by month", months + shown + no_month + undated, len(found) - len(shown))
 
 
@@ -61,15 +61,17 @@ def _periods(known: Circumstances, images: Ids, kind: Kind) -> list[Group]:
     return [Group(kind, period_name(known.iso(some[0])[:length]), some) for _, some in by_key(periods, images)]
 
 
-def _notable(known: Circumstances, found: list[Ids]) -> list[Ids]:
+def notable_occasions(known: Circumstances, found: list[Ids]) -> list[Group]:
+    """The trips, and then the largest other occasions."""
     numbers = known.occasions.numbers[[some[0] for some in found]]
     sizes, is_shown = np.array([len(some) for some in found]), known.occasions.is_trip[numbers]
     candidates = np.flatnonzero(~is_shown & (known.occasions.is_away[numbers] | (sizes >= FEWEST_IMAGES)))
     is_shown[candidates[np.argsort(-sizes[candidates], kind="stable")[:YEAR_OCCASIONS]]] = True
-    return [found[number] for number in np.flatnonzero(is_shown)]
+    shown = named_occasions(known, [found[number] for number in np.flatnonzero(is_shown)])
+    return sorted(shown, key=lambda group: group.kind != "trip")
 
 
-def _named(known: Circumstances, found: list[Ids]) -> list[Group]:
+def named_occasions(known: Circumstances, found: list[Ids]) -> list[Group]:
     names = occasion_names(known, found)
     groups = [Group(kind_of(known, some), name, some) for name, some in zip(names, found, strict=True)]
     return sorted(groups, key=lambda group: group.kind == "other")

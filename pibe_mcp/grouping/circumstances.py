@@ -40,6 +40,11 @@ class Circumstances:
         return str(np.datetime64(int(self.seconds[image]), "s"))[: self.precision[image]]
 
     @cached_property
+    def newest_first(self) -> Ids:
+        """Every id. Of dates that start together, the more exact comes first."""
+        return np.lexsort((self.precision, self.seconds, self.precision > 0))[::-1]
+
+    @cached_property
     def places(self) -> tuple[list[Place], Ids]:
         """The places that occur, and the number of each image's, or NONE."""
         numbers = np.full(len(self.seconds), NONE)

@@ -17,7 +17,20 @@ from pibe_mcp.results.common import Result
 from pibe_mcp.results.page import Pulse
 from pibe_mcp.results.sheets import OnCanvas, ShownTile
 from pibe_mcp.service.arguments import Arguments, Ref
-from pibe_mcp.service.asks import exporting, images, ordering, outline, photo, pictures, playing, readiness, telling
+from pibe_mcp.service.asks import (
+    exporting,
+    film,
+    images,
+    offers,
+    ordering,
+    outline,
+    photo,
+    pictures,
+    playing,
+    readiness,
+    telling,
+    timeline,
+)
 from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import stated
 from pibe_mcp.service.dispatch import begin, dispatch
@@ -38,7 +51,11 @@ ASKS: dict[str, tuple[type[Arguments], Callable[[Call, Any], Awaitable[Result]]]
     "export_start": (exporting.ExportWanted, exporting.export_start),
     "export_state": (exporting.JobWanted, exporting.export_state),
     "files": (photo.FilesWanted, photo.files),
+    "film": (film.FilmWanted, film.film),
     "gather": (images.GatheringWanted, images.gather),
+    "occasion": (timeline.OccasionWanted, timeline.occasion),
+    "occasions": (timeline.OccasionsWanted, timeline.occasions),
+    "offers": (offers.OffersWanted, offers.offers),
     "outline": (outline.OutlineWanted, outline.outline),
     "pictures": (pictures.PicturesWanted, pictures.pictures),
     "preview_state": (telling.StateWanted, telling.preview_state),
@@ -48,6 +65,7 @@ ASKS: dict[str, tuple[type[Arguments], Callable[[Call, Any], Awaitable[Result]]]
     "story": (photo.StoryWanted, photo.story),
     "stretch": (images.StretchWanted, images.stretch),
     "tag_order": (ordering.OrderWanted, ordering.tag_order),
+    "timeline": (timeline.TimelineWanted, timeline.timeline),
 }
 
 
@@ -84,7 +102,10 @@ async def _for_view(collection: Collection, caller: Caller, question: Question) 
         return Pulse(head=f"e{call.head.seq}", scan=await scan_progress(collection))
     model, work = ASKS[question.ask]
     args, call = _checked(model, question.arguments), await begin(collection, caller)
-    return replace(await work(call, args), head=f"e{call.head.seq}")
+    result = replace(await work(call, args), head=f"e{call.head.seq}")
+    if isinstance(result, OnCanvas):
+        await _complete_tiles(collection, result, question.canvas, is_further=getattr(args, "page", 1) > 1)
+    return result
 
 
 def _checked(model: type[Model], given: object) -> Model:
@@ -104,6 +125,13 @@ def _mark_missing(collection: Collection, tiles: Sequence[ShownTile]) -> None:
         by_image[image].missing = record.missing or None
 
 
+async def _complete_tiles(collection: Collection, result: OnCanvas, canvas: Canvas, *, is_further: bool) -> None:
+    # A further page is asked for before it comes into view.
+    height = 0 if is_further else canvas.height
+    result.pictures = await asyncio.to_thread(pictures.first_screen, collection, result.tiles, height)
+    await asyncio.to_thread(_mark_missing, collection, result.tiles)
+
+
 async def _from_tool(collection: Collection, caller: Caller, question: Question) -> Result:
     if question.ask not in ("browse", "search"):
         return await dispatch(collection, caller, question.ask, question.arguments)
@@ -114,11 +142,9 @@ async def _from_tool(collection: Collection, caller: Caller, question: Question)
         given.setdefault("limit", limits.PAGE_TILES)
     result = await dispatch(collection, caller, question.ask, given)
     if isinstance(result, OnCanvas):
-        # A further page is asked for before it comes into view.
-        height = 0 if given.get("page", given.get("start", 1)) > 1 else question.canvas.height
         result.limit = given.get("limit")
-        result.pictures = await asyncio.to_thread(pictures.first_screen, collection, result.tiles, height)
-        await asyncio.to_thread(_mark_missing, collection, result.tiles)
+        is_further = given.get("page", given.get("start", 1)) > 1
+        await _complete_tiles(collection, result, question.canvas, is_further=is_further)
     if isinstance(result, Browsed) and not result.path[0].count:
         result.scan_command = printable(await asyncio.to_thread(command, collection.folder, "scan", "FOLDER"))
     return result

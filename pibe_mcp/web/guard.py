@@ -2,9 +2,10 @@
 
 A browser sends a host's cookies to all of its ports, so any other local server may learn ours. The cookie therefore
 opens only the page's own files. Pictures, names and changes need the token, which the page keeps in its origin's
-storage and sends as a header. A download needs the cookie and a ticket, which only the token can get.
+storage and sends as a header. A download or a video needs the cookie and a ticket, which only the token can get.
 """
 
+import hmac
 import secrets
 from dataclasses import dataclass, field
 
@@ -15,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 HEADERS = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'",
     "cache-control": "no-store",
     "cross-origin-opener-policy": "same-origin",
@@ -56,6 +57,9 @@ class Access:
     def accepts(self, token: str) -> bool:
         return any(_same(token, secret) for secret in (self.token, self.fixed) if secret)
 
+    def ticket(self, path: str) -> str:
+        return hmac.new(self.token.encode(), path.encode(errors="replace"), "sha256").hexdigest()
+
     def signs_in(self, request: HTTPConnection) -> bool:
         return request.scope["path"] == "/" and self.accepts(request.query_params.get("token", ""))
 
@@ -69,9 +73,10 @@ class Access:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if (scheme.lower() == "bearer" and self.accepts(token)) or self.signs_in(request):
             return None
-        if (path == "/" or path.startswith(("/static/", DOWNLOADS))) and _same(
-            request.cookies.get(self.cookie_name, ""), self.cookie
-        ):
+        ticket = request.query_params.get("ticket", "")
+        has_ticket = request.scope.get("method") == "GET" and _same(ticket, self.ticket(path))
+        has_cookie = _same(request.cookies.get(self.cookie_name, ""), self.cookie)
+        if has_cookie and (path == "/" or path.startswith(("/static/", DOWNLOADS)) or has_ticket):
             return None
         return PlainTextResponse(SIGNED_OUT if path == "/" else NO_TOKEN, 401, {"www-authenticate": "Bearer"})
 

@@ -4,7 +4,7 @@ import json
 
 from mcp.server.transport_security import RequestBodyLimitMiddleware, TransportSecuritySettings
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
@@ -13,6 +13,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.presenter.reply import facts_of
 from pibe_mcp.server import assets
 from pibe_mcp.server.server import build, explanation
+from pibe_mcp.service.asks.film import playable
 from pibe_mcp.service.page import answer
 from pibe_mcp.web.downloads import Downloads
 from pibe_mcp.web.guard import DOWNLOADS, Access, guarded
@@ -68,6 +69,18 @@ def application(collection: Collection, access: Access) -> ASGIApp:
         except Exception as error:
             return _refused(error)
 
+    async def video(request: Request) -> Response:
+        """A POST gives the address at which a video element can GET it, in ranges."""
+        try:
+            path, status = await playable(collection, request.path_params["image"])
+        except Exception as error:
+            return _refused(error)
+        if request.method == "POST":
+            return _json({"address": f"{request.url.path}?ticket={access.ticket(request.url.path)}"})
+        # A browser goes by the bytes. Whatever the file is called, it must never pass for a document.
+        kind = "video/webm" if path.lower().endswith((".webm", ".mkv")) else "video/mp4"
+        return FileResponse(path, media_type=kind, stat_result=status)
+
     app = build(collection).streamable_http_app(
         # The guard makes these checks for every route, and is stricter: another port is another origin.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
@@ -78,6 +91,7 @@ def application(collection: Collection, access: Access) -> ASGIApp:
             Route("/api", api, methods=["POST"]),
             Route("/api/download/{job}", download_address, methods=["POST"]),
             Route(DOWNLOADS + "{ticket}", download),
+            Route("/video/i{image:int}", video, methods=["GET", "POST"]),
         ],
     )
     return guarded(RequestBodyLimitMiddleware(app, BODY_BYTES), access)

@@ -2,7 +2,7 @@
 
 import { button, counted, figure, h } from "../dom.ts";
 import { ask, type Canvas } from "../host.ts";
-import { type Filter, filtered, isCluster, ROOT } from "../items.ts";
+import { type Filter, filtered, isCluster, isGroup, ROOT } from "../items.ts";
 import type { Browsed } from "../results.d.ts";
 import { filters, go, isSideways, toolArguments } from "../routes.ts";
 import type { Sheet } from "../stage.ts";
@@ -38,7 +38,7 @@ function sheetOf(first: Browsed, args: RouteArguments, filter: Filter, room: Can
 async function countOf(first: Browsed, args: RouteArguments, { where, hits }: Filter) {
   if (args.limit || args.page || !first.cluster) return first.tiles.reduce((sum, tile) => sum + tile.count, 0);
   if (args.subtree || first.order) return first.total;
-  if (!where && !hits) return first.path.at(-1)?.count ?? 0;
+  if (!where && !hits && !isGroup({ ref: first.cluster })) return first.path.at(-1)?.count ?? 0;
   const { at, preview } = args;
   return (await ask("stretch", { cluster: first.cluster, where, sheet: hits, at, preview, last: 1 })).total;
 }
@@ -54,6 +54,8 @@ export const browseScreen: Screen = {
     const args = { ...toolArguments(route), sheet: route.sheet ?? filter.hits };
     const first = await ask("browse", args, room);
     const [count, here] = [await countOf(first, args, filter), first.path.at(-1) ?? { ...ROOT, count: 0 }];
+    // A group is shown under the root, and must not pass for it.
+    const group = first.cluster && isGroup({ ref: first.cluster }) && { ref: first.cluster, name: "This group" };
     const isSome = Boolean(args.limit || args.page || isStep);
     const { typed } = route;
     return {
@@ -64,7 +66,7 @@ export const browseScreen: Screen = {
         orderedTag: orderedTag(first, filter.where),
         title: isStep ? "In between" : args.limit && args.subtree && `${args.limit} most typical`,
         size: count < here.count ? `${figure(count)} of ${counted(here.count, "image")}` : counted(count, "image"),
-        subject: filtered({ ...here, count }, isSome ? { hits: first.sheet } : filter),
+        subject: filtered({ ...(group || here), count }, isSome ? { hits: first.sheet } : filter),
       },
       sheet: first.tiles.length ? sheetOf(first, args, filter, room) : undefined,
       bar: [

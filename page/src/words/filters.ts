@@ -1,7 +1,7 @@
 // The conditions of a filter, in a person's words.
 
 import type { Filter, Where } from "../items.ts";
-import { capitalised, quoted } from "./names.ts";
+import { capitalised, periodOf, quoted } from "./names.ts";
 
 type Value = Where[string];
 
@@ -12,14 +12,17 @@ const CONDITIONS: Record<string, (value: Value) => string> = {
   file: (value) => `File name with ${quoted(String(value))}`,
   folder: (value) => `Folder ${quoted(String(value))}`,
   in_album: (value) => (value ? "In an album" : "In no album"),
+  kind: (value) => (value === "any" ? "Any kind" : `${capitalised(String(value))}s`),
   missing: (value) => (value ? "File is missing" : "File is there"),
-  near: () => "Near a place",
+  near: (value) => (Array.isArray(value) ? `Within ${value[2]} km of ${value[0]}, ${value[1]}` : `Near ${value}`),
+  period: (value) => periodOf(String(value)),
+  place: (value) => `In ${value}`,
   person: (value) => `With ${value}`,
-  rating: (value) => (Number(value) < 0 ? "Rejected" : `${"★".repeat(Math.min(Number(value), 5))} or more`),
-  since: (value) => `From ${value}`,
+  rating: (value) => (Number(value) < 0 ? "Rated or rejected" : `${"★".repeat(Math.min(Number(value), 5))} or more`),
+  since: (value) => `From ${periodOf(String(value))}`,
   tag: (value) => `Tag ${quoted(String(value))}`,
   undated: (value) => (value ? "Without a date" : "With a date"),
-  until: (value) => `Until ${value}`,
+  until: (value) => `Until ${periodOf(String(value))}`,
 };
 
 export const conditionOf = (name: string, value: Value) =>

@@ -29,6 +29,21 @@ export function timeOf(text: string) {
   return Number.isNaN(time.getTime()) || !text.includes("T") ? text : WHEN.format(time);
 }
 
+/** 0:07, 12:30 or 1:02:03. */
+export function lengthOf(seconds: number) {
+  const [whole, padded] = [Math.round(seconds), (part: number) => String(part % 60).padStart(2, "0")];
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60)];
+  return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole)}`;
+}
+
+/** A year, a month or a day, as in 2019-07. Any other text stays as it is. */
+export function periodOf(text: string) {
+  const date = new Date(text);
+  if (!/^\d{4}(-\d\d){1,2}$/.test(text) || Number.isNaN(date.getTime())) return text;
+  const day = text.length > 7 ? "numeric" : undefined;
+  return date.toLocaleDateString("en-GB", { day, month: "long", year: "numeric", timeZone: "UTC" });
+}
+
 export function sizeOf(bytes: number) {
   if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;

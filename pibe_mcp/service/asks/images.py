@@ -8,8 +8,10 @@ from pydantic import Field
 
 from pibe_mcp import limits
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.catalog.circumstances import circumstances
 from pibe_mcp.collection.where import Filter
 from pibe_mcp.errors import PibeError
+from pibe_mcp.grouping.timeline import newest_first
 from pibe_mcp.results.page import Gathered, Stretch
 from pibe_mcp.service.arguments import Arguments, Positive, Ref
 from pibe_mcp.service.arguments.browsing import Browse
@@ -30,7 +32,7 @@ Id = Annotated[int, Field(ge=1, le=10**12)]
 
 
 class Part(Arguments):
-    """A cluster as a filtered view shows it: `sheet` stands for its hits, as in `browse`."""
+    """A cluster or a group as a filtered view shows it: `sheet` stands for its hits, as in `browse`."""
 
     cluster: Ref | None = None
     where: Filter | None = None
@@ -38,7 +40,7 @@ class Part(Arguments):
 
 
 class StretchWanted(Part, InVersion):
-    """Some places of a list, from 1. The list is a search's `ranking`, or else a part in the order of `browse`."""
+    """Some places of a list, from 1. It is a search's `ranking`, or a part as `browse` or the timeline has it."""
 
     ranking: Ref | None = None
     order: Ref | None = None
@@ -81,7 +83,8 @@ async def gather(call: Call, args: GatheringWanted) -> Gathered:
 
 async def images_of(call: Call, view: View, part: Part) -> Ids:
     refs = Refs(call, view.tree)
-    images = await asyncio.to_thread(view.tree.members, await refs.cluster(part.cluster))
+    scope = await refs.scope(part.cluster)
+    images = await asyncio.to_thread(lambda: scope.narrowed(view.tree.members(scope.cluster)))
     if part.sheet:
         sheet, _ = await asyncio.to_thread(recall, call.collection.trail, part.sheet)
         hits = (await refs.images([part.sheet], sheet.hits or None)).images
@@ -94,14 +97,16 @@ async def _listed(call: Call, view: View, args: StretchWanted) -> Ids:
     if args.ranking:
         _, ranking = await asyncio.to_thread(recall, call.collection.trail, args.ranking)
         return as_ids(()) if ranking is None else ranking[tree.present(ranking)]
-    images, cluster = await images_of(call, view, args), await Refs(call, tree).cluster(args.cluster)
+    images, scope = await images_of(call, view, args), await Refs(call, tree).scope(args.cluster)
 
     def in_order() -> Ids:
+        if args.order == "newest":
+            return newest_first(circumstances(call.collection.visible), images)
         if args.order == "date":
             return ordering.as_taken(call.collection.visible, images).images
         if args.order == "given" and (tag := ordering.ordered_tag(tree, Browse.model_construct(where=args.where))):
             return ordering.as_given(tree, tag, images).images
-        return navigation.subtree(tree, cluster, images if args.where or args.sheet else None)
+        return navigation.subtree(tree, scope.cluster, images if args.where or args.sheet or scope.ref else None)
 
     return await asyncio.to_thread(in_order)
 

@@ -41,8 +41,8 @@ var Refused = class extends Error {
 };
 var isRefusal = (error, ...codes) => error instanceof Refused && codes.includes(error.code);
 var host;
-function setHost(chosen2) {
-  host = chosen2;
+function setHost(chosen3) {
+  host = chosen3;
 }
 var askOrJob = (name, given = {}, canvas2) => host.send({ ask: name, arguments: given, canvas: canvas2 });
 async function ask(name, given = {}, canvas2) {
@@ -54,18 +54,20 @@ var askEvents = (given) => ask("history", given);
 
 // src/items.ts
 var ROOT = { ref: "c0" };
-var isCluster = (item) => item.ref[0] === "c";
+var isGroup = (item) => item.ref[0] === "s";
+var isTreeCluster = (item) => item.ref[0] === "c";
+var isCluster = (item) => isTreeCluster(item) || isGroup(item);
 var isWholeCluster = (item) => isCluster(item) && !item.filter;
 var refsOf = (items2) => items2.map((item) => item.ref);
 var numberOf = (ref) => Number(ref.slice(1));
 var imageItem = (ref) => ({ ref, image: ref, count: 1 });
 var imageCount = (items2) => items2.reduce((sum, item) => sum + (item.count ?? 0), 0);
-var filtered = (item, filter) => isCluster(item) && (filter.where || filter.hits) ? { ...item, filter } : item;
+var filtered = (item, filter) => isGroup(item) || isCluster(item) && (filter.where || filter.hits) ? { ...item, filter } : item;
 function runsOf(images2) {
   const runs2 = [];
   for (const id of Float64Array.from(images2, ({ ref }) => numberOf(ref)).sort()) {
-    const latest4 = runs2.at(-1);
-    if (latest4?.[1] === id - 1) latest4[1] = id;
+    const latest5 = runs2.at(-1);
+    if (latest5?.[1] === id - 1) latest5[1] = id;
     else runs2.push([id, id]);
   }
   return runs2;
@@ -97,6 +99,8 @@ async function toMove(items2) {
 var ICONS = {
   album: "M4 7a2 2 0 0 1 2-2h4l2 2h6a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2z",
   between: "M4 6v12M20 6v12M8 12h8M12 8v8",
+  calendar: "M4 6h16v14H4zM4 10.5h16M8.5 4v4M15.5 4v4",
+  camera: "M4 8h4l1.5-2.5h5L16 8h4v11H4zM12 10a3 3 0 1 0 0 6 3 3 0 0 0 0-6",
   check: "M6 12.5l4 4 8-9",
   clock: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16M12 8v4l3 2",
   close: "M6 6l12 12M18 6L6 18",
@@ -104,6 +108,7 @@ var ICONS = {
   copies: "M9 9h11v11H9zM5 15H4V4h11v1",
   dots: "M5 11.5v1h1v-1zM11.5 11.5v1h1v-1zM18 11.5v1h1v-1z",
   expand: "M14 5h5v5M10 19H5v-5M19 5l-5 5M5 19l5-5",
+  filter: "M4 5h16l-6 7.5V19l-4-2v-4.5z",
   grid: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   help: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16M9.8 10a2.2 2.2 0 1 1 3.2 2c-.7.4-1 .8-1 1.4M12 16.3h.01",
   home: "M4 11l8-7 8 7M6 10v10h12V10",
@@ -113,6 +118,8 @@ var ICONS = {
   move: "M4 12h12M12 7l5 5-5 5M20 5v14",
   pause: "M8 5v14M16 5v14",
   play: "M8 5l11 7-11 7z",
+  person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M5 20a7 5.5 0 0 1 14 0",
+  place: "M12 21c-4-4.5-6.5-7.5-6.5-11a6.5 6.5 0 0 1 13 0c0 3.5-2.5 6.5-6.5 11M12 8a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
   plus: "M6 12h12M12 6v12",
   redo: "M15 5l4 4-4 4M19 9h-9a5 5 0 0 0 0 10h3",
   right: "M9.5 6l6 6-6 6",
@@ -120,6 +127,7 @@ var ICONS = {
   sidebar: "M4 5h16v14H4zM9.5 5v14",
   sliders: "M4 8h9M17 8h3M4 16h3M11 16h9M15 6a2 2 0 1 0 0 4 2 2 0 0 0 0-4M9 14a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
   tag: "M4 4h7l9 9-7 7-9-9zM8.5 8.5h.01",
+  text: "M5 7h14M5 12h14M5 17h8",
   tree: "M9 4h6v5H9zM3 15h6v5H3zM15 15h6v5h-6zM12 9v3M6 15v-3h12v3",
   undo: "M9 5L5 9l4 4M5 9h9a5 5 0 0 1 0 10h-3",
   up: "M12 19V5M6 11l6-6 6 6"
@@ -231,6 +239,17 @@ var WHEN = new Intl.DateTimeFormat(void 0, { dateStyle: "medium", timeStyle: "sh
 function timeOf(text2) {
   const time = new Date(text2);
   return Number.isNaN(time.getTime()) || !text2.includes("T") ? text2 : WHEN.format(time);
+}
+function lengthOf(seconds) {
+  const [whole, padded] = [Math.round(seconds), (part) => String(part % 60).padStart(2, "0")];
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60)];
+  return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole)}`;
+}
+function periodOf(text2) {
+  const date = new Date(text2);
+  if (!/^\d{4}(-\d\d){1,2}$/.test(text2) || Number.isNaN(date.getTime())) return text2;
+  const day = text2.length > 7 ? "numeric" : void 0;
+  return date.toLocaleDateString("en-GB", { day, month: "long", year: "numeric", timeZone: "UTC" });
 }
 function sizeOf(bytes) {
   if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
@@ -779,14 +798,17 @@ var CONDITIONS = {
   file: (value) => `File name with ${quoted(String(value))}`,
   folder: (value) => `Folder ${quoted(String(value))}`,
   in_album: (value) => value ? "In an album" : "In no album",
+  kind: (value) => value === "any" ? "Any kind" : `${capitalised(String(value))}s`,
   missing: (value) => value ? "File is missing" : "File is there",
-  near: () => "Near a place",
+  near: (value) => Array.isArray(value) ? `Within ${value[2]} km of ${value[0]}, ${value[1]}` : `Near ${value}`,
+  period: (value) => periodOf(String(value)),
+  place: (value) => `In ${value}`,
   person: (value) => `With ${value}`,
-  rating: (value) => Number(value) < 0 ? "Rejected" : `${"\u2605".repeat(Math.min(Number(value), 5))} or more`,
-  since: (value) => `From ${value}`,
+  rating: (value) => Number(value) < 0 ? "Rated or rejected" : `${"\u2605".repeat(Math.min(Number(value), 5))} or more`,
+  since: (value) => `From ${periodOf(String(value))}`,
   tag: (value) => `Tag ${quoted(String(value))}`,
   undated: (value) => value ? "Without a date" : "With a date",
-  until: (value) => `Until ${value}`
+  until: (value) => `Until ${periodOf(String(value))}`
 };
 var conditionOf = (name, value) => CONDITIONS[name]?.(value) ?? `${capitalised(name.replaceAll("_", " "))}: ${value}`;
 var HITS = "Search results";
@@ -807,13 +829,14 @@ function ruleWords({ ref }) {
 // src/tile.ts
 var control = (act, name, title) => h(`span.control.${act}`, { "data-act": act, title }, icon(name));
 function nameElement(item) {
+  const isAlbum = item.name && !isGroup(item);
   const kind = item.name ? "album" : item.guess ? "guess" : "plain";
   const rule2 = ruleWords(item);
   const title = kind === "guess" ? `${item.guess} (a suggested name)` : present([labelOf(item), rule2]).join(". ");
   return h(
     `span.name.is-${kind}`,
     { title },
-    item.name && icon(rule2 ? "collects" : "album"),
+    isAlbum && icon(rule2 ? "collects" : "album"),
     h("bdi", {}, labelOf(item))
   );
 }
@@ -829,13 +852,19 @@ function tileElement(tile, ...extras) {
   const [cluster, count] = [isCluster(tile), tile.count ?? 0];
   const side2 = (tile.box?.[2] ?? 0) * (cluster ? 0.75 : 1) * Math.sqrt(devicePixelRatio) > THUMBNAIL ? 800 : THUMBNAIL;
   const note = present([tile.note, tile.missing && "File missing"]).join(" \xB7 ");
+  const length = tile.duration !== void 0 && lengthOf(tile.duration);
   const members = (tile.members ?? []).map((member) => picture(member));
   const element2 = h(
     `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}.${tile.missing ? "missing" : ""}`,
     {
       "data-ref": tile.ref,
       role: "img",
-      "aria-label": present([labelOf(tile), cluster && counted(count, "image"), tile.missing && "missing"]).join(", ")
+      "aria-label": present([
+        labelOf(tile),
+        cluster && counted(count, "image"),
+        length && `video, ${length}`,
+        tile.missing && "missing"
+      ]).join(", ")
     },
     h(
       "div.pictures",
@@ -846,6 +875,7 @@ function tileElement(tile, ...extras) {
     ),
     cluster && h("div.caption", {}, nameElement(tile), " ", h("span.count", {}, tile.note ?? figure(count))),
     !cluster && note && h("span.note", {}, note),
+    length && h("span.note.length", {}, icon("play"), length),
     extras
   );
   return standFor(tile, element2);
@@ -916,7 +946,7 @@ function comparison(facts, heir) {
 
 // src/routes.ts
 var MARKS = ["like", "unlike"];
-var LISTS = ["like", "unlike", "exclude", "between", "point"];
+var LISTS = ["like", "unlike", "exclude", "between", "point", "inside"];
 function addressOf(view, args) {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(args)) {
@@ -949,11 +979,12 @@ function routeOf(address) {
 var without = (args, ...names) => Object.fromEntries(Object.entries(args).filter(([name]) => !names.includes(name)));
 var viewAddress = ({ view, args }, ...ignored) => addressOf(view, without(args, "photo", ...ignored));
 var toolArguments = (args) => without(args, "photo", "hits", "typed", "nearest");
-function go(view, args = {}, replace = false) {
-  const address = addressOf(view, args);
+function visit(address, replace = false) {
   const same = state.routed && address === addressOf(state.route.view, state.route.args);
   host.visit(address, replace || same);
 }
+var go = (view, args = {}, replace = false) => visit(addressOf(view, args), replace);
+var showOnly = (where) => go(where.tag ? "browse" : "timeline", { where, subtree: Boolean(where.tag), ...version() });
 var amend = (changes, replace = false) => go(state.route.view, { ...state.route.args, ...changes }, replace);
 var browse = (cluster, args = {}, replace = false) => go("browse", { cluster: cluster === ROOT.ref ? null : cluster, ...args, ...version() }, replace);
 var isSideways = () => state.route.view === "browse" && Boolean(state.route.args.point || state.route.args.between);
@@ -974,7 +1005,8 @@ function above() {
 }
 function goUp() {
   const cluster = above();
-  if (cluster) descend(cluster.ref);
+  if (state.view?.up) visit(state.view.up);
+  else if (cluster) descend(cluster.ref);
 }
 var isRanking = () => state.route.view === "search" && !state.route.args.order;
 function search(args) {
@@ -1136,7 +1168,7 @@ var prepare = (plan, warning) => working(async () => {
   }
 });
 var propose = (plan) => prepare(plan).then(
-  (show2) => show2(),
+  (show3) => show3(),
   (error) => toast(refusalOf(error, plan.refusals), { failed: true })
 );
 async function accept(preview) {
@@ -1152,7 +1184,7 @@ async function accept(preview) {
 }
 var canWorkOutAgain = (preview) => Boolean(plans.get(preview));
 var acceptBrowsed = (preview) => accept(preview).then(
-  (show2) => show2?.(),
+  (show3) => show3?.(),
   (error) => toast(refusalOf(error, { stale: NOT_OURS }), { failed: true })
 );
 var reopen = async (preview) => (await dialogFor(await ask("preview", { preview })))();
@@ -1319,7 +1351,7 @@ function form({ kind, title, verb, fields, work, refusals }) {
     } catch (error) {
       fill(problem, refusalOf(error, refusals));
       element2.ariaBusy = "false";
-      inputs[0]?.focus();
+      if (!inputs.some((input) => input === document.activeElement)) inputs[0]?.focus();
     }
   };
   const problem = h("div.problem", { role: "alert" });
@@ -1503,8 +1535,13 @@ var loadedTiles = () => pages.flat();
 var currentTile = () => current;
 var pageOf = ({ first }, place2) => Math.floor(place2 / first.tiles.length);
 var lastPage = (of) => pageOf(of, of.total - 1);
+var topOf = (of, index) => of.tops?.[index] ?? index * of.first.size[1];
+function pageAt({ tops, first }, y) {
+  const row2 = first.tiles[0]?.box[3] ?? 0;
+  return Math.max(0, tops ? tops.findLastIndex((top) => top + row2 <= y) : Math.floor(y / first.size[1]));
+}
 function addPage(to, index, page) {
-  const [top, start2] = [index * to.first.size[1], index * to.first.tiles.length];
+  const [top, start2] = [to.tops ? 0 : index * to.first.size[1], index * to.first.tiles.length];
   const tiles = page.tiles.map((tile, step2) => ({ ...tile, top: top + tile.box[1], place: start2 + step2 }));
   pages[index] = tiles;
   keepPictures(page.pictures ?? {});
@@ -1514,10 +1551,13 @@ function addPage(to, index, page) {
 function showSheet(shown2, room) {
   [sheet, pages, requests, mounted, current] = [shown2, [], /* @__PURE__ */ new Map(), /* @__PURE__ */ new Map(), void 0];
   fill($("sheet")).hidden = !shown2;
-  $("stage").classList.toggle("spatial", Boolean(shown2?.first.tiles.some(isCluster)));
+  $("stage").classList.toggle("spatial", Boolean(shown2?.first.tiles.some(isTreeCluster)));
   if (!shown2) return;
   const [width, height] = shown2.first.size;
-  Object.assign($("sheet").style, { width: `${width}px`, height: `${(lastPage(shown2) + 1) * height}px` });
+  Object.assign($("sheet").style, {
+    width: `${width}px`,
+    height: `${(shown2.tops ? 1 : lastPage(shown2) + 1) * height}px`
+  });
   $("stage").classList.toggle("fits", height <= room.height - 32);
   addPage(shown2, 0, shown2.first);
 }
@@ -1553,17 +1593,16 @@ function mount(tile) {
 function mountVisible() {
   if (!sheet) return;
   const [from, to] = [$("stage").scrollTop - AHEAD, $("stage").scrollTop + $("stage").clientHeight + AHEAD];
-  const near = (tile) => tile.top + tile.box[3] > from && tile.top < to;
+  const near2 = (tile) => tile.top + tile.box[3] > from && tile.top < to;
   for (const [tile, element2] of mounted) {
-    if (near(tile) || tile === current || element2.matches(".lifted")) continue;
+    if (near2(tile) || tile === current || element2.matches(".lifted")) continue;
     element2.remove();
     mounted.delete(tile);
   }
-  const pageHeight = sheet.first.size[1];
-  for (let index = Math.max(0, Math.floor(from / pageHeight)); index <= lastPage(sheet); index++) {
-    if (index * pageHeight > to + 2 * AHEAD) break;
+  for (let index = pageAt(sheet, from); index <= lastPage(sheet); index++) {
+    if (topOf(sheet, index) > to + 2 * AHEAD) break;
     const page = pages[index];
-    if (page) page.filter((tile) => near(tile) && !mounted.has(tile)).forEach(mount);
+    if (page) page.filter((tile) => near2(tile) && !mounted.has(tile)).forEach(mount);
     else if (!requests.has(index) && requests.size < MOST_REQUESTS) loadPage(index);
   }
 }
@@ -1667,7 +1706,7 @@ function toggle(tile, range = false) {
 }
 var withSelection = (tile) => isSelected(tile) ? selectedTiles() : [tile];
 async function refreshClusters() {
-  const clusters = selectedTiles().filter(isCluster);
+  const clusters = selectedTiles().filter(isTreeCluster);
   if (!clusters.length) return;
   const found = await ask("clusters", { clusters: refsOf(clusters) });
   for (const cluster of clusters) {
@@ -1682,10 +1721,23 @@ async function refreshClusters() {
   }
   select([]);
 }
+function refreshGroups() {
+  const selected = new Map(
+    selectedTiles().filter(isCluster).map((tile) => [tile.address, tile])
+  );
+  for (const tile of loadedTiles()) {
+    const earlier = tile.address && selected.get(tile.address);
+    if (!earlier || earlier.ref === tile.ref) continue;
+    state.selection.delete(earlier.ref);
+    select([tile]);
+  }
+}
 function startSelection() {
   const kept3 = memory.get("");
   if (kept3) select(imagesIn(kept3.images).concat(kept3.clusters));
   on("head", refreshClusters);
+  on("view", refreshGroups);
+  on("tiles", refreshGroups);
   addEventListener("pagehide", () => {
     const tiles = selectedTiles();
     memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
@@ -1707,10 +1759,10 @@ function lift() {
 function follow() {
   if (!drag?.ghost) return;
   drag.ghost.style.translate = `${drag.x}px ${drag.y}px`;
-  for (const list of [$("stage"), $("places")]) {
-    const { left, right, top, bottom } = list.getBoundingClientRect();
+  for (const list2 of [$("stage"), $("places")]) {
+    const { left, right, top, bottom } = list2.getBoundingClientRect();
     if (drag.x < left || drag.x > right || drag.y < top) continue;
-    list.scrollTop += (Math.max(0, drag.y - bottom + EDGE) - Math.max(0, top + EDGE - drag.y)) / 3;
+    list2.scrollTop += (Math.max(0, drag.y - bottom + EDGE) - Math.max(0, top + EDGE - drag.y)) / 3;
   }
   aim(drag);
   requestAnimationFrame(follow);
@@ -1718,7 +1770,8 @@ function follow() {
 function aim(drag2) {
   const under = closest(document.elementFromPoint(drag2.x, drag2.y), "#sheet .tile, [data-target]");
   drag2.target?.classList.remove("target");
-  drag2.target = drag2.tiles.some((tile) => tile.ref === itemOf(under)?.ref) ? null : under;
+  const item = itemOf(under);
+  drag2.target = item && (isGroup(item) || drag2.tiles.some((tile) => tile.ref === item.ref)) ? null : under;
   drag2.target?.classList.add("target");
 }
 function cancelDrag() {
@@ -1771,22 +1824,132 @@ function startDrag() {
   document.addEventListener("touchmove", (event) => drag?.ghost && event.preventDefault(), { passive: false });
 }
 
+// src/filter_form.ts
+var REFUSALS2 = {
+  ambiguous: "Several places have that name. Pick one from those that the field offers.",
+  bad_argument: "PIBE can't use this filter. Write dates as 2019, 2019-07 or 2019-07-04, the earlier one first, and not with \u201CWithout a date\u201D. Near takes a latitude, a longitude and kilometres."
+};
+var typed = (placeholder = "") => (_, value) => {
+  const control2 = h("input", { value: String(value ?? ""), placeholder, autocomplete: "off" });
+  return { control: control2, read: () => control2.value.trim() || void 0 };
+};
+var offered = (topic, placeholder) => (name, value) => {
+  const [field, extra] = [typed(placeholder)(name, value), h("datalist", { id: `offered-${name}` })];
+  const offer = debounced(async () => {
+    const { offers: offers2 } = await ask("offers", { topic, text: field.control.value.slice(0, 200) });
+    fill(
+      extra,
+      offers2.map((each) => h("option", { value: each.value }, each.label))
+    );
+  }, 150);
+  field.control.setAttribute("list", extra.id);
+  for (const event of ["focus", "input"]) field.control.addEventListener(event, offer);
+  return { ...field, extra };
+};
+var option = (value, label) => h("option", { value: JSON.stringify(value) }, label);
+var chosen2 = (...values) => (name, value) => {
+  const options = [...new Set(value === void 0 ? values : [...values, value])];
+  const control2 = h(
+    "select",
+    {},
+    h("option", { value: "" }, "Any"),
+    options.map((each) => option(each, conditionOf(name, each)))
+  );
+  control2.value = JSON.stringify(value) ?? "";
+  return { control: control2, read: () => control2.value ? JSON.parse(control2.value) : void 0 };
+};
+var near = (name, value) => {
+  const { control: control2 } = typed("Latitude, longitude, km")(name, Array.isArray(value) ? value.join(", ") : value);
+  const parts = () => present(control2.value.split(/[,\s]+/)).map(Number);
+  return { control: control2, read: () => parts().length ? parts() : void 0 };
+};
+var afterEvent = (name, value) => {
+  const field = chosen2()(name, value);
+  askEvents({}).then(async ({ events }) => {
+    await learnDeeds(events.map(({ event }) => event));
+    const others = events.filter(({ event }) => event !== value);
+    field.control.append(...others.map(({ event, time }) => option(event, `${timeOf(time)}: ${knownDeed(event)}`)));
+  });
+  return field;
+};
+var FIELDS = {
+  since: ["From", typed("2019, 2019-07 or 2019-07-04")],
+  until: ["Until", typed()],
+  place: ["Place", offered("place", "Town, region or country")],
+  person: ["Person", offered("person")],
+  tag: ["Tag or keyword", offered("tag")],
+  camera: ["Camera", offered("camera")],
+  caption: ["Words in the caption", typed()],
+  kind: ["Kind", chosen2("photo", "video", "screenshot")],
+  folder: ["Folder", typed()],
+  file: ["File name", typed("A part of it, or *.png")],
+  rating: ["Rating", chosen2(1, 2, 3, 4, 5)],
+  in_album: ["Album", chosen2(true, false)],
+  undated: ["Date", chosen2(false, true)],
+  missing: ["File", chosen2(false, true)],
+  near: ["Near", near],
+  added_after: ["Added after", afterEvent]
+};
+function editFilter(where, apply, first = "since") {
+  const fields = Object.entries(FIELDS).map(([name, [label, make]]) => ({ name, label, ...make(name, where[name]) }));
+  const work = async () => {
+    const given = fields.map(({ name, read }) => [name, read()]).filter(([, value]) => value !== void 0);
+    const edited = Object.fromEntries(given);
+    await ask("stretch", { where: edited, last: 1, ...version() });
+    return () => apply(edited);
+  };
+  const rows = fields.map(({ name, label, control: control3, extra }) => {
+    control3.id = `condition-${name}`;
+    return h("div", {}, h("label", { htmlFor: control3.id }, label), control3, extra);
+  });
+  form({
+    kind: "filter-form",
+    title: "Filter",
+    verb: "Apply",
+    fields: h("div.conditions", {}, rows),
+    work,
+    refusals: REFUSALS2
+  });
+  const { control: control2 } = fields.find(({ name }) => name === first) ?? {};
+  control2?.focus();
+  if (control2 instanceof HTMLInputElement) control2.select();
+}
+
 // src/filter_bar.ts
-var change = (changes) => isSideways() ? descend(state.view?.path?.at(-1)?.ref, changes) : amend({ ...changes, typed: null, sheet: null });
-var chip = (words, remove) => h(
-  "button.chip",
-  { onclick: remove, "aria-label": `Remove the filter: ${words}` },
-  h("bdi", {}, words),
-  icon("close")
-);
+var FILTERED_SCREENS = ["browse", "search", "timeline", "places", "people", "review"];
+var change = (changes) => isSideways() ? descend(state.view?.path?.at(-1)?.ref, changes) : amend({ ...changes, typed: null, sheet: null, inside: null });
+function edit(first) {
+  const { where = {}, hits } = filters();
+  editFilter(where, (edited) => change({ hits, where: edited }), first);
+}
+function chip(words, remove, name) {
+  const label = h("bdi", {}, words);
+  const editing = { onclick: () => edit(name), "aria-label": `Edit the filter: ${words}`, "data-key": name ?? "" };
+  return h(
+    "span.chip",
+    {},
+    name ? h("button", editing, label) : label,
+    iconButton("close", `Remove the filter: ${words}`, remove)
+  );
+}
+function conditionChips(where, hits) {
+  const isOnePeriod = where.since !== void 0 && where.since === where.until;
+  const drop = (...names) => change({ hits, where: Object.fromEntries(Object.entries(where).filter(([name]) => !names.includes(name))) });
+  return Object.entries(where).map(([name, value]) => {
+    if (!isOnePeriod || name !== "since" && name !== "until")
+      return chip(conditionOf(name, value), () => drop(name), name);
+    return name === "since" && chip(conditionOf("period", value), () => drop("since", "until"), name);
+  });
+}
 function drawFilter() {
   const { where = {}, hits } = filters();
-  const conditions = Object.entries(where).map(
-    ([name, value]) => chip(conditionOf(name, value), () => change({ hits, where: { ...where, [name]: void 0 } }))
-  );
-  refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditions);
+  $("add-filter").hidden = !FILTERED_SCREENS.includes(state.route.view);
+  refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditionChips(where, hits));
 }
-var startFilterBar = () => on("view", drawFilter);
+function startFilterBar() {
+  on("view", drawFilter);
+  $("add-filter").onclick = () => edit();
+}
 
 // src/event_changes.ts
 var open = (event, page) => ask("history", { event, page });
@@ -2094,9 +2257,9 @@ function runs(events) {
   return starts.map((start2, run2) => events.slice(start2, starts[run2 + 1]));
 }
 function runRows(events) {
-  const [latest4] = events;
-  if (!latest4) return null;
-  const { session, who, time, event } = latest4;
+  const [latest5] = events;
+  if (!latest5) return null;
+  const { session, who, time, event } = latest5;
   return h(
     "section.run",
     {},
@@ -2224,8 +2387,8 @@ var DOWNLOADING = {
   stale: "The exported files have been changed or moved. Export again."
 };
 function showEnd(title, content2, ...buttons) {
-  const close2 = button("Close", () => element2.close(), "plain");
-  const element2 = dialog("question.export", title, h("h2", {}, title), content2, h("footer", {}, close2, buttons));
+  const close3 = button("Close", () => element2.close(), "plain");
+  const element2 = dialog("question.export", title, h("h2", {}, title), content2, h("footer", {}, close3, buttons));
 }
 function showExported(job, exported) {
   const { path = "", count, unit, left_out: leftOut, changed_count: changed, stayed_behind_count: stayed } = exported;
@@ -2366,7 +2529,7 @@ function closePhoto() {
 // src/sort_dialog.ts
 var FIRST_ROWS = 3;
 var drafts = new Memory("sorts", 10);
-var REFUSALS2 = {
+var REFUSALS3 = {
   ambiguous: "Two of these albums can't be told apart. Say what the pictures of each show, or remove one.",
   bad_argument: "Name each album once. If a name says little, add what its pictures show.",
   limit: "That is more than a sort takes. Name fewer albums, or shorten the names.",
@@ -2418,40 +2581,40 @@ function offerSort(tiles) {
   const heading = isHeading ? first : void 0;
   const { ref: under } = heading ?? ROOT;
   const title = `Sort ${heading ? mention(heading) : imagesOf(tiles)} into albums`;
-  const list = targetList(drafts.get(under) ?? []);
+  const list2 = targetList(drafts.get(under) ?? []);
   const radio = { type: "radio", name: "albums", onchange: () => showList() };
   const named = choice("Albums that I name", "Those that don't exist yet are made.", { ...radio, checked: true });
   const existing = choice("The existing albums", "PIBE learns from their images and descriptions.", radio);
   const showList = () => {
-    list.element.hidden = list.element.disabled = existing.input.checked;
+    list2.element.hidden = list2.element.disabled = existing.input.checked;
   };
   const all = choice("File every image", "Otherwise the unsure wait in Review.", { type: "checkbox" });
-  const take = choice("Also sort images that are in albums", "They may move to another album.", { type: "checkbox" });
+  const take2 = choice("Also sort images that are in albums", "They may move to another album.", { type: "checkbox" });
   const work = async () => {
-    drafts.set(under, list.targets());
+    drafts.set(under, list2.targets());
     const scope = heading ? { under } : { images: await refsFor(tiles) };
-    const into = named.input.checked ? list.targets() : void 0;
-    const options = { all: all.input.checked, take: take.input.checked };
-    return prepare({ title, actions: [{ do: "sort", into, ...scope, ...options }], refusals: REFUSALS2 });
+    const into = named.input.checked ? list2.targets() : void 0;
+    const options = { all: all.input.checked, take: take2.input.checked };
+    return prepare({ title, actions: [{ do: "sort", into, ...scope, ...options }], refusals: REFUSALS3 });
   };
   const fields = h(
     "div.body",
     {},
     mayHoldAlbums(under) && h("div", { role: "radiogroup", "aria-label": "Into" }, existing.element, named.element),
-    list.element,
+    list2.element,
     all.element,
-    mayHoldAlbums(under) && take.element
+    mayHoldAlbums(under) && take2.element
   );
-  form({ kind: "sorting", title, verb: "Preview", fields, work, refusals: REFUSALS2 });
-  list.element.querySelector("input")?.focus();
+  form({ kind: "sorting", title, verb: "Preview", fields, work, refusals: REFUSALS3 });
+  list2.element.querySelector("input")?.focus();
 }
 
 // src/targets.ts
 var MOST_ROWS = 200;
 async function knownTargets() {
   const albums = (await allAlbums()).map(({ ref, path, count }) => ({ ref, name: path, count }));
-  const near = [...loadedTiles().filter(isCluster), ...state.view?.path ?? []];
-  return [...albums, ...near.filter((cluster) => !cluster.name && cluster.ref !== ROOT.ref), ROOT];
+  const near2 = [...loadedTiles().filter(isTreeCluster), ...state.view?.path ?? []];
+  return [...albums, ...near2.filter((cluster) => !cluster.name && cluster.ref !== ROOT.ref), ROOT];
 }
 async function pickTarget(tiles) {
   const moving2 = new Set(tiles.map((tile) => tile.ref));
@@ -2473,17 +2636,17 @@ async function pickTarget(tiles) {
     element2.close();
     newAlbum(tiles, name);
   };
-  const list = h("div.targets");
+  const list2 = h("div.targets");
   const narrow = () => {
     const text2 = input.value.trim();
     const fits = (target) => target.ref === text2 || labelOf(target).toLowerCase().includes(text2.toLowerCase());
     const found = targets?.filter((target) => !moving2.has(target.ref) && fits(target)).slice(0, MOST_ROWS);
     if (!found) return;
-    if (found.length) fill(list, found.map(row2));
-    else if (/^c\d+$/.test(text2)) fill(list, row2({ ref: text2 }));
+    if (found.length) fill(list2, found.map(row2));
+    else if (/^c\d+$/.test(text2)) fill(list2, row2({ ref: text2 }));
     else
       fill(
-        list,
+        list2,
         h("p.quiet", {}, "No album has that name."),
         button(`New album ${quoted(text2)}\u2026`, () => make(text2), "link")
       );
@@ -2492,11 +2655,11 @@ async function pickTarget(tiles) {
     if (event.key !== "Enter") return;
     event.preventDefault();
     await listed2;
-    list.querySelector("button")?.click();
+    list2.querySelector("button")?.click();
   };
   const input = h("input", { placeholder: "An album's name", "aria-label": "Target", oninput: narrow, onkeydown });
-  const element2 = dialog("question", "Move to", h("h2", {}, "Move to"), input, list);
-  element2.onkeydown = (event) => moveFocus(event, [input, ...list.querySelectorAll("button")]);
+  const element2 = dialog("question", "Move to", h("h2", {}, "Move to"), input, list2);
+  element2.onkeydown = (event) => moveFocus(event, [input, ...list2.querySelectorAll("button")]);
   const listed2 = knownTargets().then((known) => {
     targets = known;
     narrow();
@@ -2507,13 +2670,14 @@ async function pickTarget(tiles) {
 // src/menus.ts
 function waysToSee(cluster) {
   const { ref, filter } = cluster;
+  const isInTree = !filter?.hits && !isGroup(cluster);
   const some = (limit) => browse(ref, { ...filter, subtree: true, limit });
   const field = { ...HOW_MANY, value: "20" };
   return [
     ["Show all images", () => some()],
     ["Show the most typical\u2026", () => question({ title: "How many images?", verb: "Show", field, work: some })],
-    isPresent() && !filter?.hits && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
-    isPresent() && cluster.name && !filter?.hits && ["Review", () => go("review", { within: ref, where: filter?.where })],
+    isPresent() && isInTree && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
+    isPresent() && cluster.name && isInTree && ["Review", () => go("review", { within: ref, where: filter?.where })],
     isPresent() && !filter && ["Find duplicates", () => go("duplicates", { within: ref })],
     state.status?.read_only === false && !version().preview && ["Export\u2026", () => offerExport(cluster)]
   ];
@@ -2541,11 +2705,11 @@ function waysToShape(place2, cluster) {
 }
 function waysToOrganise(place2, tile, tiles) {
   const [one, tag] = [tiles.length === 1, tagToRearrange(tiles)];
-  const hasText = one && (!isCluster(tile) || tile.name || tile.ref === ROOT.ref);
+  const hasText = one && !isGroup(tile) && (!isCluster(tile) || tile.name || tile.ref === ROOT.ref);
   return [
     tag && ["Change the place in the order\u2026", () => askPlace(tag, tiles)],
     (!one || isCluster(tile)) && ["Sort into albums\u2026", () => offerSort(tiles)],
-    one && isCluster(tile) && tile.name && ["Collect new photos\u2026", () => offerCollect(place2, tile)],
+    one && isTreeCluster(tile) && tile.name && ["Collect new photos\u2026", () => offerCollect(place2, tile)],
     hasText && [`${capitalised(textKind(tile))}\u2026`, () => editText(tile)]
   ];
 }
@@ -2562,7 +2726,7 @@ function tileMenu(place2, tile) {
   const [cluster, image] = [one && isCluster(tile), one && !isCluster(tile)];
   const fixed = tile.ref === ROOT.ref && !tile.filter || tile.isCopy;
   const whole = cluster && !tile.filter;
-  const name = tile.filter ? `${imagesOf(tiles)} of ${mention(tile)}` : labelOf(tile);
+  const name = tile.filter && !isGroup(tile) ? `${imagesOf(tiles)} of ${mention(tile)}` : labelOf(tile);
   menu(
     place2,
     one ? name : `${figure(tiles.length)} selected`,
@@ -2575,7 +2739,7 @@ function tileMenu(place2, tile) {
     canWrite() && !fixed && [
       ["Move to\u2026", () => pickTarget(tiles)],
       !whole && state.status?.album_count && ["Take out of the album", () => takeOut(tiles)],
-      !whole && ["New album\u2026", () => newAlbum(tiles)],
+      !whole && ["New album\u2026", () => newAlbum(tiles, one && isGroup(tile) && tile.name || "")],
       one && isRanking() && rank && ["Album of the results down to here\u2026", () => albumOfBest(rank)],
       ["Add a tag\u2026", () => tagImages(tiles)],
       state.status?.tag_count && ["Remove a tag\u2026", () => tagImages(tiles, "untag")],
@@ -2656,7 +2820,11 @@ function startOptions() {
 }
 
 // src/pointer.ts
-var openTile = (tile) => isCluster(tile) ? descend(tile.ref) : openPhoto(tile.ref);
+function openTile(tile) {
+  if (tile.address) visit(tile.address);
+  else if (isCluster(tile)) descend(tile.ref);
+  else openPhoto(tile.ref);
+}
 function clicked(event) {
   const tile = itemOf(closest(event.target, ".tile"));
   const act = closest(event.target, "[data-act]")?.dataset.act;
@@ -2755,8 +2923,8 @@ function showHelp() {
     ["Arrows", "Go from tile to tile"],
     ...KEYS
   ];
-  const list = rows.map(([key, text2]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, text2)]);
-  dialog("help", "Help", h("h2", {}, "Mouse and keys"), h("dl", { tabIndex: 0 }, list));
+  const list2 = rows.map(([key, text2]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, text2)]);
+  dialog("help", "Help", h("h2", {}, "Mouse and keys"), h("dl", { tabIndex: 0 }, list2));
 }
 function keyName({ key, ctrlKey, metaKey }) {
   return ctrlKey || metaKey ? `Ctrl+${key.toLowerCase()}` : key === " " ? "Space" : key;
@@ -2764,7 +2932,7 @@ function keyName({ key, ctrlKey, metaKey }) {
 function keyPressed(event) {
   const { target } = event;
   if (event.altKey || !(target instanceof Element)) return;
-  if (target.matches("input:not([type=range])") || target.closest("dialog")) return;
+  if (target.matches("input:not([type=range]), select") || target.closest("dialog")) return;
   const name = keyName(event);
   if (ON_STAGE.includes(name) && !target.matches("body, #stage, #stage .tile")) return;
   const direction = ARROWS[name];
@@ -2821,19 +2989,19 @@ function sheetOf(first, args, filter, room) {
   const shown2 = (page) => ({ ...page, tiles: page.tiles.map((tile) => filtered(tile, filter)) });
   const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
   const { at, preview, where } = args;
-  const list = { cluster: first.cluster, where, sheet: filter.hits, order: first.order, at, preview };
+  const list2 = { cluster: first.cluster, where, sheet: filter.hits, order: first.order, at, preview };
   return {
     first: shown2(first),
     // A limit in the address is the paper's m: that many images and no more.
     total: args.limit || args.page ? first.tiles.length : first.total,
     page: (index) => ask("browse", { ...args, limit: first.limit, page: index + 1 }, laidOut).then(shown2),
-    list: (args.subtree || first.order) && !first.tiles.some(isCluster) ? { args: list, start: 1 } : void 0
+    list: (args.subtree || first.order) && !first.tiles.some(isCluster) ? { args: list2, start: 1 } : void 0
   };
 }
 async function countOf(first, args, { where, hits }) {
   if (args.limit || args.page || !first.cluster) return first.tiles.reduce((sum, tile) => sum + tile.count, 0);
   if (args.subtree || first.order) return first.total;
-  if (!where && !hits) return first.path.at(-1)?.count ?? 0;
+  if (!where && !hits && !isGroup({ ref: first.cluster })) return first.path.at(-1)?.count ?? 0;
   const { at, preview } = args;
   return (await ask("stretch", { cluster: first.cluster, where, sheet: hits, at, preview, last: 1 })).total;
 }
@@ -2848,8 +3016,9 @@ var browseScreen = {
     const args = { ...toolArguments(route), sheet: route.sheet ?? filter.hits };
     const first = await ask("browse", args, room);
     const [count, here] = [await countOf(first, args, filter), first.path.at(-1) ?? { ...ROOT, count: 0 }];
+    const group = first.cluster && isGroup({ ref: first.cluster }) && { ref: first.cluster, name: "This group" };
     const isSome = Boolean(args.limit || args.page || isStep);
-    const { typed } = route;
+    const { typed: typed2 } = route;
     return {
       view: {
         sheet: first.sheet,
@@ -2858,12 +3027,12 @@ var browseScreen = {
         orderedTag: orderedTag(first, filter.where),
         title: isStep ? "In between" : args.limit && args.subtree && `${args.limit} most typical`,
         size: count < here.count ? `${figure(count)} of ${counted(here.count, "image")}` : counted(count, "image"),
-        subject: filtered({ ...here, count }, isSome ? { hits: first.sheet } : filter)
+        subject: filtered({ ...group || here, count }, isSome ? { hits: first.sheet } : filter)
       },
       sheet: first.tiles.length ? sheetOf(first, args, filter, room) : void 0,
       bar: [
         browseBar(first, filter.where),
-        typed && state.status?.descriptor === "semantic" && button(`Search what the pictures show for ${quoted(typed)}`, () => go("search", { text: typed }), "link")
+        typed2 && state.status?.descriptor === "semantic" && button(`Search what the pictures show for ${quoted(typed2)}`, () => go("search", { text: typed2 }), "link")
       ],
       panel: !first.tiles.length && emptyNotice(first, filter)
     };
@@ -2874,9 +3043,9 @@ var browseScreen = {
 var LABELS = { unsure: "Unsure", misfiled: "Misfiled", duplicates: "Duplicates" };
 var counts = { key: "", of: {} };
 var askSuggestions = (given) => ask("search", given);
-async function countOf2(list, { within, where }) {
+async function countOf2(list2, { within, where }) {
   try {
-    if (list !== "duplicates") return figure((await askSuggestions({ order: list, within, where, limit: 1 })).ranked);
+    if (list2 !== "duplicates") return figure((await askSuggestions({ order: list2, within, where, limit: 1 })).ranked);
     const { total: total2, unchecked } = await ask("duplicates", { within });
     return unchecked ? `${figure(total2)}+` : figure(total2);
   } catch (error) {
@@ -2888,12 +3057,12 @@ function reviewTabs(shown2, left, args) {
   const key = JSON.stringify([state.status?.head, within, where]);
   if (counts.key !== key) counts = { key, of: {} };
   counts.of[shown2] = Promise.resolve(figure(left));
-  const tab = (list) => {
+  const tab = (list2) => {
     const count = h("span.count");
-    counts.of[list] ??= countOf2(list, args);
-    counts.of[list].then((text2) => fill(count, text2));
-    const onclick = () => list === "duplicates" ? go(list, { within }) : go("review", { order: list !== "unsure" && list, within, where });
-    return h("button", { onclick, "aria-pressed": list === shown2, "data-key": list }, LABELS[list], " ", count);
+    counts.of[list2] ??= countOf2(list2, args);
+    counts.of[list2].then((text2) => fill(count, text2));
+    const onclick = () => list2 === "duplicates" ? go(list2, { within }) : go("review", { order: list2 !== "unsure" && list2, within, where });
+    return h("button", { onclick, "aria-pressed": list2 === shown2, "data-key": list2 }, LABELS[list2], " ", count);
   };
   const lists = Object.keys(LABELS);
   return h("div.segments", { role: "group", "aria-label": "Lists to review" }, lists.map(tab));
@@ -3013,7 +3182,7 @@ function lead(found, args, { mayRule, board }) {
   const { page, pages: pages2, settled, dismissed: dismissed2 } = found;
   const open3 = openGroups(found, args);
   const [images2, groups] = [[args.within ?? ROOT.ref], counted(open3, "group")];
-  const list = () => runExport({ format: "removable_csv", cluster: args.within });
+  const list2 = () => runExport({ format: "removable_csv", cluster: args.within });
   return h(
     "div.lead",
     {},
@@ -3027,7 +3196,7 @@ function lead(found, args, { mayRule, board }) {
       ),
       button("None are duplicates", () => dismiss(`Keep every file of ${groups}`, images2), "plain")
     ],
-    mayRule && settled && button("List removable files", list, "plain"),
+    mayRule && settled && button("List removable files", list2, "plain"),
     (settled || dismissed2) && button(args.all ? "Hide what is done" : "Show what is done", () => amend({ all: !args.all, page: null }), "link"),
     mayRule && found.groups.length && keyHints(),
     board.pager(page, pages2, (to) => amend({ page: to }))
@@ -3063,6 +3232,294 @@ var duplicatesScreen = {
     return { view, panel, bar: [tabs, board.controls()] };
   }
 };
+
+// src/timeline_headings.ts
+var AHEAD2 = 300;
+var MOST_MONTHS = 60;
+var isMonth = (period) => period.includes("-");
+function headings(layout, part, open3) {
+  const element2 = h("div.timeline-headings");
+  const mounted2 = /* @__PURE__ */ new Map();
+  const known = /* @__PURE__ */ new Map();
+  const chip2 = (occasion) => h(
+    `button.chip.${occasion.is_trip ? "trip" : ""}`,
+    {
+      onclick: () => open3?.(occasion),
+      title: `${occasion.is_trip ? "A trip" : "An occasion"} with ${counted(occasion.count, "image")}`
+    },
+    occasion.is_trip && icon("place"),
+    h("bdi", {}, occasion.name),
+    " ",
+    h("small", {}, figure(occasion.count))
+  );
+  function draw3({ period, name, count }, heading) {
+    const occasions = h("div.occasions", {}, known.get(period)?.map(chip2));
+    return fill(heading, h("h2", {}, name), h("span.quiet", {}, figure(count)), occasions);
+  }
+  const learnOccasions = debounced(async () => {
+    const isLacking = ({ period }) => isMonth(period) && !known.has(period);
+    const lacking2 = [...mounted2.keys()].filter(isLacking).slice(0, MOST_MONTHS);
+    if (!lacking2.length || !element2.isConnected) return;
+    const found = await ask("occasions", { ...part, months: lacking2.map(({ period }) => period) }).catch(() => null);
+    if (!found) return;
+    for (const section2 of lacking2.filter(isLacking)) {
+      const [own, heading] = [found.occasions.filter(({ month }) => month === section2.period), mounted2.get(section2)];
+      known.set(section2.period, own);
+      if (heading) draw3(section2, heading);
+    }
+  }, 200);
+  function follow5() {
+    const { scrollTop, clientHeight } = $("stage");
+    const [first, last] = [layout.sectionAt(scrollTop - AHEAD2), layout.sectionAt(scrollTop + clientHeight + AHEAD2)];
+    const near2 = layout.sections.slice(first, last + 1);
+    for (const [section2, heading] of mounted2) {
+      if (near2.includes(section2)) continue;
+      heading.remove();
+      mounted2.delete(section2);
+    }
+    for (const section2 of near2.filter((each) => !mounted2.has(each))) {
+      const heading = draw3(section2, h("div.timeline-heading"));
+      heading.style.top = `${section2.top}px`;
+      const following2 = [...element2.children].find((other) => other.offsetTop > section2.top);
+      element2.insertBefore(heading, following2 ?? null);
+      mounted2.set(section2, heading);
+    }
+    if (open3) learnOccasions();
+  }
+  return { element: element2, follow: follow5 };
+}
+
+// src/timeline_layout.ts
+var [MARGIN, GAP, USUAL_TILE, FEWEST_COLUMNS] = [16, 4, 160, 3];
+var HEADING = 60;
+var TimelineLayout = class {
+  sections = [];
+  size;
+  columns;
+  pitch;
+  constructor(sections, { width, tile }) {
+    const room = width - 2 * MARGIN + GAP;
+    this.columns = Math.max(Math.round(room / (Math.max(tile || USUAL_TILE, 48) + GAP)), tile ? 1 : FEWEST_COLUMNS);
+    this.pitch = Math.floor(room / this.columns);
+    let [top, start2] = [0, 0];
+    for (const section2 of sections) {
+      this.sections.push({ ...section2, top, start: start2 });
+      top += HEADING + Math.ceil(section2.count / this.columns) * this.pitch;
+      start2 += section2.count;
+    }
+    this.size = [width, top];
+  }
+  boxAt(place2) {
+    const { top = 0, start: start2 = 0 } = this.sections.findLast((section2) => section2.start <= place2) ?? {};
+    const [row2, column] = [Math.floor((place2 - start2) / this.columns), (place2 - start2) % this.columns];
+    return [MARGIN + column * this.pitch, top + HEADING + row2 * this.pitch, this.pitch - GAP, this.pitch - GAP];
+  }
+  /** The number of the section that covers this height. */
+  sectionAt(y) {
+    return Math.max(
+      this.sections.findLastIndex(({ top }) => top <= y),
+      0
+    );
+  }
+};
+
+// src/timeline_scrubber.ts
+var yearOf = ({ period }) => period.slice(0, 4) || "Undated";
+function bars(sections) {
+  const most = Math.max(...sections.map(({ count }) => count));
+  return sections.map((section2, number) => {
+    const earlier = sections[number - 1];
+    const bar = h(`span.${earlier && yearOf(earlier) !== yearOf(section2) ? "new-year" : ""}`);
+    bar.style.height = `${15 + 85 * Math.sqrt(section2.count / most)}%`;
+    return bar;
+  });
+}
+function scrubber(layout) {
+  const { sections } = layout;
+  let landing;
+  function jump(number) {
+    const section2 = sections[number];
+    if (!section2) return;
+    $("stage").scrollTop = section2.top;
+    landing = { number, scrollTop: $("stage").scrollTop };
+    follow5();
+  }
+  async function settleAt(number) {
+    jump(number);
+    const tile = await tileAt(sections[number]?.start ?? 0);
+    if (tile && landing?.number === number) makeCurrent(tile);
+  }
+  const years = h(
+    "select",
+    {
+      "aria-label": "Go to a year",
+      "data-key": "year",
+      onchange: () => settleAt(sections.findIndex((section2) => yearOf(section2) === years.value))
+    },
+    [...new Set(sections.map(yearOf))].map((year) => h("option", {}, year))
+  );
+  const slider2 = h("input", {
+    type: "range",
+    min: "0",
+    max: String(sections.length - 1),
+    "aria-label": "Go to a month",
+    "data-key": "month",
+    oninput: () => jump(slider2.valueAsNumber),
+    onchange: () => settleAt(slider2.valueAsNumber)
+  });
+  const month = h("span.month");
+  function follow5() {
+    const { scrollTop } = $("stage");
+    const number = landing?.scrollTop === scrollTop ? landing.number : layout.sectionAt(scrollTop + 1);
+    const section2 = sections[number];
+    if (!section2) return;
+    Object.assign(slider2, { value: number, ariaValueText: section2.name });
+    if (years.value !== yearOf(section2)) years.value = yearOf(section2);
+    month.textContent = section2.name;
+  }
+  const track = h("div.track", {}, h("div.bars", {}, bars(sections)), slider2);
+  return { element: h("div.scrubber", {}, years, track, month), follow: follow5 };
+}
+
+// src/screens/timeline.ts
+var LIMIT = 96;
+function sheetOf2(first, part, layout, room) {
+  const placed2 = ({ tiles, pictures }, index) => ({
+    size: layout.size,
+    tiles: tiles.map((tile, step2) => ({ ...tile, box: layout.boxAt(index * LIMIT + step2) })),
+    pictures
+  });
+  return {
+    first: placed2(first, 0),
+    total: first.total,
+    page: async (index) => placed2(await ask("timeline", { ...part, limit: LIMIT, page: index + 1 }, room), index),
+    list: { args: { ...part, order: "newest" }, start: 1 },
+    tops: Array.from({ length: Math.ceil(first.total / LIMIT) }, (_, index) => layout.boxAt(index * LIMIT)[1])
+  };
+}
+var followers = /* @__PURE__ */ new WeakMap();
+function follow3() {
+  for (const element2 of document.querySelectorAll(".timeline-headings, .scrubber")) followers.get(element2)?.();
+}
+on("view", follow3);
+$("stage").addEventListener("scroll", follow3, { passive: true });
+function following(part) {
+  followers.set(part.element, part.follow);
+  return part.element;
+}
+var partOf = ({ where, hits }) => ({ where, sheet: hits, ...version() });
+var nothingFound = ({ where, hits }) => where || hits ? notice("Nothing found", "No image passes the filter.") : notice("No pictures yet", "They will appear here once they are scanned.");
+var groupBar = (above2, group) => h(
+  "div.group-bar",
+  {},
+  above2.map(([label, address]) => [button(label, () => visit(address), "link"), h("span.quiet", {}, "\u203A")]),
+  h("bdi", {}, group.name),
+  h("span.spacer"),
+  canWrite() && button("Make an album\u2026", () => newAlbum([group], group.name ?? ""), "plain")
+);
+async function timelineOf(subject, room) {
+  const [filter, moment2] = [subject.filter ?? {}, version()];
+  const part = { cluster: subject.ref, ...partOf(filter) };
+  const first = await ask("timeline", { ...part, limit: LIMIT }, room);
+  const view = {
+    sheet: first.sheet,
+    path: [ROOT],
+    title: subject.name ?? "Timeline",
+    size: counted(first.total, "image"),
+    subject: { ...subject, count: first.total }
+  };
+  if (!first.total) return { view, panel: nothingFound(filter) };
+  const layout = new TimelineLayout(first.sections, room);
+  const open3 = ({ image }) => go("timeline", { ...filter, ...moment2, occasion: image });
+  return {
+    view,
+    sheet: sheetOf2(first, part, layout, room),
+    bar: layout.sections.length > 1 && following(scrubber(layout)),
+    panel: following(headings(layout, part, subject.ref === ROOT.ref ? open3 : void 0))
+  };
+}
+var timelineScreen = {
+  name: "timeline",
+  entries: () => [{ label: "Timeline", icon: "calendar", args: version() }],
+  async load({ occasion }, room) {
+    const filter = filters();
+    if (!occasion) return timelineOf(filtered(ROOT, filter), room);
+    const up = addressOf("timeline", { ...filter, ...version() });
+    const { ref, name, count } = await ask("occasion", { image: occasion, ...partOf(filter) });
+    const group = filtered({ ref, name, count }, {});
+    const shown2 = await timelineOf(group, room);
+    return { ...shown2, view: { ...shown2.view, up }, bar: [groupBar([["Timeline", up]], group), shown2.bar] };
+  }
+};
+
+// src/screens/groups.ts
+var WIDE = ["country", "region"];
+async function groupCalled(name, args, room) {
+  for (let page = 1; ; page++) {
+    const { tiles, pages: pages2 } = await ask("browse", { ...args, page }, { ...room, height: 100 });
+    const found = tiles.find((tile) => tile.name === name);
+    if (found) return filtered(found, {});
+    if (page >= pages2) throw new Refused({ code: "not_found" });
+  }
+}
+async function groupsOf(subject, args, addressFor, room) {
+  const shown2 = (page2) => ({
+    ...page2,
+    tiles: page2.tiles.map((tile) => ({ ...filtered(tile, {}), address: addressFor(tile.name ?? "") }))
+  });
+  const [first, { total: count }] = await Promise.all([
+    ask("browse", args, room),
+    ask("stretch", { cluster: subject.ref, ...partOf(subject.filter ?? {}), last: 1 })
+  ]);
+  const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
+  const page = (index) => ask("browse", { ...args, page: index + 1 }, laidOut).then(shown2);
+  return {
+    view: { sheet: first.sheet, path: [ROOT], size: counted(count, "image"), subject: { ...subject, count } },
+    sheet: { first: shown2(first), total: first.total, page }
+  };
+}
+function groupScreen(name, { label, icon: icon2, by, hint }) {
+  return {
+    name,
+    entries: () => [{ label, icon: icon2, args: version() }],
+    async load({ inside = [] }, room) {
+      const [filter, moment2] = [filters(), version()];
+      const address = (names) => addressOf(name, { ...filter, ...moment2, inside: names });
+      let [args, group] = [{ by, ...partOf(filter) }, void 0];
+      for (const each of inside) {
+        group = await groupCalled(each, args, room);
+        args = { by, cluster: group.ref, ...moment2 };
+      }
+      const below = (other) => address([...inside, other]);
+      if (!group) {
+        const { view: view2, sheet: sheet2 } = await groupsOf(filtered(ROOT, filter), args, below, room);
+        const [{ tiles }, titled] = [sheet2.first, { ...view2, title: label }];
+        if (!tiles.length) return { view: titled, panel: nothingFound(filter) };
+        const hasNone = tiles.every(({ section: section2 }) => section2 === "other");
+        return { view: titled, sheet: sheet2, bar: hasNone && h("span.quiet", {}, hint) };
+      }
+      const shown2 = WIDE.includes(group.section ?? "") ? await groupsOf(group, args, below, room) : await timelineOf(group, room);
+      const above2 = [label, ...inside.slice(0, -1)].map((each, depth) => [
+        each,
+        address(inside.slice(0, depth))
+      ]);
+      const view = { ...shown2.view, title: inside.at(-1), up: address(inside.slice(0, -1)) };
+      return { ...shown2, view, bar: [groupBar(above2, group), shown2.bar] };
+    }
+  };
+}
+var placesScreen = groupScreen("places", {
+  label: "Places",
+  icon: "place",
+  by: "place",
+  hint: "No image here was taken near a town, as far as its file says."
+});
+var peopleScreen = groupScreen("people", {
+  label: "People",
+  icon: "person",
+  by: "person",
+  hint: "No file here names a person. PIBE reads the names that other programs wrote, and recognises no faces."
+});
 
 // src/screens/review.ts
 var PER_PAGE = 100;
@@ -3167,7 +3624,7 @@ var ORDERS2 = {
   unsure: "Unsure"
 };
 var SHOWN_MARKS = 12;
-function sheetOf2(first, args, room) {
+function sheetOf3(first, args, room) {
   const { sheet: sheet2, ranks = first.ranked, cut } = first;
   const [start2, limit] = [Number(args.start ?? 1), first.tiles.length];
   const laidOut = { ...room, tile: first.tiles[0]?.box[2] ?? 0 };
@@ -3222,7 +3679,7 @@ var searchScreen = {
       bar: !args.order && barOf(first, args)
     };
     if (!first.tiles.length) return { ...shown2, panel: notice("Nothing found", "There is no image to show here.") };
-    if (first.cut !== 0 || !args.text || args.nearest) return { ...shown2, sheet: sheetOf2(first, args, room) };
+    if (first.cut !== 0 || !args.text || args.nearest) return { ...shown2, sheet: sheetOf3(first, args, room) };
     const nearest2 = button("Show the nearest anyway", () => amend({ nearest: true }), "plain");
     return { ...shown2, panel: notice("Nothing fits", `No picture seems to show ${quoted(args.text)}.`, nearest2) };
   }
@@ -3262,6 +3719,9 @@ var sessionsScreen = {
 // src/screens/index.ts
 var SCREENS = [
   browseScreen,
+  timelineScreen,
+  placesScreen,
+  peopleScreen,
   searchScreen,
   reviewScreen,
   duplicatesScreen,
@@ -3310,7 +3770,7 @@ function clusterRow(cluster) {
     disabled: !cluster.children
   });
   const count = h("span.count", {}, figure(cluster.count));
-  const link = entry(
+  const link2 = entry(
     cluster.ref,
     current2,
     () => browse(cluster.ref),
@@ -3318,12 +3778,12 @@ function clusterRow(cluster) {
     nameElement(cluster),
     count
   );
-  Object.assign(link, { tabIndex: current2 ? 0 : -1, ariaExpanded: cluster.children ? open3 : null });
-  link.addEventListener(
+  Object.assign(link2, { tabIndex: current2 ? 0 : -1, ariaExpanded: cluster.children ? open3 : null });
+  link2.addEventListener(
     "keydown",
     ({ key }) => ["ArrowLeft", "ArrowRight"].includes(key) && unfold(cluster, key === "ArrowRight")
   );
-  const row2 = standFor(cluster, h("div.row", { "data-target": cluster.ref }, twist, link));
+  const row2 = standFor(cluster, h("div.row", { "data-target": cluster.ref }, twist, link2));
   row2.style.paddingLeft = `${Math.min(cluster.depth, 6) * 12}px`;
   return row2;
 }
@@ -3376,6 +3836,74 @@ function startOutline() {
   $("scrim").onclick = $("side-toggle").onclick = () => document.body.classList.toggle("side-toggled");
 }
 
+// src/offers.ts
+var TOPICS = {
+  album: ["Album", "album"],
+  camera: ["Camera", "camera"],
+  caption: ["In a caption", "text"],
+  date: ["Date", "calendar"],
+  file: ["In a file's name", "copies"],
+  person: ["Person", "person"],
+  place: ["Place", "place"],
+  tag: ["Tag", "tag"]
+};
+var list = h("div", { id: "offers", role: "listbox", "aria-label": "Matches in the library", hidden: true });
+var offers = [];
+var active = -1;
+var latest3 = 0;
+function take({ topic, value }) {
+  const kept3 = state.route.args.typed ? {} : filters().where;
+  $("stage").focus({ preventScroll: true });
+  if (topic === "album") browse(value);
+  else showOnly({ ...kept3, ...topic === "date" ? { since: value, until: value } : { [topic]: value } });
+}
+function show2(shown2, place2 = -1) {
+  [offers, active] = [shown2, place2];
+  const row2 = (offer, number) => h(
+    "div",
+    { id: `offer-${number}`, role: "option", ariaSelected: String(number === active), onclick: () => take(offer) },
+    icon(TOPICS[offer.topic][1]),
+    h("bdi", {}, offer.label),
+    " ",
+    h("span.count", {}, TOPICS[offer.topic][0])
+  );
+  fill(list, offers.map(row2)).hidden = !offers.length;
+  $("query").ariaExpanded = String(offers.length > 0);
+  $("query").setAttribute("aria-activedescendant", list.children[active]?.id ?? "");
+  list.children[active]?.scrollIntoView({ block: "nearest" });
+}
+function close() {
+  latest3 += 1;
+  show2([]);
+}
+var lookUp = debounced(async (turn2) => {
+  const text2 = $("query").value.trim().slice(0, 200);
+  if (turn2 !== latest3) return;
+  const found = text2 ? await ask("offers", { text: text2 }).catch(() => void 0) : void 0;
+  if (turn2 === latest3) show2(found?.offers ?? []);
+}, 150);
+function offersTook({ key }) {
+  const [step2, offer] = [{ ArrowDown: 1, ArrowUp: -1 }[key], offers[active]];
+  if (!offers.length) return false;
+  if (step2) show2(offers, (active + 1 + step2 + offers.length + 1) % (offers.length + 1) - 1);
+  else if (key === "Enter" && offer) take(offer);
+  else if (key === "Escape") close();
+  else return false;
+  return true;
+}
+function startOffers() {
+  $("search-box").append(list);
+  Object.assign($("query"), { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false" });
+  $("query").setAttribute("aria-controls", list.id);
+  $("query").addEventListener("input", () => {
+    show2(offers);
+    lookUp(++latest3);
+  });
+  $("query").addEventListener("blur", close);
+  for (const event of ["mousedown", "click"]) list.addEventListener(event, (pressed2) => pressed2.preventDefault());
+  on("route", close);
+}
+
 // src/search_box.ts
 var MONTHS = "january february march april may june july august september october november december".split(" ");
 var understandsText = () => state.status?.descriptor === "semantic";
@@ -3424,7 +3952,12 @@ function startSearchBox() {
   on("status", () => {
     $("query").placeholder = understandsText() ? "Search pictures" : "Search file names, dates and tags";
   });
-  $("query").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && submitQuery());
+  $("query").addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    if (offersTook(event)) event.preventDefault();
+    else if (event.key === "Enter") submitQuery();
+  });
+  startOffers();
 }
 
 // src/toolbar.ts
@@ -3485,7 +4018,7 @@ function drawTray() {
   $("selection").hidden = !tiles.length;
   if (!tiles.length) return;
   const tool = (name, label, onclick) => h("button", { onclick, title: label, "aria-label": label, "data-key": label }, icon(name), h("span", {}, label));
-  const onSheet = new Set(refsOf(loadedTiles().filter(isCluster)));
+  const onSheet = new Set(refsOf(loadedTiles().filter(isTreeCluster)));
   const between = tiles.length > 1 && tiles.every(({ ref }) => onSheet.has(ref));
   const using = (work) => () => {
     clearSelection();
@@ -3523,6 +4056,7 @@ function startTray() {
 }
 
 // src/photo_panel.ts
+var NEARBY_KM = 1;
 function eventLines(event) {
   const effects = (event.effects ?? []).filter(({ what }) => what !== "regrouped");
   return h(
@@ -3540,8 +4074,30 @@ function whyHere(story) {
 }
 function tagChip(tag, image) {
   const remove = async () => propose(await tagging("untag", tag, [image]));
-  const show2 = button(tag, () => browse(void 0, { subtree: true, where: { tag } }));
-  return h("span.chip", {}, icon("tag"), show2, canWrite() && iconButton("close", `Remove the tag ${tag}`, remove));
+  const show3 = button(tag, () => showOnly({ tag }));
+  return h("span.chip", {}, icon("tag"), show3, canWrite() && iconButton("close", `Remove the tag ${tag}`, remove));
+}
+var link = (label, where) => button(label, () => showOnly(where), "link");
+var links = (labels, condition) => labels.length && labels.map((label, place2) => [place2 && ", ", link(label, { [condition]: label })]);
+function dayLink(taken, offset) {
+  const day = taken.slice(0, "2019-07-04".length);
+  return link(present([timeOf(taken), offset]).join(" "), { since: day, until: day });
+}
+function placeLinks({ label, town, region, country }) {
+  if (!country) return label;
+  const areas = present([
+    town && link(town, { place: label }),
+    region && region !== town && link(region, { place: `${region} (region), ${country}` }),
+    link(country, { place: `${country} (country)` })
+  ]);
+  return areas.map((area, place2) => [place2 && ", ", area]);
+}
+var nearLink = (location) => link(location.map((degrees) => degrees.toFixed(5)).join(", "), {
+  near: [...location.map((degrees) => Number(degrees.toFixed(5))), NEARBY_KM]
+});
+function pathLine(path) {
+  const { folder } = fileAndFolder(path);
+  return h("div", {}, link(folder, { folder }), path.slice(folder.length));
 }
 function factList(image, file, story) {
   const others = story.events.filter(({ event }) => event !== story.placed_by || story.moved_by_preview);
@@ -3556,14 +4112,16 @@ function factList(image, file, story) {
       {},
       story.tags.map((tag) => tagChip(tag, image))
     ),
-    Taken: file.taken && `${timeOf(file.taken)} ${file.offset ?? ""}`,
+    Taken: file.taken && dayLink(file.taken, file.offset),
+    Place: file.place && placeLinks(file.place),
+    Length: file.video && lengthOf(file.video.duration),
     Size: `${file.width} \xD7 ${file.height} \xB7 ${file.format}`,
-    Camera: file.camera,
-    People: file.people.join(", "),
-    Rating: file.rating && file.rating > 0 && "\u2605".repeat(file.rating),
-    Keywords: file.keywords.join(", "),
-    Location: file.location?.map((degrees) => degrees.toFixed(5)).join(", "),
-    [file.missing ? "Missing, last at" : "Files"]: file.paths.map((path) => h("div", {}, path)),
+    Camera: file.camera && link(file.camera, { camera: file.camera }),
+    People: links(file.people, "person"),
+    Rating: file.rating && file.rating > 0 && link("\u2605".repeat(file.rating), { rating: file.rating }),
+    Keywords: links(file.keywords, "tag"),
+    Location: file.location && nearLink(file.location),
+    [file.missing ? "Missing, last at" : "Files"]: file.paths.map(pathLine),
     History: others.length && others.map(eventLines)
   };
   return h(
@@ -3613,6 +4171,51 @@ async function photoPanel(ref) {
   ];
 }
 
+// src/video.ts
+var urlOf = ({ jpeg }) => `data:image/jpeg;base64,${jpeg}`;
+function framesOf(frames, why) {
+  const figure2 = (frame2) => h("figure", {}, h("img", { src: urlOf(frame2), alt: "" }), h("figcaption.note", {}, lengthOf(frame2.seconds)));
+  return h(
+    "div.film",
+    { tabIndex: 0, role: "group", "aria-label": "The video's frames" },
+    h("p", {}, why, frames.length > 0 && " These are frames from it."),
+    h("div", {}, frames.map(figure2))
+  );
+}
+async function playInstead(still, image, from = 0) {
+  const film = await ask("film", { image }).catch(() => void 0);
+  if (!film?.is_video) return;
+  if (!host.videoAddress) return still.replaceWith(framesOf(film.frames, "Videos don't play in a chat."));
+  let address;
+  try {
+    address = await host.videoAddress(image);
+  } catch (error) {
+    const why = isRefusal(error, "bad_file") ? "Its file is away, or has changed since the scan." : "It can't be played.";
+    return still.replaceWith(framesOf(film.frames, why));
+  }
+  if (!still.isConnected) return;
+  const giveUp = () => {
+    video.replaceWith(framesOf(film.frames, "This browser can't play this video."));
+    release(video);
+  };
+  const video = h("video", {
+    controls: true,
+    playsInline: true,
+    preload: "metadata",
+    src: `${address}#t=${from}`,
+    "aria-label": "Video",
+    onerror: giveUp,
+    // A browser that knows only the codec of the sound plays that, and reports no error.
+    onloadedmetadata: () => video.videoWidth || giveUp()
+  });
+  if (still.src && !from) video.poster = still.src;
+  still.replaceWith(video);
+}
+function release(video) {
+  video?.removeAttribute("src");
+  video?.load();
+}
+
 // src/viewer.ts
 var STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 var [frame, side, counter] = [
@@ -3620,7 +4223,7 @@ var [frame, side, counter] = [
   h("aside", { tabIndex: 0, "aria-label": "About this image" }),
   h("span.counter")
 ];
-var close = iconButton("close", "Close", closePhoto);
+var close2 = iconButton("close", "Close", closePhoto);
 var [previous, next] = [iconButton("left", "Previous", () => step(-1)), iconButton("right", "Next", () => step(1))];
 var element;
 var shown;
@@ -3668,27 +4271,33 @@ async function drawPanel(photo) {
   const content2 = await photoPanel(photo).catch((error) => h("div.problem", {}, refusalOf(error, absent)));
   if (key === panelKey) refill(side, content2);
 }
+function drawPicture(photo) {
+  const [still, tile] = [picture(photo, host.largeSide), loadedTiles().find(({ ref }) => ref === photo)];
+  release(frame.querySelector("video"));
+  fill(frame, still);
+  if (!tile || tile.kind === "video") playInstead(still, photo, tile?.at);
+}
 function open2() {
-  const opened2 = dialog("viewer", "Large view", h("div.picture", {}, frame, close, previous, next, counter), side);
+  const opened2 = dialog("viewer", "Large view", h("div.picture", {}, frame, close2, previous, next, counter), side);
   opened2.oncancel = (event) => {
     event.preventDefault();
     closePhoto();
   };
   opened2.addEventListener("close", () => element === opened2 && closePhoto());
-  opened2.onkeydown = ({ key }) => {
+  opened2.onkeydown = ({ key, target }) => {
     const by = STEPS[key];
-    if (!by) return;
-    close.focus();
+    if (!by || target instanceof HTMLVideoElement) return;
+    close2.focus();
     step(by);
   };
   return opened2;
 }
-function follow3() {
+function follow4() {
   const { photo } = state.route.args;
   if (photo) {
     element ??= open2();
     if (photo !== shown) {
-      fill(frame, picture(photo, host.largeSide));
+      drawPicture(photo);
       fill(side);
     }
     shown = photo;
@@ -3697,13 +4306,14 @@ function follow3() {
   } else if (element) {
     const [closing, last] = [element, shown];
     [element, shown, lastPlace, panelKey] = [void 0, void 0, void 0, ""];
+    release(frame.querySelector("video"));
     closing.close();
     focusStage(last);
   }
 }
 function startViewer() {
-  on("route", follow3);
-  on("view", follow3);
+  on("route", follow4);
+  on("view", follow4);
   on("tiles", drawSteps2);
 }
 
@@ -3752,7 +4362,7 @@ async function returnTo2(place2, left, takeFocus) {
 // src/views.ts
 var IN_PASSING = ["like", "unlike", "at", "preview"];
 var places = new Memory("places", 100);
-var latest3 = 0;
+var latest4 = 0;
 var shownRoute;
 var shownWidth = 0;
 var keepPlace = () => shownRoute && places.set(viewAddress(shownRoute), currentPlace());
@@ -3778,14 +4388,14 @@ function giveWayToParent({ view, args }) {
   return true;
 }
 async function loadView() {
-  const [turn2, route, room] = [++latest3, state.route, canvas()];
+  const [turn2, route, room] = [++latest4, state.route, canvas()];
   const screen = SCREENS.find(({ name }) => name === route.view);
   $("stage").ariaBusy = "true";
-  const slow = setTimeout(() => turn2 === latest3 && $("stage").classList.add("slow"), 400);
+  const slow = setTimeout(() => turn2 === latest4 && $("stage").classList.add("slow"), 400);
   const loading = screen?.load(route.args, room) ?? Promise.reject(new Refused({ code: "bad_argument" }));
   const [outcome2] = await Promise.allSettled([loading]);
   clearTimeout(slow);
-  if (turn2 !== latest3) return;
+  if (turn2 !== latest4) return;
   $("stage").classList.remove("slow");
   if (outcome2.status === "rejected" && isRefusal(outcome2.reason, "not_found") && giveWayToParent(route)) return;
   const shown2 = outcome2.status === "fulfilled" ? outcome2.value : failure(outcome2.reason);
@@ -3799,7 +4409,7 @@ async function loadView() {
   showSheet(shown2.sheet, room);
   emit("view");
   await returnTo2(place2, left, hadFocus).finally(() => {
-    if (turn2 === latest3) $("stage").ariaBusy = "false";
+    if (turn2 === latest4) $("stage").ariaBusy = "false";
   });
 }
 function showAddress(address) {
@@ -3838,8 +4448,8 @@ var PARTS = [
   startDecisions,
   startKeys
 ];
-async function start(chosen2) {
-  setHost(chosen2);
+async function start(chosen3) {
+  setHost(chosen3);
   for (const element2 of document.querySelectorAll("[data-icon]")) {
     element2.prepend(icon(element2.dataset.icon));
     if (element2.matches("button")) Object.assign(element2, { title: element2.ariaLabel }).classList.add("icon");
