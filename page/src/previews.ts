@@ -7,6 +7,7 @@ import { ask, isRefusal } from "./host.ts";
 import type { Item, Where } from "./items.ts";
 import { Memory } from "./memory.ts";
 import { dialog, toast } from "./overlays.ts";
+import { askPatiently } from "./patience.ts";
 import type { Previewed } from "./results.d.ts";
 import { travel } from "./routes.ts";
 import { besideReport, sortReport } from "./sort_report.ts";
@@ -77,7 +78,7 @@ const MOST_AFTER = 48;
 const plans = new Memory<Plan>("plans", 20);
 
 async function previewOf(plan: Plan) {
-  let facts = await ask("preview", { actions: plan.actions });
+  let facts = await askPatiently("preview", { actions: plan.actions });
   if (plan.nested) {
     const actions = plan.nested.map((cluster) => ({ do: "nest", cluster, under: facts.created[0] }));
     facts = await ask("preview", { preview: facts.preview, actions });

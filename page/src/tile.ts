@@ -9,7 +9,7 @@ import { ruleWords } from "./words/rules.ts";
 
 /** Tiles are hit by pointer through `data-act`. The keyboard reaches the same actions through the tile's menu. */
 export const control = (act: string, name: IconName, title: string) =>
-  h(`span.control.${act}`, { "data-act": act, title }, icon(name));
+  h(`span.control.${act}`, { "data-act": act, title, "aria-hidden": true }, icon(name));
 
 export function nameElement(item: Item) {
   const isAlbum = item.name && !isGroup(item);
@@ -41,28 +41,22 @@ export function tileElement(tile: Item, ...extras: Child[]) {
   const note = present([tile.note, tile.missing && "File missing"]).join(" · ");
   const length = tile.duration !== undefined && lengthOf(tile.duration);
   const members = (tile.members ?? []).map((member) => picture(member));
+  // The pictures bear the label, so that a screen reader names a tile by its note too. What repeats it is hidden.
+  const label = present([labelOf(tile), cluster && counted(count, "image"), length && `video, ${length}`]).join(", ");
   const element = h(
     `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}.${tile.missing ? "missing" : ""}`,
-    {
-      "data-ref": tile.ref,
-      role: "img",
-      "aria-label": present([
-        labelOf(tile),
-        cluster && counted(count, "image"),
-        length && `video, ${length}`,
-        tile.missing && "missing",
-      ]).join(", "),
-    },
+    { "data-ref": tile.ref },
     h(
       "div.pictures",
-      {},
+      { role: "img", "aria-label": label },
       picture(tile.image, side),
       members.length && h("div.members", {}, members),
       tile.parent && detailsOf(tile, count),
     ),
-    cluster && h("div.caption", {}, nameElement(tile), " ", h("span.count", {}, tile.note ?? figure(count))),
+    cluster &&
+      h("div.caption", { "aria-hidden": true }, nameElement(tile), h("span.count", {}, tile.note ?? figure(count))),
     !cluster && note && h("span.note", {}, note),
-    length && h("span.note.length", {}, icon("play"), length),
+    length && h("span.note.length", { "aria-hidden": true }, icon("play"), length),
     extras,
   );
   return standFor(tile, element);

@@ -107,6 +107,11 @@ def test_the_person_can_accept_the_assistants_preview(chat, server):
     assert [album["name"] for album in server.ask("status")["albums"]] == ["Proposed"]
 
 
+def test_the_assistants_suggestions_open_as_a_review(chat):
+    _, app = chat("search", order="unsure")
+    expect(app.locator(".notice")).to_contain_text("Nothing waits for review")
+
+
 def test_the_assistants_filter_carries_into_the_persons_selection(chat, server):
     page, app = chat("browse", where={"file": "0001"})
     app.locator("#sheet .tile").first.press("ControlOrMeta+a")

@@ -116,7 +116,7 @@ export const reviewScreen: Screen = {
       "div.lead",
       {},
       canWrite() && [h("p.quiet", {}, LEADS[order]), keyHints()],
-      board.pager(page, Math.ceil(left / PER_PAGE), (to) => amend({ page: to })),
+      board.pager(page, Math.ceil(left / PER_PAGE), (to) => amend({ page: to > 1 && to })),
     );
     const sections = found.groups.map((group) => section(group, tiles, board));
     return { view, bar: [tabs, board.controls()], panel: [lead, h("div.suggestions", {}, sections)] };

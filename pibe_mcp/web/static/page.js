@@ -781,7 +781,7 @@ function ruleWords({ ref }) {
 }
 
 // src/tile.ts
-var control = (act, name, title) => h(`span.control.${act}`, { "data-act": act, title }, icon(name));
+var control = (act, name, title) => h(`span.control.${act}`, { "data-act": act, title, "aria-hidden": true }, icon(name));
 function nameElement(item) {
   const isAlbum = item.name && !isGroup(item);
   const kind = item.name ? "album" : item.guess ? "guess" : "plain";
@@ -808,28 +808,20 @@ function tileElement(tile, ...extras) {
   const note = present([tile.note, tile.missing && "File missing"]).join(" \xB7 ");
   const length = tile.duration !== void 0 && lengthOf(tile.duration);
   const members = (tile.members ?? []).map((member) => picture(member));
+  const label = present([labelOf(tile), cluster && counted(count, "image"), length && `video, ${length}`]).join(", ");
   const element2 = h(
     `div.tile.${cluster ? "cluster" : "image"}.${tile.mark ?? ""}.${tile.missing ? "missing" : ""}`,
-    {
-      "data-ref": tile.ref,
-      role: "img",
-      "aria-label": present([
-        labelOf(tile),
-        cluster && counted(count, "image"),
-        length && `video, ${length}`,
-        tile.missing && "missing"
-      ]).join(", ")
-    },
+    { "data-ref": tile.ref },
     h(
       "div.pictures",
-      {},
+      { role: "img", "aria-label": label },
       picture(tile.image, side2),
       members.length && h("div.members", {}, members),
       tile.parent && detailsOf(tile, count)
     ),
-    cluster && h("div.caption", {}, nameElement(tile), " ", h("span.count", {}, tile.note ?? figure(count))),
+    cluster && h("div.caption", { "aria-hidden": true }, nameElement(tile), h("span.count", {}, tile.note ?? figure(count))),
     !cluster && note && h("span.note", {}, note),
-    length && h("span.note.length", {}, icon("play"), length),
+    length && h("span.note.length", { "aria-hidden": true }, icon("play"), length),
     extras
   );
   return standFor(tile, element2);
@@ -896,6 +888,18 @@ function comparison(facts, heir) {
     ];
   };
   return h("div.comparison", {}, [...Map.groupBy(tiles, (tile) => tile.section ?? "")].map(section2));
+}
+
+// src/patience.ts
+async function askPatiently(name, given) {
+  const answer = await askOrJob(name, given);
+  if (answer.kind !== "job") return answer;
+  for (; ; ) {
+    await new Promise((resolve) => setTimeout(resolve, host.pulseMilliseconds));
+    const report = (await ask("status")).jobs.find(({ job }) => job === answer.job);
+    if (report?.result) return report.result;
+    if (report?.state !== "running") throw new Refused(report?.error ?? { code: "stopped" });
+  }
 }
 
 // src/routes.ts
@@ -1017,7 +1021,7 @@ var NOT_OURS = "The collection has changed since this was proposed. Ask for the 
 var MOST_AFTER = 48;
 var plans = new Memory("plans", 20);
 async function previewOf(plan) {
-  let facts = await ask("preview", { actions: plan.actions });
+  let facts = await askPatiently("preview", { actions: plan.actions });
   if (plan.nested) {
     const actions = plan.nested.map((cluster) => ({ do: "nest", cluster, under: facts.created[0] }));
     facts = await ask("preview", { preview: facts.preview, actions });
@@ -3578,7 +3582,7 @@ var reviewScreen = {
       "div.lead",
       {},
       canWrite() && [h("p.quiet", {}, LEADS[order2]), keyHints()],
-      board.pager(page, Math.ceil(left / PER_PAGE), (to) => amend({ page: to }))
+      board.pager(page, Math.ceil(left / PER_PAGE), (to) => amend({ page: to > 1 && to }))
     );
     const sections = found.groups.map((group) => section(group, tiles, board));
     return { view, bar: [tabs, board.controls()], panel: [lead2, h("div.suggestions", {}, sections)] };
