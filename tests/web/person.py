@@ -30,6 +30,19 @@ def accept(page, words):
     expect(preview(page)).to_have_count(0)
 
 
+def drag_by_finger(page, source, target):
+    session = page.context.new_cdp_session(page)
+
+    def touch(kind, *elements):
+        points = [{"x": box["x"] + 70, "y": box["y"] + 70} for box in (each.bounding_box() for each in elements)]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    touch("touchStart", source)
+    expect(page.locator(".ghost")).to_be_visible()
+    touch("touchMove", target)
+    touch("touchEnd")
+
+
 @dataclass
 class Person:
     page: Page

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.web.person import accept, tile
+from tests.web.person import accept, drag_by_finger, tile
 from tests.web.serving import drag, served
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
@@ -111,17 +111,7 @@ def test_a_cluster_that_goes_while_it_is_shown_gives_way_to_its_parent(page, ser
 
 def test_a_finger_drags_after_holding_still(visit, server):
     page = visit(server.url, viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
-    source, target = (page.locator("#sheet .tile").nth(n).bounding_box() for n in (0, 1))
-    session = page.context.new_cdp_session(page)
-
-    def touch(kind, *boxes):
-        points = [{"x": box["x"] + 70, "y": box["y"] + 70} for box in boxes]
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    touch("touchStart", source)
-    expect(page.locator(".ghost")).to_be_visible()
-    touch("touchMove", target)
-    touch("touchEnd")
+    drag_by_finger(page, *(page.locator("#sheet .tile").nth(n) for n in (0, 1)))
     page.get_by_role("menuitem", name="This image").tap()
     expect(page.get_by_role("dialog", name="Preview")).to_contain_text("Move 1 image")
 

@@ -13,7 +13,7 @@ from pibe_mcp.service.viewing.legends import id_of
 from tests import samples
 from tests.service.test_history import record
 from tests.web.axe import serious_findings
-from tests.web.person import preview, refs, tile
+from tests.web.person import drag_by_finger, preview, refs, tile
 from tests.web.serving import drag, served
 from tests.web.tabbing import work
 
@@ -224,19 +224,6 @@ def test_a_tag_is_given_an_order_and_rearranged(person, server):
     page.keyboard.type("1\n")
     accept(person, "to place 1")
     assert server.ask("tag_order", tag="Calendar")["images"] == [d, b, a, c]
-
-
-def drag_by_finger(page, source, target):
-    session = page.context.new_cdp_session(page)
-
-    def touch(kind, *elements):
-        points = [{"x": box["x"] + 70, "y": box["y"] + 70} for box in (each.bounding_box() for each in elements)]
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    touch("touchStart", source)
-    expect(page.locator(".ghost")).to_be_visible()
-    touch("touchMove", target)
-    touch("touchEnd")
 
 
 def test_the_rest_of_a_group_is_marked_at_once_and_a_mark_is_taken_off(page, server):
