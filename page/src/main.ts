@@ -1,8 +1,8 @@
 // Starts the page's parts in a host: a browser tab or a chat.
 
-import { startDecisions } from "./decisions.ts";
 import "../styles/page.css";
 import { startBanner } from "./banner.ts";
+import { startDecisions } from "./decisions.ts";
 import { type IconName, icon } from "./dom.ts";
 import { startDrag } from "./drag.ts";
 import { startFilterBar } from "./filter_bar.ts";

@@ -191,36 +191,6 @@ function debounced(work, milliseconds) {
   };
 }
 
-// src/memory.ts
-var Memory = class {
-  #name;
-  #most;
-  #values;
-  constructor(name, most) {
-    this.#name = name;
-    this.#most = most;
-  }
-  /** Read at first use, since the host is not known when modules load. */
-  #loaded() {
-    this.#values ??= new Map(JSON.parse(host.storage?.getItem(this.#name) ?? "[]"));
-    return this.#values;
-  }
-  get(key) {
-    return this.#loaded().get(key);
-  }
-  set(key, value) {
-    const values = this.#loaded();
-    values.delete(key);
-    values.set(key, value);
-    for (const oldest of [...values.keys()].slice(0, -this.#most)) values.delete(oldest);
-    try {
-      host.storage?.setItem(this.#name, JSON.stringify([...values]));
-    } catch {
-      host.storage?.removeItem(this.#name);
-    }
-  }
-};
-
 // src/words/names.ts
 function labelOf(item) {
   if (!isCluster(item)) return item.file ?? "Image";
@@ -936,6 +906,36 @@ function comparison(facts, heir) {
   return h("div.comparison", {}, [...Map.groupBy(tiles, (tile) => tile.section ?? "")].map(section2));
 }
 
+// src/memory.ts
+var Memory = class {
+  #name;
+  #most;
+  #values;
+  constructor(name, most) {
+    this.#name = name;
+    this.#most = most;
+  }
+  /** Read at first use, since the host is not known when modules load. */
+  #loaded() {
+    this.#values ??= new Map(JSON.parse(host.storage?.getItem(this.#name) ?? "[]"));
+    return this.#values;
+  }
+  get(key) {
+    return this.#loaded().get(key);
+  }
+  set(key, value) {
+    const values = this.#loaded();
+    values.delete(key);
+    values.set(key, value);
+    for (const oldest of [...values.keys()].slice(0, -this.#most)) values.delete(oldest);
+    try {
+      host.storage?.setItem(this.#name, JSON.stringify([...values]));
+    } catch {
+      host.storage?.removeItem(this.#name);
+    }
+  }
+};
+
 // src/patience.ts
 async function askPatiently(name, given) {
   const answer = await askOrJob(name, given);
@@ -1193,6 +1193,45 @@ var acceptBrowsed = (preview) => accept(preview).then(
 );
 var reopen = async (preview) => (await dialogFor(await ask("preview", { preview })))();
 
+// src/banner.ts
+var STATES = {
+  open: "Preview, not yet accepted",
+  stale: "The collection has changed since this preview",
+  accepted: "This preview was accepted",
+  "taken back": "This preview was accepted, and taken back since"
+};
+var latest = 0;
+var toNow = (label = "Back to now") => button(label, () => travel({}), "plain");
+async function previewBanner(preview, writable) {
+  const { state: standing, tally } = await ask("preview_state", { preview });
+  const [open3, again] = [standing === "open", standing === "stale" && canWorkOutAgain(preview)];
+  return [
+    h("span", {}, `${STATES[standing]}. ${tallyLine(tally)}.`, technical(preview)),
+    writable && open3 && button("Before and after", () => reopen(preview), "link"),
+    toNow(open3 ? "Cancel" : void 0),
+    writable && (open3 || again) && button(open3 ? "Accept" : "Work it out again", () => acceptBrowsed(preview), "primary")
+  ];
+}
+var returnTo = (event, time) => propose({ title: `Return to ${timeOf(time)}`, actions: [{ do: "revert", to: event }] });
+async function pastBanner(at, writable) {
+  const [moment2] = (await askEvents({ until: at })).events;
+  if (!moment2) return [h("span", {}, "The library before its first scan."), toNow()];
+  return [
+    h("span", {}, `The library as it was on ${timeOf(moment2.time)}. ${await deedOf(moment2.event)}.`, technical(at)),
+    toNow(),
+    writable && button("Return to this\u2026", () => returnTo(moment2.event, moment2.time), "primary")
+  ];
+}
+async function drawBanner() {
+  const [turn2, { at, preview }, writable] = [++latest, version(), state.status?.read_only === false];
+  const asked = preview ? previewBanner(preview, writable) : at && pastBanner(at, writable);
+  const content2 = asked && await asked.catch(() => [h("span", {}, "This version can't be shown."), toNow()]);
+  if (turn2 !== latest) return;
+  $("banner").hidden = !content2;
+  refill($("banner"), content2);
+}
+var startBanner = () => on("view", drawBanner);
+
 // src/decisions.ts
 var VERDICTS = ["accept", "reject"];
 var kept2 = new Memory("decisions", 20);
@@ -1299,45 +1338,6 @@ function keyHints() {
     Object.entries(hints).map(([key, words]) => h("span", {}, h("kbd", {}, key), ` ${words}`))
   );
 }
-
-// src/banner.ts
-var STATES = {
-  open: "Preview, not yet accepted",
-  stale: "The collection has changed since this preview",
-  accepted: "This preview was accepted",
-  "taken back": "This preview was accepted, and taken back since"
-};
-var latest = 0;
-var toNow = (label = "Back to now") => button(label, () => travel({}), "plain");
-async function previewBanner(preview, writable) {
-  const { state: standing, tally } = await ask("preview_state", { preview });
-  const [open3, again] = [standing === "open", standing === "stale" && canWorkOutAgain(preview)];
-  return [
-    h("span", {}, `${STATES[standing]}. ${tallyLine(tally)}.`, technical(preview)),
-    writable && open3 && button("Before and after", () => reopen(preview), "link"),
-    toNow(open3 ? "Cancel" : void 0),
-    writable && (open3 || again) && button(open3 ? "Accept" : "Work it out again", () => acceptBrowsed(preview), "primary")
-  ];
-}
-var returnTo = (event, time) => propose({ title: `Return to ${timeOf(time)}`, actions: [{ do: "revert", to: event }] });
-async function pastBanner(at, writable) {
-  const [moment2] = (await askEvents({ until: at })).events;
-  if (!moment2) return [h("span", {}, "The library before its first scan."), toNow()];
-  return [
-    h("span", {}, `The library as it was on ${timeOf(moment2.time)}. ${await deedOf(moment2.event)}.`, technical(at)),
-    toNow(),
-    writable && button("Return to this\u2026", () => returnTo(moment2.event, moment2.time), "primary")
-  ];
-}
-async function drawBanner() {
-  const [turn2, { at, preview }, writable] = [++latest, version(), state.status?.read_only === false];
-  const asked = preview ? previewBanner(preview, writable) : at && pastBanner(at, writable);
-  const content2 = asked && await asked.catch(() => [h("span", {}, "This version can't be shown."), toNow()]);
-  if (turn2 !== latest) return;
-  $("banner").hidden = !content2;
-  refill($("banner"), content2);
-}
-var startBanner = () => on("view", drawBanner);
 
 // src/form.ts
 var TYPED_IN = "input:not([type=radio], [type=checkbox], :disabled), textarea";
