@@ -102,6 +102,10 @@ async def everything_shown(pibe, tmp_path):
         asks += [("story", {"image": image, "at": at}) for image in IMAGES for at in ("e1", "e2")]
         asks += [("stretch", {}), ("files", {"images": IMAGES}), ("gather", {"runs": [[1, 999]]})]
         asks += [("deeds", {"events": ["e1", "e2"]}), ("clusters", {"clusters": [f"c{n}" for n in range(9)]})]
+        asks += [("session_list", {}), ("readiness", {}), ("export_size", {"format": "copies"})]
+        sessions = [session for session, *_ in pibe.collection.trail.sessions()]
+        asks += [("session_step", {"session": each, "step": step}) for each in sessions for step in range(1, 12)]
+        asks += [("tag_order", {"tag": "all"})]
         asks += [
             (tool.name, given) for tool in tools if not tool.writes for given in itertools.islice(calls_of(tool), 3)
         ]
