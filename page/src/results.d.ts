@@ -627,9 +627,7 @@ export interface OccasionOpened {
   head: string;
   undated?: number;
   in_place?: string;
-  ref: string;
-  name: string;
-  count: number;
+  group?: ShownTile;
 }
 export interface OccasionsFound {
   kind: "occasions";

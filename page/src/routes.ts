@@ -7,6 +7,8 @@ import { type Route, type RouteArguments, state, version } from "./state.ts";
 export type Mark = "like" | "unlike";
 
 const MARKS: Mark[] = ["like", "unlike"];
+/** Besides `browse`, these can show the past. */
+const SHOWING_THE_PAST = ["timeline", "places", "people"];
 const LISTS = ["like", "unlike", "exclude", "between", "point", "inside"];
 
 export function addressOf(view: string, args: Arguments) {
@@ -89,6 +91,9 @@ export const sideways = (sheet: string | undefined, from: Arguments, limit = sta
 
 /** The same place in another version of the tree. A horizontal step belongs to one version, so its cluster stands in. */
 export function travel(to: { at?: string | null; preview?: string }, replace = false) {
+  // A preview is about the tree, so it is shown there.
+  if (!to.preview && SHOWING_THE_PAST.includes(state.route.view))
+    return amend({ photo: null, at: null, preview: null, ...to }, replace);
   const stays = state.route.view === "browse" && !isSideways();
   const place = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref, ...filters() };
   go("browse", { ...place, photo: null, at: null, preview: null, ...to }, replace);

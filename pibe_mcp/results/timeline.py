@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pibe_mcp.results.common import Result
-from pibe_mcp.results.sheets import OnCanvas
+from pibe_mcp.results.sheets import OnCanvas, ShownTile
 
 
 @dataclass(kw_only=True)
@@ -42,7 +42,5 @@ class OccasionsFound(Result):
 @dataclass(kw_only=True)
 class OccasionOpened(Result):
     kind: Literal["occasion"] = "occasion"
-    # A group's ref, as `browse by` gives them.
-    ref: str
-    name: str
-    count: int
+    # As `browse by` gives them. There is none if no image of the occasion passes the filter.
+    group: ShownTile | None = None

@@ -15,6 +15,7 @@ from tests.places.test_browsing_by import MAY, NEW_YEAR
 from tests.web.axe import assert_accessible
 from tests.web.person import preview, refs, tile
 from tests.web.serving import APPS, served
+from tests.web.test_app import chat, host_script  # noqa: F401
 from tests.web.test_asks import spelt_out
 from tests.web.travels import IMAGES, scanned
 
@@ -169,6 +170,34 @@ def test_a_video_plays_or_shows_its_frames(person, server):
     expect(page.locator(".film")).to_contain_text("This browser can't play this video")
     expect(page.locator(".film img")).to_have_count(3)
     look_over(person)
+
+
+def test_in_a_chat_a_group_opens_and_stands_for_its_images_and_a_video_shows_its_frames(chat, server):  # noqa: F811
+    _, app = chat("browse", by="person")
+    app.get_by_role("option", name="Sam, 3 images").click()
+    expect(app.locator("#sheet .image")).to_have_count(3)
+    app.get_by_role("button", name="Actions on what is shown").click()
+    app.get_by_role("menuitem", name="Export").click()
+    expect(app.get_by_role("dialog", name="Export")).to_contain_text("Export 3 images")
+    app.get_by_role("button", name="Cancel").click()
+    app.locator("#query").press_sequentially("plays")
+    app.get_by_role("option", name="plays.webm").click()
+    app.get_by_role("option", name="video, 0:03").click()
+    (details,) = server.ask("look", images=[named(server, "plays.webm")])["details"]
+    expect(app.locator(".film img")).to_have_count(len(details["video"]["frames"]))
+
+
+def test_an_occasion_says_when_the_filter_leaves_nothing_and_stays_on_show_in_the_past(page, server):
+    server.commit({"do": "tag", "tag": "later", "images": ["i1"]})
+    image = server.ask("timeline", where={"place": "Lisbon"})["tiles"][0]["ref"]
+    page.goto(f'{server.origin}/#timeline?occasion={image}&where={{"person":"Quentin"}}')
+    expect(page.locator(".notice")).to_contain_text("No image passes the filter")
+    page.get_by_role("button", name="Remove the filter").click()
+    page.get_by_role("button", name="History").click()
+    expect(page.locator("#slider")).to_have_value(server.ask("status")["head"][1:])
+    page.locator("#slider").press("ArrowLeft")
+    expect(page.locator("#banner")).to_be_visible()
+    expect(page.locator("#crumbs")).to_contain_text(f"{MAY}5 images")
 
 
 def test_a_vague_date_has_a_section_of_its_own_and_the_undated_come_last():

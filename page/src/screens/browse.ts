@@ -55,7 +55,8 @@ export const browseScreen: Screen = {
     const first = await ask("browse", args, room);
     const [count, here] = [await countOf(first, args, filter), first.path.at(-1) ?? { ...ROOT, count: 0 }];
     // A group is shown under the root, and must not pass for it.
-    const group = first.cluster && isGroup({ ref: first.cluster }) && { ref: first.cluster, name: "This group" };
+    const group =
+      first.cluster && isGroup({ ref: first.cluster }) ? { ref: first.cluster, name: "A group" } : undefined;
     const isSome = Boolean(args.limit || args.page || isStep);
     const { typed } = route;
     return {
@@ -64,9 +65,9 @@ export const browseScreen: Screen = {
         cluster: first.cluster,
         path: first.path,
         orderedTag: orderedTag(first, filter.where),
-        title: isStep ? "In between" : args.limit && args.subtree && `${args.limit} most typical`,
+        title: isStep ? "In between" : (args.limit && args.subtree && `${args.limit} most typical`) || group?.name,
         size: count < here.count ? `${figure(count)} of ${counted(here.count, "image")}` : counted(count, "image"),
-        subject: filtered({ ...(group || here), count }, isSome ? { hits: first.sheet } : filter),
+        subject: filtered({ ...(group ?? here), count }, isSome ? { hits: first.sheet } : filter),
       },
       sheet: first.tiles.length ? sheetOf(first, args, filter, room) : undefined,
       bar: [

@@ -95,8 +95,9 @@ export const timelineScreen: Screen = {
     const filter = filters();
     if (!occasion) return timelineOf(filtered(ROOT, filter), room);
     const up = addressOf("timeline", { ...filter, ...version() });
-    const { ref, name, count } = await ask("occasion", { image: occasion, ...partOf(filter) });
-    const group = filtered({ ref, name, count }, {});
+    const { group: found } = await ask("occasion", { image: occasion, ...partOf(filter) });
+    if (!found) return { view: { title: "Timeline", path: [ROOT], up }, panel: nothingFound(filter) };
+    const group = filtered(found, {});
     const shown = await timelineOf(group, room);
     return { ...shown, view: { ...shown.view, up }, bar: [groupBar([["Timeline", up]], group), shown.bar] };
   },

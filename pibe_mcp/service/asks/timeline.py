@@ -8,7 +8,6 @@ from pydantic import Field
 from pibe_mcp import limits
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.catalog.circumstances import circumstances
-from pibe_mcp.errors import PibeError
 from pibe_mcp.grouping.by_date import named_occasions, notable_occasions, occasions_among
 from pibe_mcp.grouping.circumstances import Circumstances
 from pibe_mcp.grouping.group import Group
@@ -100,10 +99,10 @@ async def occasion(call: Call, args: OccasionWanted) -> OccasionOpened:
         known = circumstances(call.collection.visible)
         found = named_occasions(known, occasions_among(known, as_ids([image]), images))
         if not found:
-            raise PibeError("No image of that occasion is here.", "Drop the filter, or pick another.", "not_found")
+            return OccasionOpened()
         (group,) = found
         sheet = arrange("An occasion", [Section([tiling.group_tile(view.tree, group, 1)])], canvas=call.caller.canvas)
         (tile,) = show_groups(call, view, sheet, [group.images], images[:0]).tiles
-        return OccasionOpened(ref=tile.ref, name=group.name, count=len(group.images))
+        return OccasionOpened(group=tile)
 
     return await asyncio.to_thread(opened)

@@ -950,6 +950,7 @@ async function askPatiently(name, given) {
 
 // src/routes.ts
 var MARKS = ["like", "unlike"];
+var SHOWING_THE_PAST = ["timeline", "places", "people"];
 var LISTS = ["like", "unlike", "exclude", "between", "point", "inside"];
 function addressOf(view, args) {
   const query = new URLSearchParams();
@@ -999,6 +1000,8 @@ function filters() {
 var descend = (cluster, args = {}) => browse(cluster, { ...filters(), ...args });
 var sideways = (sheet2, from, limit = state.settings.reach) => descend(void 0, { sheet: sheet2, ...from, limit });
 function travel(to, replace = false) {
+  if (!to.preview && SHOWING_THE_PAST.includes(state.route.view))
+    return amend({ photo: null, at: null, preview: null, ...to }, replace);
   const stays = state.route.view === "browse" && !isSideways();
   const place2 = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref, ...filters() };
   go("browse", { ...place2, photo: null, at: null, preview: null, ...to }, replace);
@@ -3020,7 +3023,7 @@ var browseScreen = {
     const args = { ...toolArguments(route), sheet: route.sheet ?? filter.hits };
     const first = await ask("browse", args, room);
     const [count, here] = [await countOf(first, args, filter), first.path.at(-1) ?? { ...ROOT, count: 0 }];
-    const group = first.cluster && isGroup({ ref: first.cluster }) && { ref: first.cluster, name: "This group" };
+    const group = first.cluster && isGroup({ ref: first.cluster }) ? { ref: first.cluster, name: "A group" } : void 0;
     const isSome = Boolean(args.limit || args.page || isStep);
     const { typed: typed2 } = route;
     return {
@@ -3029,9 +3032,9 @@ var browseScreen = {
         cluster: first.cluster,
         path: first.path,
         orderedTag: orderedTag(first, filter.where),
-        title: isStep ? "In between" : args.limit && args.subtree && `${args.limit} most typical`,
+        title: isStep ? "In between" : args.limit && args.subtree && `${args.limit} most typical` || group?.name,
         size: count < here.count ? `${figure(count)} of ${counted(here.count, "image")}` : counted(count, "image"),
-        subject: filtered({ ...group || here, count }, isSome ? { hits: first.sheet } : filter)
+        subject: filtered({ ...group ?? here, count }, isSome ? { hits: first.sheet } : filter)
       },
       sheet: first.tiles.length ? sheetOf(first, args, filter, room) : void 0,
       bar: [
@@ -3449,8 +3452,9 @@ var timelineScreen = {
     const filter = filters();
     if (!occasion) return timelineOf(filtered(ROOT, filter), room);
     const up = addressOf("timeline", { ...filter, ...version() });
-    const { ref, name, count } = await ask("occasion", { image: occasion, ...partOf(filter) });
-    const group = filtered({ ref, name, count }, {});
+    const { group: found } = await ask("occasion", { image: occasion, ...partOf(filter) });
+    if (!found) return { view: { title: "Timeline", path: [ROOT], up }, panel: nothingFound(filter) };
+    const group = filtered(found, {});
     const shown2 = await timelineOf(group, room);
     return { ...shown2, view: { ...shown2.view, up }, bar: [groupBar([["Timeline", up]], group), shown2.bar] };
   }
