@@ -20,7 +20,7 @@ from pibe_mcp.service import page
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.tools import TOOLS
-from tests.privacy.marked import CAPTION, MARKER, PLACE, PRIVATE, plant, traces_in, traces_of
+from tests.privacy.marked import CAPTION, MARKER, PLACE, PRIVATE, TAKEN, plant, traces_in, traces_of
 from tests.state import create, state
 from tests.stress.inline import scan_inline
 
@@ -105,7 +105,18 @@ async def everything_shown(pibe, tmp_path):
         asks += [("session_list", {}), ("readiness", {}), ("export_size", {"format": "copies"})]
         sessions = [session for session, *_ in pibe.collection.trail.sessions()]
         asks += [("session_step", {"session": each, "step": step}) for each in sessions for step in range(1, 12)]
-        asks += [("tag_order", {"tag": "all"})]
+        asks += [("tag_order", {"tag": "all"}), ("occasions", {"months": [TAKEN[:7]]})]
+        asks += [("timeline", {"at": at}) for at in ("e1", "e2")]
+        asks += [(ask, {"image": image}) for ask in ("film", "occasion") for image in IMAGES]
+        asks += [("offers", {"topic": topic}) for topic in ("date", "place", "person", "album", "tag", "camera")]
+        asks += [("offers", {"text": text}) for text in (".", MARKER[:4], CAPTION[:4])]
+        # The others only speak of a job or a preview by its number.
+        assert page.ASKS.keys() - dict(asks).keys() == {
+            "export_start",
+            "export_state",
+            "export_cancel",
+            "preview_state",
+        }
         asks += [
             (tool.name, given) for tool in tools if not tool.writes for given in itertools.islice(calls_of(tool), 3)
         ]
