@@ -473,6 +473,7 @@ export interface Exported {
   at: string;
   count: number;
   unit: "image" | "event" | "file";
+  in_order_of?: string;
   size?: number;
   left_out: string[];
   left_out_reasons: string[];

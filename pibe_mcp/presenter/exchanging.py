@@ -15,6 +15,10 @@ def export(result: Exported) -> Iterator[str]:
     elif result.path:
         what = counted(result.count, result.unit)
         sentences.append(f"Exported {what}, as of {result.at}, to {quoted(result.path)}.")
+        if result.in_order_of:
+            sentences.append(
+                f"They are numbered in the order of {quoted(result.in_order_of)}, and keep their captions."
+            )
     if result.left_out:
         pairs = zip(result.left_out, result.left_out_reasons, strict=True)
         sentences.append(f"Left out: {listed([f'{ref} ({reason})' for ref, reason in pairs], 20)}.")

@@ -14,6 +14,8 @@ class Exported(Result):
     at: str
     count: int
     unit: Literal["image", "event", "file"]
+    # The tag whose order it keeps.
+    in_order_of: str | None = None
     # For a list of removable files: the bytes that they take.
     size: int | None = None
     left_out: list[str]

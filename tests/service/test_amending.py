@@ -98,8 +98,9 @@ async def test_an_order_keeps_its_images_when_the_action_that_tagged_them_is_dro
     assert refs(await pibe.call("browse", where={"tag": "K"})) == ["i3", "i1"]
 
 
-async def test_taking_back_an_album_names_the_images_that_the_same_session_had_first_put_elsewhere(pibe):
-    await pibe.change(create("Hills", ["i1", "i2", "i3"]), create("Trains", ["i4"]))
-    await pibe.change(move(["i1"], "Trains"))
+async def test_taking_back_an_album_names_the_images_that_the_same_session_also_put_elsewhere(pibe):
+    await pibe.change(create("Hills", ["i1", "i2", "i3"]), create("Trains", ["i4", "i5", "i6"]))
+    await pibe.change(move(["i1"], "Trains"), move(["i4"], "Hills"))
     revert = {"do": "revert", "session": (await pibe.call("status")).facts["session"], "cluster": "Trains"}
-    assert "not where they were before e2: i1." in (await pibe.call("preview", actions=[revert])).text
+    text = (await pibe.call("preview", actions=[revert])).text
+    assert "not where they were before e2: i1." in text and "staying there: i4." in text

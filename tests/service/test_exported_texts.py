@@ -122,3 +122,8 @@ async def test_json_and_the_manifest_name_people_place_and_kind_without_coordina
     assert "48.8" not in f"{image}{row}"
     other = now.images[now.at(os.path.join(photos, "Screenshot_1.jpg"))]
     assert (other["kind"], other["place"]) == ("screenshot", None)
+
+
+async def test_the_reply_says_that_the_order_is_kept(own, calendar):
+    assert "in the order of “Calendar”" in (await own.call("export", format="copies", where=CALENDAR)).text
+    assert "in_order_of" not in (await own.call("export", format="csv")).facts

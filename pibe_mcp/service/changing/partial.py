@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Collection
 
+import numpy as np
+
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.parts import Part
 from pibe_mcp.log.past import Past, ever_excluded
 from pibe_mcp.log.perform import Run
-from pibe_mcp.log.steps import Anchor, PartStep, RevertPart
+from pibe_mcp.log.steps import Anchor, PartStep, Placing, RevertPart
 from pibe_mcp.service.changing.former_albums import Found
 from pibe_mcp.service.changing.wording import Tally
 from pibe_mcp.text import listed
@@ -44,6 +47,21 @@ async def halfway_back(run: Run, step: RevertPart, before: Tree) -> list[str]:
         return []
     refs = listed([f"i{image}" for image in images.tolist()], 20)
     return [f"Back in the album from which they came, though not where they were before e{min(step.events)}: {refs}."]
+
+
+async def passed_through(run: Run, step: RevertPart, before: Tree) -> list[str]:
+    """A note on the images that these events moved on from an album that now goes."""
+    if step.cluster in run.draft.tree.names:
+        return []
+    intents = (await run.timeline.store.intents(step.events)).values()
+    moves = [each for intent in intents for each in intent.steps if isinstance(each, Placing)]
+    images = np.unique(as_ids(image for move in moves for image in move.left.get(step.cluster, ())))
+    images = images[before.present(images)]
+    now = run.draft.tree.albums_of(images)
+    if not len(images := images[(now != ROOT) & (now == before.albums_of(images))]):
+        return []
+    refs = listed([f"i{image}" for image in images.tolist()], 20)
+    return [f"Moved on from {step.subject()} to another album, and staying there: {refs}."]
 
 
 async def what_is_left(run: Run, events: Collection[int]) -> str:

@@ -100,6 +100,7 @@ class Planner:
             self._explain_part(step, before)
             if isinstance(step, RevertPart) and step.cluster != ROOT:
                 self.notes.extend(await partial.halfway_back(self.run, step, before))
+                self.notes.extend(await partial.passed_through(self.run, step, before))
         return step.clusters()
 
     async def give_tag_just(self, tag: str, images: Sequence[int]) -> None:

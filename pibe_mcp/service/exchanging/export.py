@@ -105,6 +105,7 @@ class Exporting:
             path=printable(str(path)) if path else None,
             at=f"e{self.view.event}",
             count=written.count,
+            in_order_of=self.selection.tag,
             unit="event"
             if self.args.format.startswith("history")
             else "file"
