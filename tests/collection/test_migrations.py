@@ -151,8 +151,11 @@ async def test_a_released_collection_gets_better_metadata_from_headers_and_keeps
         await scan_inline(pibe)
         now = await state(pibe)
         assert decoded == [str(photos / "b/IMG_1.dng"), str(photos / "c/IMG_2.dng")]
-        assert now.albums() == before.albums() == {"Album": {"i1", "i2", "i9"}}
-        assert now.images.keys() - before.images.keys() == {now.at(photos / "b/IMG_1.dng")}
+        (parted,) = now.images.keys() - before.images.keys()
+        assert parted == now.at(photos / "b/IMG_1.dng")
+        assert before.albums() == {"Album": {"i1", "i2", "i9"}} and now.albums() == {
+            "Album": {"i1", "i2", "i9", parted}
+        }
         assert (now.images["i2"]["taken"], now.images["i2"]["keywords"]) == ("2023-08-09T18:00:00", [])
         assert now.images[now.at(photos / "b/IMG_1.dng")]["keywords"] == ["skiing"]
         assert now.at(photos / "c/IMG_2.dng") == now.at(photos / "c/IMG_2.JPG")

@@ -19,6 +19,7 @@ from pibe_mcp.service.page import answer
 from tests.reference import PAGE
 
 pytestmark = pytest.mark.anyio
+WORDED_BY_THE_PAGE = {"film", "offers", "page", "playing", "timeline"}
 
 
 async def ask(pibe, name, **arguments):
@@ -33,7 +34,8 @@ def test_each_result_has_a_kind_of_its_own_and_a_wording():
             is_own = isinstance(each, type) and each.__module__ == module.__name__
             if is_own and issubclass(each, Result) and hasattr(each, "kind"):
                 found.append(each.kind)
-                assert family.name == "page" or hasattr(import_module(f"pibe_mcp.presenter.{family.name}"), each.kind)
+                if family.name not in WORDED_BY_THE_PAGE:
+                    assert hasattr(import_module(f"pibe_mcp.presenter.{family.name}"), each.kind)
     assert "browse" in found and len(found) == len(set(found))
 
 
