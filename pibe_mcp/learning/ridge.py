@@ -39,13 +39,19 @@ class Ridge:
     def __init__(self, points: Floats32, penalty: float, weights: Floats32 | None = None) -> None:
         self._weights = np.ones((len(points), 1), np.float32) if weights is None else weights[:, None]
         self._landmarks = points[evenly(len(points), LANDMARKS)]
-        near, among = _kernel(points, self._landmarks), _kernel(self._landmarks, self._landmarks).astype(np.float64)
+        among = _kernel(self._landmarks, self._landmarks).astype(np.float64)
         # In these axes the landmarks are orthonormal, so that float32 is exact enough for the large products.
         axes = _inverse_root(among + _JITTER * np.eye(len(among)))
-        features = near @ axes
-        scaled = features * np.sqrt(self._weights)
-        root = _inverse_root((scaled.T @ scaled).astype(np.float64) + penalty * np.eye(len(among)))
-        self._basis, self._axes = features @ root, axes @ root
+        features, scatter = Scorer(self._landmarks, axes)(points), penalty * np.eye(len(among))
+        chunks = [slice(start, start + CHUNK) for start in range(0, len(points), CHUNK)]
+        for rows in chunks:
+            scaled = features[rows] * np.sqrt(self._weights[rows])
+            scatter += scaled.T @ scaled
+        root = _inverse_root(scatter)
+        # In place, since this is the largest array of a sort.
+        for rows in chunks:
+            features[rows] = features[rows] @ root
+        self._basis, self._axes = features, axes @ root
         self._leverage = np.einsum("ij,ij->i", self._basis, self._basis)[:, None] * self._weights
 
     def left_out(self, targets: Floats32) -> Floats32:
