@@ -38,10 +38,10 @@ class VisibleMetadata:
                     found[companion.owner].append(companion)
         return dict(found)
 
-    def source_albums(self, ids: Images) -> dict[int, list[str]]:
-        """For each image that a Takeout or iCloud export has in albums, their titles, sorted."""
-        query = f"SELECT image, albums FROM metadata WHERE image {AMONG} AND albums IS NOT NULL"
-        return {image: json.loads(albums) for image, albums in self._db.rows(query, as_json(ids))}
+    def source_albums(self) -> list[tuple[list[str], Ids]]:
+        """Each set of titles of albums that a Takeout or iCloud export gives to images, with those images."""
+        query = "SELECT albums, json_group_array(image) FROM metadata WHERE albums IS NOT NULL GROUP BY albums"
+        return [(json.loads(titles), as_ids(json.loads(images))) for titles, images in self._db.rows(query)]
 
     def capture_times(self, ids: Images) -> list[tuple[str, int]]:
         """Dates with their images, the earliest first. A date may be a year, a month or a day alone."""

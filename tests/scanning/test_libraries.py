@@ -42,6 +42,9 @@ class Library:
     async def images(self):
         return sorted(list(map(self.name, image["paths"])) for image in (await state(self.pibe)).images.values())
 
+    def source_albums(self, ids):
+        return {int(i): titles for titles, images in self.visible.source_albums() for i in images if i in ids}
+
     async def matches(self, **where):
         call = await begin(self.pibe.collection, self.pibe.caller)
         return meeting(self.visible, call.head.tree, Where(**where), call.head.tree.members())
@@ -57,7 +60,7 @@ class Library:
         """All that can be had of sidecars, as text."""
         await self.pibe.call("status")
         visible, ids = self.visible, range(99)
-        return repr((visible.records(ids), visible.companions(ids), visible.source_albums(ids), visible.skipped()))
+        return repr((visible.records(ids), visible.companions(ids), visible.source_albums(), visible.skipped()))
 
 
 @pytest.fixture
@@ -175,7 +178,7 @@ async def test_a_takeout_in_parts_gives_albums_and_companions_and_its_trash_stay
     a, b = library.id(f"1/{YEAR}/a.jpg"), library.id(f"1/{YEAR}/b.jpg")
     assert (status.facts["images"], status.facts["passed"]) == (2, {DELETED: 1, litter.UNCLAIMED: 1})
     assert "c.jpg" not in decoded and "c.jpg" not in json.dumps((await state(library.pibe)).data)
-    assert library.visible.source_albums([a, b]) == {a: ["Beach?", "Vows"]}
+    assert library.source_albums([a, b]) == {a: ["Beach?", "Vows"]}
     companions = library.visible.companions([a, b])
     assert {
         library.name(path): [(library.name(c.path), c.kind) for c in each] for path, each in companions.items()
@@ -198,10 +201,10 @@ async def test_a_rescan_matches_nothing_and_follows_every_change_without_decodin
     await library.scan(
         {f"2/{TOP}/Beach_/metadata.json": '{"title": "Shore"}', f"3/{YEAR}/b.jpg.json": takeout("b.jpg")}
     )
-    assert library.visible.source_albums([a]) == {a: ["Shore", "Vows"]} and await library.found(undated=True) == []
+    assert library.source_albums([a]) == {a: ["Shore", "Vows"]} and await library.found(undated=True) == []
     shutil.rmtree(library.folder / "2")
     await library.scan()
-    assert library.visible.source_albums([a]) == {} and await library.found(undated=True) == ["a.jpg"]
+    assert library.source_albums([a]) == {} and await library.found(undated=True) == ["a.jpg"]
     (library.folder / f"1/{YEAR}/a.jpg").rename(library.folder / "IMG-20220121-WA0004.jpg")
     await library.scan()
     assert await library.found(since="2022") == ["a.jpg"]
@@ -213,7 +216,7 @@ async def test_a_photo_comes_in_once_it_is_no_longer_deleted_and_one_that_is_in_
     table = "Photos/Photo Details.csv"
     files = {"Photos/a.jpg": jpeg(1), "Photos/b.jpg": jpeg(2), "Albums/Summer.csv": "imageName\na.jpg\nb.jpg"}
     await library.scan(files | {table: details(("a.jpg", date), ("b.jpg", date, "deleted"))})
-    assert await library.images() == [["Photos/a.jpg"]] and library.visible.source_albums([1]) == {1: ["Summer"]}
+    assert await library.images() == [["Photos/a.jpg"]] and library.source_albums([1]) == {1: ["Summer"]}
     await library.pibe.change(create("Album", ["i1"]))
     await library.scan({table: details(("a.jpg", date, "deleted"), ("b.jpg", date)), "Recently Deleted/b.jpg": jpeg(2)})
     assert await library.images() == [["Photos/a.jpg"], ["Photos/b.jpg"]]

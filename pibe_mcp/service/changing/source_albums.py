@@ -21,9 +21,11 @@ _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 
 def albums_to_import(visible: Visible, tree: Tree) -> int:
     """How many of the exports' albums have images that are in no album here."""
-    images = tree.members(ROOT)
-    titles = visible.source_albums(images[tree.albums_of(images) == ROOT])
-    return len({folded(title) for some in titles.values() for title in some})
+    waiting = set()
+    for titles, images in visible.source_albums():
+        if (tree.albums_of(images[tree.present(images)]) == ROOT).any():
+            waiting.update(map(folded, titles))
+    return len(waiting)
 
 
 @dataclass
