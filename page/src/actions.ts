@@ -6,7 +6,7 @@ import { type Item, isCluster, isWholeCluster, ROOT, refsOf } from "./items.ts";
 import { menu, type Place } from "./overlays.ts";
 import { type Action, type Plan, prepare, propose } from "./previews.ts";
 import { question } from "./question.ts";
-import { type Mark, teach } from "./routes.ts";
+import { type Mark, teach } from "./scope.ts";
 import { state } from "./state.ts";
 import { pathTo } from "./tree.ts";
 import { imagesOf, mention, quoted } from "./words/names.ts";

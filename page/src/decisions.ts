@@ -2,6 +2,7 @@
 
 import "../styles/review.css";
 import { $, button, closest, figure, fill, h, icon } from "./dom.ts";
+import type { Intent } from "./intents/index.ts";
 import { Memory } from "./memory.ts";
 import { type Plan, propose } from "./previews.ts";
 import { viewAddress } from "./routes.ts";
@@ -33,7 +34,7 @@ interface Marked extends Case {
 export class Board {
   readonly #address = viewAddress(state.route);
   readonly #cases: Marked[] = [];
-  readonly #planOf: (accepted: string[], rejected: string[]) => Plan;
+  readonly #planOf: (accepted: string[], rejected: string[]) => Plan | Intent;
   readonly #tally = h("span.quiet.tally", { role: "status" });
   readonly #clear = button("Clear", () => this.#mark(this.#cases), "link");
   readonly #apply = button("Apply…", () => this.apply(), "primary");
@@ -42,7 +43,7 @@ export class Board {
   /** Whether the marks have been previewed as they are now. */
   #proposed = false;
 
-  constructor(planOf: (accepted: string[], rejected: string[]) => Plan) {
+  constructor(planOf: (accepted: string[], rejected: string[]) => Plan | Intent) {
     this.#planOf = planOf;
   }
 

@@ -2,10 +2,10 @@
 
 import { button, h } from "./dom.ts";
 import { form } from "./form.ts";
-import { ask } from "./host.ts";
+import { textOf } from "./intents/writing.ts";
 import { type Item, isCluster, ROOT } from "./items.ts";
 import { prepare } from "./previews.ts";
-import { canWrite, state } from "./state.ts";
+import { canWrite } from "./state.ts";
 
 const LONGEST = 2000;
 const HINTS = {
@@ -19,25 +19,26 @@ export function textKind(owner: Item): keyof typeof HINTS {
   return owner.ref === ROOT.ref ? "standing note" : "description";
 }
 
-async function textOf(owner: Item) {
-  if (!isCluster(owner)) return (await ask("story", { image: owner.ref })).caption;
-  if (owner.ref === ROOT.ref) return state.status?.standing_note;
-  return (await ask("browse", { cluster: owner.ref, limit: 1 })).about;
+/** Cancelling the preview leads back here, with the `draft`. */
+function editor(owner: Item, old: string, draft: string) {
+  const kind = textKind(owner);
+  const title = old ? `Edit the ${kind}` : `Add a ${kind}`;
+  const input = h("textarea", { "aria-label": title, value: draft, maxLength: LONGEST, rows: 4, required: !old });
+  const refusals = { no_change: "The text is the same as before." };
+  const work = () => {
+    const text = input.value;
+    return prepare(
+      { kind: "writing", title: text ? title : `Remove the ${kind}`, owner, old, text, refusals },
+      { back: () => editor(owner, old, text) },
+    );
+  };
+  const hint = h("p.quiet", {}, HINTS[kind], old && " Empty the text to remove it.");
+  form({ kind: "question", title, verb: "Preview", fields: [input, hint], work, refusals });
 }
 
 export async function editText(owner: Item) {
-  const [kind, old] = [textKind(owner), await textOf(owner)];
-  const title = old ? `Edit the ${kind}` : `Add a ${kind}`;
-  const input = h("textarea", { "aria-label": title, value: old ?? "", maxLength: LONGEST, rows: 4, required: !old });
-  const subject = isCluster(owner) ? { cluster: owner.ref } : { image: owner.ref };
-  const work = () =>
-    prepare({
-      title: input.value ? title : `Remove the ${kind}`,
-      actions: [{ do: "describe", ...subject, text: input.value }],
-    });
-  const hint = h("p.quiet", {}, HINTS[kind], old && " Empty the text to remove it.");
-  const refusals = { no_change: "The text is the same as before." };
-  form({ kind: "question", title, verb: "Preview", fields: [input, hint], work, refusals });
+  const old = await textOf(owner);
+  editor(owner, old, old);
 }
 
 /** The text, if there is one, and the way to write it. */

@@ -1,21 +1,23 @@
 // The filter of the view on show, as chips. Each opens its condition in the form, or removes it.
 
 import "../styles/filters.css";
-import { $, type Child, h, iconButton, refill } from "./dom.ts";
+import { $, button, type Child, h, iconButton, refill } from "./dom.ts";
 import { editFilter } from "./filter_form.ts";
 import type { Arguments } from "./host.ts";
 import type { Where } from "./items.ts";
-import { amend, descend, filters, isSideways } from "./routes.ts";
+import { amend, descend, filters, isRanking, isSideways } from "./routes.ts";
+import { isNarrow, scope, search, widen } from "./scope.ts";
 import { on, state } from "./state.ts";
 import { conditionOf, HITS } from "./words/filters.ts";
+import { mention, quoted } from "./words/names.ts";
 
 const FILTERED_SCREENS = ["browse", "search", "timeline", "places", "people", "review"];
 
-/** A horizontal step keeps the filter of the sheet that it came from, so it is left. A new filter has other groups. */
+/** A horizontal step keeps the filter of the sheet that it came from, so it is left. */
 const change = (changes: Arguments) =>
   isSideways()
     ? descend(state.view?.path?.at(-1)?.ref, changes)
-    : amend({ ...changes, typed: null, sheet: null, inside: null });
+    : amend({ ...changes, typed: null, typedAs: null, sheet: null });
 
 function edit(first?: string) {
   const { where = {}, hits } = filters();
@@ -45,10 +47,38 @@ function conditionChips(where: Where, hits?: string) {
   });
 }
 
+/** A search or a filter stays in what is on show. This says so, and leads out. */
+function reach(): Child {
+  const [here, { view }] = [scope(), state.route];
+  if (!isNarrow(here) || view === "review" || !(isRanking() || filters().where)) return false;
+  const [name, cluster] = [here.inside?.at(-1) ?? here.called, state.view?.path?.slice(1).at(-1)];
+  const place = (name && quoted(name)) || (here.occasion && "this occasion") || (cluster && mention(cluster));
+  return [
+    place && h("span.quiet", {}, h("bdi", {}, `Only in ${place}`)),
+    button("Search the whole library", widen, "link"),
+  ];
+}
+
+function asWords(): Child {
+  const { typed } = state.route.args;
+  if (!typed || state.status?.descriptor !== "semantic") return false;
+  return button(
+    `Search what the pictures show for ${quoted(typed)}`,
+    () => search({ ...scope(), text: typed }),
+    "link",
+  );
+}
+
 function drawFilter() {
   const { where = {}, hits } = filters();
   $("add-filter").hidden = !FILTERED_SCREENS.includes(state.route.view);
-  refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditionChips(where, hits));
+  refill(
+    $("filter"),
+    hits && chip(HITS, () => change({ hits: null })),
+    conditionChips(where, hits),
+    reach(),
+    asWords(),
+  );
 }
 
 export function startFilterBar() {

@@ -22,7 +22,8 @@ import { capitalised, imagesOf, labelOf, mention } from "./words/names.ts";
 function waysToSee(cluster: Item): Choices {
   const { ref, filter } = cluster;
   const isInTree = !filter?.hits && !isGroup(cluster);
-  const some = (limit?: string) => browse(ref, { ...filter, subtree: true, limit });
+  const some = (limit?: string) =>
+    browse(ref, { ...filter, subtree: true, limit, called: isGroup(cluster) && cluster.name });
   const field = { ...HOW_MANY, value: "20" };
   return [
     ["Show all images", () => some()],

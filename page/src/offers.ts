@@ -3,8 +3,9 @@
 import { $, debounced, fill, h, type IconName, icon } from "./dom.ts";
 import { ask } from "./host.ts";
 import type { Offer } from "./results.d.ts";
-import { browse, filters, showOnly } from "./routes.ts";
-import { on, state } from "./state.ts";
+import { browse, showOnly } from "./routes.ts";
+import { isNarrow, scope, showScope } from "./scope.ts";
+import { on } from "./state.ts";
 
 const TOPICS: Record<Offer["topic"], [name: string, icon: IconName]> = {
   album: ["Album", "album"],
@@ -24,11 +25,12 @@ let active = -1;
 let latest = 0;
 
 function take({ topic, value }: Offer) {
-  // A filter that earlier words made goes with them.
-  const kept = state.route.args.typed ? {} : filters().where;
+  const here = scope();
+  const where = { ...here.where, ...(topic === "date" ? { since: value, until: value } : { [topic]: value }) };
   $("stage").focus({ preventScroll: true });
   if (topic === "album") browse(value);
-  else showOnly({ ...kept, ...(topic === "date" ? { since: value, until: value } : { [topic]: value }) });
+  else if (isNarrow(here)) showScope({ ...here, where });
+  else showOnly(where);
 }
 
 function show(shown: Offer[], place = -1) {

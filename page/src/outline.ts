@@ -32,7 +32,7 @@ function entry(key: string, current: boolean, work: () => unknown, ...children: 
 }
 
 function placeRow(view: string, { label, icon: name, args = {}, count }: Entry) {
-  const current = addressOf(view, args) === viewAddress(state.route, "typed");
+  const current = addressOf(view, args) === viewAddress(state.route, "typed", "typedAs");
   const tail = count !== undefined && h("span.count", {}, figure(count));
   return h(
     "div.row",

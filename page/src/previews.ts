@@ -4,6 +4,7 @@ import { working, write } from "./changes.ts";
 import { comparison, lineList } from "./comparison.ts";
 import { button, details, fill, h, present } from "./dom.ts";
 import { ask, isRefusal } from "./host.ts";
+import { type Intent, planFor } from "./intents/index.ts";
 import type { Item, Where } from "./items.ts";
 import { Memory } from "./memory.ts";
 import { dialog, toast } from "./overlays.ts";
@@ -70,10 +71,19 @@ export interface Plan {
   nested?: string[];
   remarks?: string[];
   refusals?: Wording;
+  /** What it was made from, if its actions hold some of the collection's state. */
+  intent?: Intent;
+}
+
+interface Showing {
+  warning?: string;
+  /** Called if the preview is cancelled. */
+  back?(): unknown;
 }
 
 const WORKED_OUT_AGAIN = "The collection changed in the meantime, so this was worked out again. Check it once more.";
 const NOT_OURS = "The collection has changed since this was proposed. Ask for the change again.";
+const ANSWERED = "answered";
 const MOST_AFTER = 48;
 const plans = new Memory<Plan>("plans", 20);
 
@@ -114,7 +124,7 @@ const takingAll = (plan: Plan): Plan => ({
 });
 
 /** Gives the function that opens the dialog, once all that it shows has come. */
-async function dialogFor(first: Previewed, warning?: string) {
+async function dialogFor(first: Previewed, { warning, back }: Showing = {}) {
   const { preview } = first;
   const [facts, heir, { tally }] = await Promise.all([
     inFull(first),
@@ -133,7 +143,7 @@ async function dialogFor(first: Previewed, warning?: string) {
           element.ariaBusy = "true";
           try {
             const next = await work();
-            element.close();
+            element.close(ANSWERED);
             next?.();
           } catch (error) {
             fill(problem, refusalOf(error, { stale: NOT_OURS, ...plan?.refusals }));
@@ -143,10 +153,10 @@ async function dialogFor(first: Previewed, warning?: string) {
         kind,
       );
     const leave = (work: () => unknown) => () => {
-      element.close();
+      element.close(ANSWERED);
       work();
     };
-    const acceptButton = act("Accept", () => accept(preview), "primary");
+    const acceptButton = act("Accept", () => accept(preview, back), "primary");
     const element = dialog(
       "wide",
       "Preview",
@@ -180,38 +190,40 @@ async function dialogFor(first: Previewed, warning?: string) {
         acceptButton,
       ),
     );
+    element.addEventListener("close", () => element.returnValue !== ANSWERED && back?.());
     acceptButton.focus();
   };
 }
 
 /** Works a plan out, and gives the function that shows it. A refusal is left to the caller. */
-export const prepare = (plan: Plan, warning?: string): Promise<() => void> =>
+export const prepare = (wanted: Plan | Intent, showing?: Showing): Promise<() => void> =>
   working(async () => {
+    const plan = "kind" in wanted ? await planFor(wanted) : wanted;
     try {
-      return await dialogFor(await previewOf(plan), warning);
+      return await dialogFor(await previewOf(plan), showing);
     } catch (error) {
       if (!isRefusal(error, "in_other_albums")) throw error;
-      return dialogFor(
-        await previewOf(takingAll(plan)),
-        "All of these images are in other albums, and would leave them.",
-      );
+      return dialogFor(await previewOf(takingAll(plan)), {
+        ...showing,
+        warning: "All of these images are in other albums, and would leave them.",
+      });
     }
   });
 
-export const propose = (plan: Plan) =>
+export const propose = (plan: Plan | Intent) =>
   prepare(plan).then(
     (show) => show(),
     (error) => toast(refusalOf(error, plan.refusals), { failed: true }),
   );
 
 /** If the preview has gone stale or has expired, this gives the function that shows it worked out again. */
-async function accept(preview: string) {
+async function accept(preview: string, back?: Showing["back"]) {
   try {
     await write("commit", { preview });
   } catch (error) {
     const plan = plans.get(preview);
     if (!plan || !isRefusal(error, "stale", "not_found")) throw error;
-    return prepare(plan, WORKED_OUT_AGAIN);
+    return prepare(plan.intent ?? plan, { warning: WORKED_OUT_AGAIN, back });
   }
   if (version().preview) travel({}, true);
   return undefined;

@@ -4,12 +4,9 @@ import { type Arguments, host } from "./host.ts";
 import { type Filter, ROOT, type Where } from "./items.ts";
 import { type Route, type RouteArguments, state, version } from "./state.ts";
 
-export type Mark = "like" | "unlike";
-
-const MARKS: Mark[] = ["like", "unlike"];
 /** Besides `browse`, these can show the past. */
 const SHOWING_THE_PAST = ["timeline", "places", "people"];
-const LISTS = ["like", "unlike", "exclude", "between", "point", "inside"];
+const LISTS = ["like", "unlike", "exclude", "between", "point", "inside", "typedAs"];
 
 export function addressOf(view: string, args: Arguments) {
   const query = new URLSearchParams();
@@ -52,7 +49,8 @@ export const viewAddress = ({ view, args }: Route, ...ignored: string[]) =>
   addressOf(view, without(args, "photo", ...ignored));
 
 /** What a tool takes of a route: the rest is the page's own. */
-export const toolArguments = (args: RouteArguments) => without(args, "photo", "hits", "typed", "nearest");
+export const toolArguments = (args: RouteArguments) =>
+  without(args, "photo", "hits", "typed", "typedAs", "nearest", "called", "groups", "inside", "occasion");
 
 export function visit(address: string, replace = false) {
   const same = state.routed && address === addressOf(state.route.view, state.route.args);
@@ -83,7 +81,10 @@ export function filters(): Filter {
   return { where: args.where, hits: args.hits ?? (view === "browse" && !isSideways() ? args.sheet : undefined) };
 }
 
-export const descend = (cluster?: string, args: Arguments = {}) => browse(cluster, { ...filters(), ...args });
+export function descend(cluster?: string, args: Arguments = {}) {
+  const here = state.route.args;
+  browse(cluster, { ...filters(), called: cluster === here.cluster && here.called, ...args });
+}
 
 /** The paper's horizontal step, from a `point` on a sheet or from `between` some of its tiles. */
 export const sideways = (sheet: string | undefined, from: Arguments, limit = state.settings.reach) =>
@@ -113,22 +114,3 @@ export function goUp() {
 
 /** Whether the view is a search that can learn from marks. */
 export const isRanking = () => state.route.view === "search" && !state.route.args.order;
-
-/** A search with nothing left to go by gives way to the images that it searched. */
-export function search(args: RouteArguments) {
-  if (args.text || args.like?.length) go("search", args);
-  else go("browse", { cluster: args.within, where: args.where, subtree: Boolean(args.where) });
-}
-
-/** The search on show, to be refined, or else a new one among what the filter lets through. */
-export const currentSearch = (): RouteArguments =>
-  isRanking() ? without(state.route.args, "sheet", "start", "photo") : { where: filters().where };
-
-export function teach(mark: Mark, refs: string[]) {
-  const args = currentSearch();
-  for (const side of MARKS) {
-    const others = (args[side] ?? []).filter((ref) => !refs.includes(ref));
-    args[side] = side === mark ? [...others, ...refs] : others;
-  }
-  search(args);
-}

@@ -4,8 +4,9 @@ import { $ } from "./dom.ts";
 import { ask } from "./host.ts";
 import type { Where } from "./items.ts";
 import { offersTook, startOffers } from "./offers.ts";
-import { currentSearch, go, search } from "./routes.ts";
-import { on, state } from "./state.ts";
+import { go } from "./routes.ts";
+import { currentSearch, search, showScope } from "./scope.ts";
+import { isPresent, on, state } from "./state.ts";
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 
@@ -27,13 +28,15 @@ function readingsOf(text: string): Where[] {
     readings.push({ tag: text });
   if (/[\d_.*]/.test(text)) readings.push({ file: text });
   if (text.length > 3) readings.push({ camera: text });
+  // Where words can be searched, "Rose" or "Bath" may well mean what a picture shows.
+  if (!understandsText()) readings.push({ person: text }, { place: text });
   return readings;
 }
 
-async function filterMeant(text: string, within: Where) {
+async function filterMeant(text: string) {
   const readings = readingsOf(text);
   const countOf = (where: Where) =>
-    ask("stretch", { where: { ...within, ...where }, last: 1 }).then(
+    ask("stretch", { where, last: 1 }).then(
       ({ total }) => total,
       () => 0,
     );
@@ -47,16 +50,15 @@ async function filterMeant(text: string, within: Where) {
 
 async function submitQuery() {
   const [text, args, route] = [$("query").value.trim(), currentSearch(), state.route];
-  // A filter that the earlier words made goes with them.
-  if (route.args.typed) args.where = undefined;
   // The first result then gets the focus.
   $("stage").focus({ preventScroll: true });
   if (/^c\d+$/.test(text)) return go("browse", { cluster: text });
   if (/^i\d+$/.test(text)) return search({ like: [text] });
-  const meant = text && !args.like && !args.unlike && (await filterMeant(text, args.where ?? {}));
+  const meant = text && !args.like && !args.unlike && (await filterMeant(text));
   if (route !== state.route) return;
-  if (meant) go("browse", { subtree: true, where: { ...args.where, ...meant }, typed: text });
-  else search({ ...args, text, nearest: undefined });
+  if (meant) showScope({ ...args, where: { ...args.where, ...meant }, typed: text, typedAs: Object.keys(meant) });
+  // Words search today's tree, which may lack a past or previewed cluster.
+  else search({ ...args, within: text && !isPresent() ? undefined : args.within, text, nearest: undefined });
 }
 
 export function startSearchBox() {

@@ -2,8 +2,8 @@
 
 import { present } from "./dom.ts";
 import { panelTiles } from "./focus.ts";
-import { ask } from "./host.ts";
-import { type Item, imagesIn, isCluster, isTreeCluster, itemOf, type Run, refsOf, runsOf } from "./items.ts";
+import { type Arguments, ask, isRefusal } from "./host.ts";
+import { type Item, imagesIn, isCluster, isGroup, isTreeCluster, itemOf, type Run, refsOf, runsOf } from "./items.ts";
 import { Memory } from "./memory.ts";
 import { loadedTiles, loadPage, pageOf, type Sheet, sheet } from "./stage.ts";
 import { emit, isSelected, on, state } from "./state.ts";
@@ -27,10 +27,10 @@ export function select(tiles: Item[], selected = true) {
 export const selectedTiles = () => [...state.selection.values()];
 export const clearSelection = () => select(selectedTiles(), false);
 
-/** The images of some whole pages, without loading their tiles. Each page's layout orders them anew, so no less will do. */
-async function unloaded({ args, start }: NonNullable<Sheet["list"]>, from: number, to: number) {
-  let [runs, first] = [[] as Run[], start + from];
-  for (const last = start + to; first <= last; ) {
+/** A list's images between two places, without loading their tiles. */
+async function listed(args: Arguments, from: number, last: number) {
+  let runs: Run[] = [];
+  for (let first = from; first <= last; ) {
     const stretch = await ask("stretch", { ...args, first, last });
     runs = runs.concat(stretch.runs);
     if (stretch.last >= stretch.total) break;
@@ -38,6 +38,10 @@ async function unloaded({ args, start }: NonNullable<Sheet["list"]>, from: numbe
   }
   return imagesIn(runs);
 }
+
+/** It takes whole pages. Each page's layout orders its images anew, so no less will do. */
+const unloaded = ({ args, start }: NonNullable<Sheet["list"]>, from: number, to: number) =>
+  listed(args, start + from, start + to);
 
 /** From one place of the sheet to another, loaded or not. */
 async function selectRange(of: Sheet, from: number, to: number) {
@@ -86,6 +90,31 @@ async function refreshClusters() {
   select([]);
 }
 
+/** An exclusion or a scan may take selected images away, and every action on them would be refused. */
+async function dropGoneImages() {
+  const images = selectedTiles().filter((tile) => !isCluster(tile));
+  if (!images.length) return;
+  const left = new Set(refsOf(await listed({ among: runsOf(images) }, 1, images.length)));
+  select(
+    images.filter(({ ref }) => !left.has(ref)),
+    false,
+  );
+}
+
+/** So may a group's images go, or the sheet that it is known by. */
+async function recountGroups() {
+  for (const group of selectedTiles().filter(isGroup)) {
+    const { where, hits } = group.filter ?? {};
+    const { total: count } = await ask("stretch", { cluster: group.ref, where, sheet: hits, last: 1 }).catch(
+      (error) => {
+        if (!isRefusal(error, "not_found")) throw error;
+        return { total: 0 };
+      },
+    );
+    if (isSelected(group)) select([{ ...group, count }], count > 0);
+  }
+}
+
 /** A group gets a new ref each time that it is shown. */
 function refreshGroups() {
   const selected = new Map(
@@ -104,7 +133,8 @@ function refreshGroups() {
 export function startSelection() {
   const kept = memory.get("");
   if (kept) select(imagesIn(kept.images).concat(kept.clusters));
-  on("head", refreshClusters);
+  // Unlike a new head, the status is also announced after a reload.
+  for (const refresh of [dropGoneImages, refreshClusters, recountGroups]) on("status", refresh);
   on("view", refreshGroups);
   on("tiles", refreshGroups);
   addEventListener("pagehide", () => {

@@ -36,6 +36,12 @@ export type RouteArguments = {
   photo?: string;
   /** The words in the search box that the filter was made from. */
   typed?: string;
+  /** The conditions that those words made. */
+  typedAs?: string[];
+  /** The name of the group that `cluster` or `within` stands for. */
+  called?: string;
+  /** In a search, the screen whose groups `inside` names. */
+  groups?: string;
 };
 
 export interface Route {

@@ -10,7 +10,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Header
 from pibe_mcp.log.trail import Entry
 from pibe_mcp.service.call import Call
-from pibe_mcp.service.groups import as_seen
+from pibe_mcp.service.groups import as_seen, images_of
 from pibe_mcp.sheets.sheet import Sheet, Tile
 from pibe_mcp.text import listed, quoted
 
@@ -51,7 +51,16 @@ def sheet_of(collection: Collection, entry: Entry) -> Sheet | None:
     sheet = as_seen(collection, entry.sheet)
     pictured = [image for tile in sheet.tiles for image in (tile.image, *tile.members)]
     hidden = set(np.intersect1d(pictured, collection.guard.sight.images).tolist())
-    return replace(sheet, tiles=[left for tile in sheet.tiles if (left := _without(tile, hidden))])
+    tiles = [_recounted(collection, entry.sheet, tile) for tile in sheet.tiles]
+    return replace(sheet, tiles=[left for tile in tiles if (left := _without(tile, hidden))])
+
+
+def _recounted(collection: Collection, sheet: int, tile: Tile) -> Tile:
+    hidden = collection.guard.sight.images
+    if not tile.is_group or not len(hidden):
+        return tile
+    gone = sum(int(np.isin(images, hidden).sum()) for images in images_of(collection.trail, sheet, [tile.group]))
+    return replace(tile, count=tile.count - gone)
 
 
 def _without(tile: Tile, hidden: set[int]) -> Tile | None:

@@ -4,6 +4,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.web.axe import assert_accessible
+from tests.web.person import INTERNALS
 from tests.web.tabbing import press
 
 
@@ -25,6 +26,7 @@ def test_an_export_says_its_size_and_ends_in_a_download_and_a_path(person):
     with page.expect_download() as download:
         press(person, "Download")
     assert download.value.suggested_filename == f"{folder.name}.zip"
+    assert not INTERNALS.findall(folder.name)
     with zipfile.ZipFile(download.value.path()) as archive:
         photos = {name: archive.read(name) for name in archive.namelist() if name.endswith(".jpg")}
     assert len(photos) == 11

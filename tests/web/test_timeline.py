@@ -182,6 +182,7 @@ def test_in_a_chat_a_group_opens_and_stands_for_its_images_and_a_video_shows_its
     app.get_by_role("button", name="Cancel").click()
     app.locator("#query").press_sequentially("plays")
     app.get_by_role("option", name="plays.webm").click()
+    app.get_by_role("button", name="Search the whole library").click()
     app.get_by_role("option", name="video, 0:03").click()
     (details,) = server.ask("look", images=[named(server, "plays.webm")])["details"]
     expect(app.locator(".film img")).to_have_count(len(details["video"]["frames"]))

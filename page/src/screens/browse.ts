@@ -1,13 +1,12 @@
 // A cluster's children or its images, or a horizontal step.
 
-import { button, counted, figure, h } from "../dom.ts";
+import { counted, figure, h } from "../dom.ts";
 import { ask, type Canvas } from "../host.ts";
 import { type Filter, filtered, isCluster, isGroup, ROOT } from "../items.ts";
 import type { Browsed } from "../results.d.ts";
-import { filters, go, isSideways, toolArguments } from "../routes.ts";
+import { filters, isSideways, toolArguments } from "../routes.ts";
 import type { Sheet } from "../stage.ts";
 import { type RouteArguments, state, version } from "../state.ts";
-import { quoted } from "../words/names.ts";
 import { browseBar, orderedTag } from "./browse_bar.ts";
 import { notice, type Screen } from "./screen.ts";
 
@@ -56,9 +55,10 @@ export const browseScreen: Screen = {
     const [count, here] = [await countOf(first, args, filter), first.path.at(-1) ?? { ...ROOT, count: 0 }];
     // A group is shown under the root, and must not pass for it.
     const group =
-      first.cluster && isGroup({ ref: first.cluster }) ? { ref: first.cluster, name: "A group" } : undefined;
+      first.cluster && isGroup({ ref: first.cluster })
+        ? { ref: first.cluster, name: route.called ?? "A group" }
+        : undefined;
     const isSome = Boolean(args.limit || args.page || isStep);
-    const { typed } = route;
     return {
       view: {
         sheet: first.sheet,
@@ -70,12 +70,7 @@ export const browseScreen: Screen = {
         subject: filtered({ ...(group ?? here), count }, isSome ? { hits: first.sheet } : filter),
       },
       sheet: first.tiles.length ? sheetOf(first, args, filter, room) : undefined,
-      bar: [
-        browseBar(first, filter.where),
-        typed &&
-          state.status?.descriptor === "semantic" &&
-          button(`Search what the pictures show for ${quoted(typed)}`, () => go("search", { text: typed }), "link"),
-      ],
+      bar: browseBar(first, filter.where),
       panel: !first.tiles.length && emptyNotice(first, filter),
     };
   },

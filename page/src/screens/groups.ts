@@ -2,7 +2,7 @@
 
 import { counted, h } from "../dom.ts";
 import { type Arguments, ask, type Canvas, Refused } from "../host.ts";
-import { filtered, type Item, ROOT } from "../items.ts";
+import { type Filter, filtered, type Item, ROOT } from "../items.ts";
 import type { Browsed } from "../results.d.ts";
 import { addressOf, filters } from "../routes.ts";
 import { version } from "../state.ts";
@@ -10,7 +10,6 @@ import type { Entry, Screen, Shown } from "./screen.ts";
 import { groupBar, nothingFound, partOf, timelineOf } from "./timeline.ts";
 
 interface Grouping extends Pick<Entry, "label" | "icon"> {
-  by: "place" | "person";
   /** What is said if all the images are left over. */
   hint: string;
 }
@@ -18,14 +17,42 @@ interface Grouping extends Pick<Entry, "label" | "icon"> {
 /** These open into further groups, and the others into their images. */
 const WIDE = ["country", "region"];
 
-async function groupCalled(name: string, args: Arguments, room: Canvas) {
-  for (let page = 1; ; page++) {
+const GROUPED_BY: Record<string, string> = { places: "place", people: "person" };
+
+/** A filter can make the list skip a level, such as the country. With `deep`, such a name is found below, if only once. */
+async function groupsCalled(name: string, args: Arguments, room: Canvas, deep: boolean): Promise<Item[]> {
+  const wide: Item[] = [];
+  for (let page = 1, last = 1; page <= last; page++) {
     // With the least height, few pictures come along.
     const { tiles, pages } = await ask("browse", { ...args, page }, { ...room, height: 100 });
     const found = tiles.find((tile) => tile.name === name);
-    if (found) return filtered(found, {});
-    if (page >= pages) throw new Refused({ code: "not_found" });
+    if (found) return [found];
+    if (deep) wide.push(...tiles.filter(({ section }) => WIDE.includes(section ?? "")));
+    last = pages;
   }
+  const below: Item[] = [];
+  for (const { ref } of wide) below.push(...(await groupsCalled(name, { ...args, cluster: ref }, room, deep)));
+  return below;
+}
+
+async function follow(by: string | undefined, names: string[], filter: Filter, room: Canvas) {
+  let [args, group]: [Arguments, Item | undefined] = [{ by, ...partOf(filter) }, undefined];
+  for (const name of names) {
+    const found = await groupsCalled(name, args, room, !filter.where && !filter.hits);
+    group = found[0];
+    if (!group || found.length > 1) return undefined;
+    args = { by, cluster: group.ref, ...version() };
+  }
+  return group;
+}
+
+/** The group that some names lead to on a screen. One that the filter takes off the list stays open, and is filtered. */
+export async function groupAt(screen: string, names: string[], filter: Filter, room: Canvas) {
+  const listed = await follow(GROUPED_BY[screen], names, filter, room);
+  if (listed) return filtered(listed, {});
+  const whole = (filter.where || filter.hits) && (await follow(GROUPED_BY[screen], names, {}, room));
+  if (!whole) throw new Refused({ code: "not_found" });
+  return filtered(whole, filter);
 }
 
 async function groupsOf(subject: Item, args: Arguments, addressFor: (name: string) => string, room: Canvas) {
@@ -45,18 +72,15 @@ async function groupsOf(subject: Item, args: Arguments, addressFor: (name: strin
   };
 }
 
-function groupScreen(name: string, { label, icon, by, hint }: Grouping): Screen {
+function groupScreen(name: string, { label, icon, hint }: Grouping): Screen {
   return {
     name,
     entries: () => [{ label, icon, args: version() }],
     async load({ inside = [] }, room): Promise<Shown> {
       const [filter, moment] = [filters(), version()];
       const address = (names: string[]) => addressOf(name, { ...filter, ...moment, inside: names });
-      let [args, group]: [Arguments, Item | undefined] = [{ by, ...partOf(filter) }, undefined];
-      for (const each of inside) {
-        group = await groupCalled(each, args, room);
-        args = { by, cluster: group.ref, ...moment };
-      }
+      const group = inside.length ? await groupAt(name, inside, filter, room) : undefined;
+      const args = { by: GROUPED_BY[name], cluster: group?.ref, ...partOf(group?.filter ?? filter) };
       const below = (other: string) => address([...inside, other]);
       if (!group) {
         const { view, sheet } = await groupsOf(filtered(ROOT, filter), args, below, room);
@@ -73,6 +97,7 @@ function groupScreen(name: string, { label, icon, by, hint }: Grouping): Screen 
         address(inside.slice(0, depth)),
       ]);
       const view = { ...shown.view, title: inside.at(-1), up: address(inside.slice(0, -1)) };
+      if (!shown.sheet?.total) return { view, bar: groupBar(above, group), panel: nothingFound(filter) };
       return { ...shown, view, bar: [groupBar(above, group), shown.bar] };
     },
   };
@@ -81,13 +106,11 @@ function groupScreen(name: string, { label, icon, by, hint }: Grouping): Screen 
 export const placesScreen = groupScreen("places", {
   label: "Places",
   icon: "place",
-  by: "place",
   hint: "No image here was taken near a town, as far as its file says.",
 });
 
 export const peopleScreen = groupScreen("people", {
   label: "People",
   icon: "person",
-  by: "person",
   hint: "No file here names a person. PIBE reads the names that other programs wrote, and recognises no faces.",
 });

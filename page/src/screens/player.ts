@@ -6,7 +6,7 @@ import { deedOf } from "../deeds.ts";
 import { $, button, type Child, figure, fill, h, icon, iconButton, present } from "../dom.ts";
 import { changesOf } from "../event_changes.ts";
 import { ask } from "../host.ts";
-import type { Where } from "../items.ts";
+import { isGroup, type Where } from "../items.ts";
 import type { Asked, SeenSheet, SessionStep, ShownTile } from "../results.d.ts";
 import { amend, go } from "../routes.ts";
 import { on, state } from "../state.ts";
@@ -90,12 +90,16 @@ function controls({ step, steps }: SessionStep) {
   );
 }
 
+/** A group's name comes from files, so the trail gives it up once any file is excluded. */
+const isWithheld = (tile: ShownTile) => isGroup(tile) && !tile.name;
+
 /** Each tile lies where it lay, at whatever size there is room for. */
 function placed({ size: [width, height], tiles }: SeenSheet) {
   const share = (length: number, whole: number) => `${(100 * length) / whole}%`;
   const place = (tile: ShownTile) => {
     // Other notes were written for the assistant. A group of a year or a town goes by its name.
-    const element = tileElement({ ...tile, note: (tile.ref.startsWith("s") && tile.name) || undefined });
+    const name = isWithheld(tile) ? "Name withheld" : tile.name;
+    const element = tileElement({ ...tile, name, note: (isGroup(tile) && tile.name) || undefined });
     const [left, top, across, down] = tile.box;
     Object.assign(element.style, {
       left: share(left, width),
@@ -123,6 +127,8 @@ async function callStep(asked: Asked, seen: SeenSheet | undefined): Promise<Chil
   const remarks = present([
     conditions.length && `Only: ${conditions.join(", ")}.`,
     asked.reason && h("q", {}, asked.reason),
+    seen?.tiles.some(isWithheld) &&
+      "The names of these groups are withheld, because files have been excluded. Excluded images are not counted.",
     asked.failed && "PIBE refused this.",
     seen?.preview && (isChange ? await outcomeOf(seen.preview) : "This is how a preview would leave it."),
   ]);

@@ -1,11 +1,11 @@
 // The unsure and the misfiled: images that each come with an album, to be accepted or rejected.
 
 import { Board, keyHints } from "../decisions.ts";
-import { button, counted, figure, h, present } from "../dom.ts";
+import { button, figure, h } from "../dom.ts";
 import { isRefusal } from "../host.ts";
-import { type Item, imageItem, ROOT, refsOf } from "../items.ts";
+import { questionOf, type Reviewing } from "../intents/reviewing.ts";
+import { type Item, imageItem, ROOT } from "../items.ts";
 import { keepPictures } from "../pictures.ts";
-import type { Action, Plan } from "../previews.ts";
 import type { Suggested, SuggestedGroup } from "../results.d.ts";
 import { amend } from "../routes.ts";
 import { offerSort } from "../sort_dialog.ts";
@@ -28,25 +28,19 @@ const EMPTY: Record<Order, [title: string, text: string]> = {
   misfiled: ["Nothing looks misfiled", "Images are listed here when they look more like another album than their own."],
 };
 
-/** Accepting goes through the sheet, so that an image which has been moved since is left alone. */
-function planOf({ sheet, tiles }: Suggested, accepted: string[], rejected: string[]): Plan {
-  const except = refsOf(tiles).filter((ref) => !accepted.includes(ref));
-  return {
-    title: `Apply ${counted(accepted.length + rejected.length, "decision")}`,
-    actions: present<Action>([
-      accepted.length && { do: "move_image", images: [sheet], except },
-      rejected.length && { do: "confirm", images: rejected },
-    ]),
-    remarks: present([
-      rejected.length && `Confirmed in place, and not suggested again: ${counted(rejected.length, "image")}.`,
-    ]),
-  };
-}
+const intentOf = ({ order, sheet, groups }: Suggested, accepted: string[], rejected: string[]): Reviewing => ({
+  kind: "reviewing",
+  shown: { order, sheet, groups },
+  accepted,
+  rejected,
+  refusals: { not_found: "These images or their suggestions have changed since, so no decision is left to apply." },
+});
 
-function card(tile: Item, { ref: group, home, to }: SuggestedGroup, board: Board) {
+function card(tile: Item, suggested: SuggestedGroup, board: Board) {
+  const { ref: group, to } = suggested;
   const element = h("div", {}, h("div", { role: "listbox", "aria-label": `For ${mention(to)}` }, selectableTile(tile)));
   if (!canWrite()) return element;
-  const key = [tile.ref, home?.ref, to.ref].join(" ");
+  const key = questionOf(tile.ref, suggested);
   const buttons = board.add({ key, ref: tile.ref, element, group }, { accept: "Accept", reject: "Reject" });
   // The keyboard has its letters, and would otherwise need three Tabs for each image.
   for (const each of buttons) each.tabIndex = -1;
@@ -110,7 +104,7 @@ export const reviewScreen: Screen = {
     if (!found?.tiles.length) return { view, bar: tabs, panel: emptyNotice(order, Boolean(found), args) };
 
     keepPictures(found.pictures ?? {});
-    const board = new Board((accepted, rejected) => planOf(found, accepted, rejected));
+    const board = new Board((accepted, rejected) => intentOf(found, accepted, rejected));
     const tiles = new Map(found.tiles.map((tile) => [tile.ref, { ...tile, note: undefined, box: undefined }]));
     const lead = h(
       "div.lead",

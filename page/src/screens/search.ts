@@ -2,14 +2,16 @@
 
 import { albumOfBest } from "../actions.ts";
 import { button, counted, figure, h, icon } from "../dom.ts";
-import { ask, type Canvas } from "../host.ts";
+import { ask, type Canvas, Refused } from "../host.ts";
 import { picture } from "../pictures.ts";
 import type { Searched } from "../results.d.ts";
-import { amend, currentSearch, go, type Mark, search, toolArguments } from "../routes.ts";
+import { amend, go, toolArguments } from "../routes.ts";
+import { currentSearch, type Mark, search } from "../scope.ts";
 import type { Sheet } from "../stage.ts";
 import { canWrite, type RouteArguments } from "../state.ts";
 import { pathTo } from "../tree.ts";
 import { quoted } from "../words/names.ts";
+import { groupAt } from "./groups.ts";
 import { notice, type Screen } from "./screen.ts";
 
 const ORDERS: Record<string, string> = {
@@ -72,10 +74,20 @@ function sizeOf({ cut, ranked }: Searched, { order }: RouteArguments) {
   return cut ? `about ${figure(cut)} of ${counted(ranked, "image")} fit` : "";
 }
 
+/** One ref for all that the search stays within, but for its conditions. */
+async function searched({ within, groups = "", inside, occasion, hits, where }: RouteArguments, room: Canvas) {
+  let cluster = within;
+  if (inside) cluster = (await groupAt(groups, inside, { where, hits }, room)).ref;
+  if (occasion) cluster = (await ask("occasion", { image: occasion })).group?.ref;
+  if (occasion && !cluster) throw new Refused({ code: "not_found" });
+  return hits ? (await ask("gather", { parts: [{ cluster, sheet: hits }] })).sheet : cluster;
+}
+
 export const searchScreen: Screen = {
   name: "search",
   async load(args, room) {
-    const [first, path] = await Promise.all([ask("search", toolArguments(args), room), pathTo(args.within)]);
+    const given = { ...toolArguments(args), within: await searched(args, room) };
+    const [first, path] = await Promise.all([ask("search", given, room), pathTo(args.within)]);
     const shown = {
       view: { sheet: first.sheet, path, title: ORDERS[args.order ?? ""] ?? "Search", size: sizeOf(first, args) },
       bar: !args.order && barOf(first, args),

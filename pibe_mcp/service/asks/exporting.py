@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -66,10 +67,18 @@ async def export_cancel(call: Call, args: JobWanted) -> ExportState:
 
 async def export(call: Call, args: ExportWanted) -> Exported:
     """The work of `TOOL`."""
+    if not args.to:
+        args = args.model_copy(update={"to": _plain_name(args.format)})
     result = await whole.export(*await _narrowed(call, args))
     if result.path and args.format != "links":
         result.stamps = await asyncio.to_thread(stamps_of, Path(result.path))
     return result
+
+
+def _plain_name(kind: str) -> str:
+    """The tool's own name has refs in it. Milliseconds keep apart exports that start in the same second."""
+    moment = datetime.now().astimezone()
+    return f"pibe-{kind}-{moment:%Y-%m-%d-%H%M%S}-{moment.microsecond // 1_000:03}{whole.SUFFIXES.get(kind, '')}"
 
 
 async def _narrowed(call: Call, args: ExportWanted) -> tuple[Call, Export]:

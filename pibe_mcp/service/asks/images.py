@@ -43,6 +43,8 @@ class StretchWanted(Part, InVersion):
     """Some places of a list, from 1. It is a search's `ranking`, or a part as `browse` or the timeline has it."""
 
     ranking: Ref | None = None
+    # Or it is those of these runs of images that the tree still holds.
+    among: list[tuple[Id, Id]] | None = None
     order: Ref | None = None
     first: Positive = 1
     last: Positive = 10**9
@@ -94,6 +96,8 @@ async def images_of(call: Call, view: View, part: Part) -> Ids:
 
 async def _listed(call: Call, view: View, args: StretchWanted) -> Ids:
     tree = view.tree
+    if args.among is not None:
+        return await asyncio.to_thread(_within_runs, await asyncio.to_thread(tree.members), args.among)
     if args.ranking:
         _, ranking = await asyncio.to_thread(recall, call.collection.trail, args.ranking)
         return as_ids(()) if ranking is None else ranking[tree.present(ranking)]

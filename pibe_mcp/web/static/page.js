@@ -860,6 +860,191 @@ function comparison(facts, heir) {
   return h("div.comparison", {}, [...Map.groupBy(tiles, (tile) => tile.section ?? "")].map(section2));
 }
 
+// src/intents/ordering.ts
+function placeOf(to, others, now) {
+  if ("place" in to) return to.place;
+  if ("by" in to) return now + to.by;
+  const place = others.indexOf(to.beside);
+  if (place < 0) return others.length;
+  return place >= now ? place + 1 : place;
+}
+async function orderingPlan(intent) {
+  const { tag, move } = intent;
+  const order2 = (await ask("tag_order", { tag })).images;
+  if (!move) {
+    return {
+      title: `Give ${quoted(tag)} an order`,
+      actions: [{ do: "order", tag, images: order2 }],
+      remarks: ["It starts by date. You can then drag its images into place."]
+    };
+  }
+  const [picked, placed2] = [new Set(move.images), new Set(order2)];
+  const unplaced = move.unplaced ?? move.images.filter((ref) => !placed2.has(ref));
+  const moved2 = /* @__PURE__ */ new Set([...order2.filter((ref) => picked.has(ref)), ...unplaced]);
+  if (!moved2.size) throw new Refused({ code: "not_found" });
+  const others = order2.filter((ref) => !picked.has(ref));
+  const first = order2.findIndex((ref) => picked.has(ref));
+  const place = Math.min(Math.max(placeOf(move.to, others, first < 0 ? order2.length : first), 0), others.length);
+  return {
+    title: `Move ${counted(moved2.size, "image")} to place ${figure(place + 1)} of ${quoted(tag)}`,
+    actions: [{ do: "order", tag, images: [...others.slice(0, place), ...moved2, ...others.slice(place)] }],
+    intent: { ...intent, move: { ...move, unplaced } }
+  };
+}
+
+// src/routes.ts
+var SHOWING_THE_PAST = ["timeline", "places", "people"];
+var LISTS = ["like", "unlike", "exclude", "between", "point", "inside", "typedAs"];
+function addressOf(view, args) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(args)) {
+    for (const part of [value].flat()) {
+      const text2 = typeof part === "object" ? JSON.stringify(part) : String(part);
+      if ((part || part === 0) && text2 !== "{}") query.append(name, text2);
+    }
+  }
+  query.sort();
+  return `#${view}${query.size ? "?" : ""}${query}`;
+}
+function whereOf(text2) {
+  try {
+    const where = JSON.parse(text2);
+    return where?.constructor === Object ? where : { unreadable: text2 };
+  } catch {
+    return { unreadable: text2 };
+  }
+}
+function routeOf(address) {
+  const [, view, rest] = address.match(/^#?([^?]*)\??(.*)$/) ?? [];
+  const query = new URLSearchParams(rest);
+  const read = (name, text2) => {
+    if (name === "where") return whereOf(text2);
+    return LISTS.includes(name) ? query.getAll(name) : text2;
+  };
+  const args = [...query].map(([name, text2]) => [name, read(name, text2)]);
+  return { view: view || "browse", args: Object.fromEntries(args) };
+}
+var without = (args, ...names) => Object.fromEntries(Object.entries(args).filter(([name]) => !names.includes(name)));
+var viewAddress = ({ view, args }, ...ignored) => addressOf(view, without(args, "photo", ...ignored));
+var toolArguments = (args) => without(args, "photo", "hits", "typed", "typedAs", "nearest", "called", "groups", "inside", "occasion");
+function visit(address, replace = false) {
+  const same = state.routed && address === addressOf(state.route.view, state.route.args);
+  host.visit(address, replace || same);
+}
+var go = (view, args = {}, replace = false) => visit(addressOf(view, args), replace);
+var showOnly = (where) => go(where.tag ? "browse" : "timeline", { where, subtree: Boolean(where.tag), ...version() });
+var amend = (changes, replace = false) => go(state.route.view, { ...state.route.args, ...changes }, replace);
+var browse = (cluster, args = {}, replace = false) => go("browse", { cluster: cluster === ROOT.ref ? null : cluster, ...args, ...version() }, replace);
+var isSideways = () => state.route.view === "browse" && Boolean(state.route.args.point || state.route.args.between);
+function filters() {
+  const { view, args } = state.route;
+  return { where: args.where, hits: args.hits ?? (view === "browse" && !isSideways() ? args.sheet : void 0) };
+}
+function descend(cluster, args = {}) {
+  const here = state.route.args;
+  browse(cluster, { ...filters(), called: cluster === here.cluster && here.called, ...args });
+}
+var sideways = (sheet2, from, limit = state.settings.reach) => descend(void 0, { sheet: sheet2, ...from, limit });
+function travel(to, replace = false) {
+  if (!to.preview && SHOWING_THE_PAST.includes(state.route.view))
+    return amend({ photo: null, at: null, preview: null, ...to }, replace);
+  const stays = state.route.view === "browse" && !isSideways();
+  const place = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref, ...filters() };
+  go("browse", { ...place, photo: null, at: null, preview: null, ...to }, replace);
+}
+function above() {
+  const isWithin = state.route.view !== "browse" || isSideways() || state.route.args.limit;
+  return state.view?.path?.at(isWithin ? -1 : -2);
+}
+function goUp() {
+  const cluster = above();
+  if (state.view?.up) visit(state.view.up);
+  else if (cluster) descend(cluster.ref);
+}
+var isRanking = () => state.route.view === "search" && !state.route.args.order;
+
+// src/screens/review_tabs.ts
+var LABELS = { unsure: "Unsure", misfiled: "Misfiled", duplicates: "Duplicates" };
+var counts = { key: "", of: {} };
+var askSuggestions = (given) => ask("search", given);
+async function countOf(list2, { within, where }) {
+  try {
+    if (list2 !== "duplicates") return figure((await askSuggestions({ order: list2, within, where, limit: 1 })).ranked);
+    const { total: total2, unchecked } = await ask("duplicates", { within });
+    return unchecked ? `${figure(total2)}+` : figure(total2);
+  } catch (error) {
+    return isRefusal(error, "not_found") ? "0" : "";
+  }
+}
+function reviewTabs(shown2, left, args) {
+  const { within, where } = args;
+  const key = JSON.stringify([state.status?.head, within, where]);
+  if (counts.key !== key) counts = { key, of: {} };
+  counts.of[shown2] = Promise.resolve(figure(left));
+  const tab = (list2) => {
+    const count = h("span.count");
+    counts.of[list2] ??= countOf(list2, args);
+    counts.of[list2].then((text2) => fill(count, text2));
+    const onclick = () => list2 === "duplicates" ? go(list2, { within }) : go("review", { order: list2 !== "unsure" && list2, within, where });
+    return h("button", { onclick, "aria-pressed": list2 === shown2, "data-key": list2 }, LABELS[list2], " ", count);
+  };
+  const lists = Object.keys(LABELS);
+  return h("div.segments", { role: "group", "aria-label": "Lists to review" }, lists.map(tab));
+}
+
+// src/intents/reviewing.ts
+var questionOf = (image, { home, to }) => [image, home?.ref, to.ref].join(" ");
+var questionsOf = (groups) => new Map(groups.flatMap((group) => group.images.map((image) => [image, questionOf(image, group)])));
+async function reviewingPlan({ shown: shown2, accepted, rejected }) {
+  const seen = questionsOf(shown2.groups);
+  const { sheet: sheet2, tiles, groups } = await askSuggestions({ order: shown2.order, within: shown2.sheet, limit: seen.size });
+  const open3 = questionsOf(groups);
+  const holds = (image) => open3.get(image) === seen.get(image);
+  const [moving2, staying] = [accepted.filter(holds), rejected.filter(holds)];
+  const decided = moving2.length + staying.length;
+  if (!decided) throw new Refused({ code: "not_found" });
+  const dropped = accepted.length + rejected.length - decided;
+  const except = refsOf(tiles).filter((ref) => !moving2.includes(ref));
+  return {
+    title: `Apply ${counted(decided, "decision")}`,
+    actions: present([
+      moving2.length && { do: "move_image", images: [sheet2], except },
+      staying.length && { do: "confirm", images: staying }
+    ]),
+    remarks: present([
+      staying.length && `Confirmed in place, and not suggested again: ${counted(staying.length, "image")}.`,
+      dropped && `Left out, because the image or its suggestion has changed since: ${counted(dropped, "decision")}.`
+    ])
+  };
+}
+
+// src/intents/writing.ts
+async function textOf(owner) {
+  if (!isCluster(owner)) return (await ask("story", { image: owner.ref })).caption ?? "";
+  if (owner.ref === ROOT.ref) return (await ask("status")).standing_note ?? "";
+  return (await ask("browse", { cluster: owner.ref, limit: 1 })).about ?? "";
+}
+async function writingPlan({ title, owner, old, text: text2 }) {
+  const now = await textOf(owner);
+  const subject = isCluster(owner) ? { cluster: owner.ref } : { image: owner.ref };
+  return {
+    title,
+    actions: [{ do: "describe", ...subject, text: text2 }],
+    remarks: present([now && now !== old && `This replaces what was written in the meantime: ${quoted(now)}.`])
+  };
+}
+
+// src/intents/index.ts
+function today(intent) {
+  if (intent.kind === "ordering") return orderingPlan(intent);
+  return intent.kind === "reviewing" ? reviewingPlan(intent) : writingPlan(intent);
+}
+var planFor = async (intent) => ({
+  intent,
+  refusals: intent.refusals,
+  ...await today(intent)
+});
+
 // src/memory.ts
 var Memory = class {
   #name;
@@ -902,88 +1087,6 @@ async function askPatiently(name, given) {
   }
 }
 
-// src/routes.ts
-var MARKS = ["like", "unlike"];
-var SHOWING_THE_PAST = ["timeline", "places", "people"];
-var LISTS = ["like", "unlike", "exclude", "between", "point", "inside"];
-function addressOf(view, args) {
-  const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(args)) {
-    for (const part of [value].flat()) {
-      const text2 = typeof part === "object" ? JSON.stringify(part) : String(part);
-      if ((part || part === 0) && text2 !== "{}") query.append(name, text2);
-    }
-  }
-  query.sort();
-  return `#${view}${query.size ? "?" : ""}${query}`;
-}
-function whereOf(text2) {
-  try {
-    const where = JSON.parse(text2);
-    return where?.constructor === Object ? where : { unreadable: text2 };
-  } catch {
-    return { unreadable: text2 };
-  }
-}
-function routeOf(address) {
-  const [, view, rest] = address.match(/^#?([^?]*)\??(.*)$/) ?? [];
-  const query = new URLSearchParams(rest);
-  const read = (name, text2) => {
-    if (name === "where") return whereOf(text2);
-    return LISTS.includes(name) ? query.getAll(name) : text2;
-  };
-  const args = [...query].map(([name, text2]) => [name, read(name, text2)]);
-  return { view: view || "browse", args: Object.fromEntries(args) };
-}
-var without = (args, ...names) => Object.fromEntries(Object.entries(args).filter(([name]) => !names.includes(name)));
-var viewAddress = ({ view, args }, ...ignored) => addressOf(view, without(args, "photo", ...ignored));
-var toolArguments = (args) => without(args, "photo", "hits", "typed", "nearest");
-function visit(address, replace = false) {
-  const same = state.routed && address === addressOf(state.route.view, state.route.args);
-  host.visit(address, replace || same);
-}
-var go = (view, args = {}, replace = false) => visit(addressOf(view, args), replace);
-var showOnly = (where) => go(where.tag ? "browse" : "timeline", { where, subtree: Boolean(where.tag), ...version() });
-var amend = (changes, replace = false) => go(state.route.view, { ...state.route.args, ...changes }, replace);
-var browse = (cluster, args = {}, replace = false) => go("browse", { cluster: cluster === ROOT.ref ? null : cluster, ...args, ...version() }, replace);
-var isSideways = () => state.route.view === "browse" && Boolean(state.route.args.point || state.route.args.between);
-function filters() {
-  const { view, args } = state.route;
-  return { where: args.where, hits: args.hits ?? (view === "browse" && !isSideways() ? args.sheet : void 0) };
-}
-var descend = (cluster, args = {}) => browse(cluster, { ...filters(), ...args });
-var sideways = (sheet2, from, limit = state.settings.reach) => descend(void 0, { sheet: sheet2, ...from, limit });
-function travel(to, replace = false) {
-  if (!to.preview && SHOWING_THE_PAST.includes(state.route.view))
-    return amend({ photo: null, at: null, preview: null, ...to }, replace);
-  const stays = state.route.view === "browse" && !isSideways();
-  const place = stays ? state.route.args : { cluster: state.view?.path?.at(-1)?.ref, ...filters() };
-  go("browse", { ...place, photo: null, at: null, preview: null, ...to }, replace);
-}
-function above() {
-  const isWithin = state.route.view !== "browse" || isSideways() || state.route.args.limit;
-  return state.view?.path?.at(isWithin ? -1 : -2);
-}
-function goUp() {
-  const cluster = above();
-  if (state.view?.up) visit(state.view.up);
-  else if (cluster) descend(cluster.ref);
-}
-var isRanking = () => state.route.view === "search" && !state.route.args.order;
-function search(args) {
-  if (args.text || args.like?.length) go("search", args);
-  else go("browse", { cluster: args.within, where: args.where, subtree: Boolean(args.where) });
-}
-var currentSearch = () => isRanking() ? without(state.route.args, "sheet", "start", "photo") : { where: filters().where };
-function teach(mark2, refs) {
-  const args = currentSearch();
-  for (const side2 of MARKS) {
-    const others = (args[side2] ?? []).filter((ref) => !refs.includes(ref));
-    args[side2] = side2 === mark2 ? [...others, ...refs] : others;
-  }
-  search(args);
-}
-
 // src/sort_report.ts
 function albumSection(album, { tiles, created }) {
   const doubts = tiles.filter(({ to }) => to === album.ref);
@@ -1021,6 +1124,7 @@ function besideReport(facts) {
 // src/previews.ts
 var WORKED_OUT_AGAIN = "The collection changed in the meantime, so this was worked out again. Check it once more.";
 var NOT_OURS = "The collection has changed since this was proposed. Ask for the change again.";
+var ANSWERED = "answered";
 var MOST_AFTER = 48;
 var plans = new Memory("plans", 20);
 async function previewOf(plan) {
@@ -1053,7 +1157,7 @@ var takingAll = (plan) => ({
     (action) => ["create", "move_image", "sort"].includes(action.do) ? { ...action, take: true } : action
   )
 });
-async function dialogFor(first, warning) {
+async function dialogFor(first, { warning, back } = {}) {
   const { preview } = first;
   const [facts, heir, { tally }] = await Promise.all([
     inFull(first),
@@ -1070,7 +1174,7 @@ async function dialogFor(first, warning) {
         element2.ariaBusy = "true";
         try {
           const next2 = await work();
-          element2.close();
+          element2.close(ANSWERED);
           next2?.();
         } catch (error) {
           fill(problem, refusalOf(error, { stale: NOT_OURS, ...plan?.refusals }));
@@ -1080,10 +1184,10 @@ async function dialogFor(first, warning) {
       kind
     );
     const leave = (work) => () => {
-      element2.close();
+      element2.close(ANSWERED);
       work();
     };
-    const acceptButton = act("Accept", () => accept(preview), "primary");
+    const acceptButton = act("Accept", () => accept(preview, back), "primary");
     const element2 = dialog(
       "wide",
       "Preview",
@@ -1114,31 +1218,33 @@ async function dialogFor(first, warning) {
         acceptButton
       )
     );
+    element2.addEventListener("close", () => element2.returnValue !== ANSWERED && back?.());
     acceptButton.focus();
   };
 }
-var prepare = (plan, warning) => working(async () => {
+var prepare = (wanted2, showing) => working(async () => {
+  const plan = "kind" in wanted2 ? await planFor(wanted2) : wanted2;
   try {
-    return await dialogFor(await previewOf(plan), warning);
+    return await dialogFor(await previewOf(plan), showing);
   } catch (error) {
     if (!isRefusal(error, "in_other_albums")) throw error;
-    return dialogFor(
-      await previewOf(takingAll(plan)),
-      "All of these images are in other albums, and would leave them."
-    );
+    return dialogFor(await previewOf(takingAll(plan)), {
+      ...showing,
+      warning: "All of these images are in other albums, and would leave them."
+    });
   }
 });
 var propose = (plan) => prepare(plan).then(
   (show3) => show3(),
   (error) => toast(refusalOf(error, plan.refusals), { failed: true })
 );
-async function accept(preview) {
+async function accept(preview, back) {
   try {
     await write("commit", { preview });
   } catch (error) {
     const plan = plans.get(preview);
     if (!plan || !isRefusal(error, "stale", "not_found")) throw error;
-    return prepare(plan, WORKED_OUT_AGAIN);
+    return prepare(plan.intent ?? plan, { warning: WORKED_OUT_AGAIN, back });
   }
   if (version().preview) travel({}, true);
   return void 0;
@@ -1203,8 +1309,8 @@ var Board = class {
   #turners = [];
   /** Whether the marks have been previewed as they are now. */
   #proposed = false;
-  constructor(planOf3) {
-    this.#planOf = planOf3;
+  constructor(planOf2) {
+    this.#planOf = planOf2;
   }
   /** Gives the two buttons of the case. Pressing one again takes its mark off. */
   add(given, labels) {
@@ -1355,6 +1461,50 @@ function question({ title, verb, field, work, suggestions = [], refusals }) {
   input.select();
 }
 
+// src/scope.ts
+var MARKS = ["like", "unlike"];
+var NARROWING = ["within", "called", "groups", "inside", "occasion", "hits"];
+function scope() {
+  const { view, args } = state.route;
+  const { where = {}, hits } = filters();
+  const { called, inside, occasion, typedAs = [] } = args;
+  const cluster = isSideways() ? state.view?.path?.at(-1)?.ref : args.cluster ?? args.within;
+  const kept3 = Object.entries(where).filter(([name]) => !typedAs.includes(name));
+  return {
+    within: cluster === ROOT.ref ? void 0 : cluster,
+    called,
+    groups: inside && (args.groups ?? view),
+    inside,
+    occasion,
+    hits,
+    where: kept3.length ? Object.fromEntries(kept3) : void 0
+  };
+}
+var isNarrow = ({ within, inside, occasion, hits }) => Boolean(within || inside || occasion || hits);
+function showScope({ within, called, groups, inside, occasion, hits, where, typed: typed2, typedAs }) {
+  const shared = { hits, where, typed: typed2, typedAs, ...version() };
+  if (groups) go(groups, { inside, ...shared });
+  else if (occasion) go("timeline", { occasion, ...shared });
+  else go("browse", { cluster: within, called, subtree: Boolean(where), ...shared });
+}
+function search(args) {
+  if (args.text || args.like?.length) go("search", args);
+  else showScope(args);
+}
+var currentSearch = () => isRanking() ? without(state.route.args, "sheet", "start", "photo") : scope();
+function widen() {
+  const { typed: typed2, typedAs } = state.route.args;
+  search({ ...without(currentSearch(), ...NARROWING), where: filters().where, typed: typed2, typedAs });
+}
+function teach(mark2, refs) {
+  const args = isRanking() ? currentSearch() : { where: filters().where };
+  for (const side2 of MARKS) {
+    const others = (args[side2] ?? []).filter((ref) => !refs.includes(ref));
+    args[side2] = side2 === mark2 ? [...others, ...refs] : others;
+  }
+  search(args);
+}
+
 // src/tree.ts
 async function pathTo(cluster) {
   if (!cluster) return [ROOT];
@@ -1455,42 +1605,21 @@ async function offerMove(place, tiles, dropped) {
 
 // src/ordering.ts
 var REFUSALS = { no_change: "That is its place already.", limit: "This tag has too many images for an order." };
-var orderOf = async (tag) => (await ask("tag_order", { tag })).images;
 var tagToRearrange = (tiles) => tiles.some(isCluster) ? void 0 : state.view?.orderedTag;
-var giveOrder = (tag) => orderOf(tag).then(
-  (images2) => propose({
-    title: `Give ${quoted(tag)} an order`,
-    actions: [{ do: "order", tag, images: images2 }],
-    remarks: ["It starts by date. You can then drag its images into place."]
-  }),
-  (error) => toast(refusalOf(error, REFUSALS), { failed: true })
-);
-async function moving(tag, tiles, placeOf) {
-  const [order2, picked] = [await orderOf(tag), new Set(refsOf(tiles))];
-  const others = order2.filter((ref) => !picked.has(ref));
-  const moved2 = /* @__PURE__ */ new Set([...order2.filter((ref) => picked.has(ref)), ...picked]);
-  const first = order2.findIndex((ref) => picked.has(ref));
-  const place = Math.min(Math.max(placeOf(others, first < 0 ? order2.length : first), 0), others.length);
-  return {
-    title: `Move ${imagesOf(tiles)} to place ${figure(place + 1)} of ${quoted(tag)}`,
-    actions: [{ do: "order", tag, images: [...others.slice(0, place), ...moved2, ...others.slice(place)] }],
-    refusals: REFUSALS
-  };
-}
-async function dropInOrder(tag, tiles, target) {
-  const beside = (others, now) => {
-    const place = others.indexOf(target.ref);
-    if (place < 0) return others.length;
-    return place >= now ? place + 1 : place;
-  };
-  propose(await moving(tag, tiles, beside));
-}
-var shiftInOrder = async (tag, tiles, by) => propose(await moving(tag, tiles, (_, now) => now + by));
+var giveOrder = (tag) => propose({ kind: "ordering", tag, refusals: { ...REFUSALS, no_change: "This tag has an order already." } });
+var moving = (tag, tiles, to) => ({
+  kind: "ordering",
+  tag,
+  move: { images: refsOf(tiles), to },
+  refusals: REFUSALS
+});
+var dropInOrder = (tag, tiles, target) => propose(moving(tag, tiles, { beside: target.ref }));
+var shiftInOrder = (tag, tiles, by) => propose(moving(tag, tiles, { by }));
 var askPlace = (tag, tiles) => question({
   title: `Move to which place in ${quoted(tag)}?`,
   verb: "Preview",
   field: { type: "number", min: "1", placeholder: "1 is the first" },
-  work: async (place) => prepare(await moving(tag, tiles, () => Number(place) - 1)),
+  work: (place) => prepare(moving(tag, tiles, { place: Number(place) - 1 })),
   refusals: REFUSALS
 });
 
@@ -1650,9 +1779,9 @@ function select(tiles, selected = true) {
 }
 var selectedTiles = () => [...state.selection.values()];
 var clearSelection = () => select(selectedTiles(), false);
-async function unloaded({ args, start: start2 }, from, to) {
-  let [runs2, first] = [[], start2 + from];
-  for (const last = start2 + to; first <= last; ) {
+async function listed(args, from, last) {
+  let runs2 = [];
+  for (let first = from; first <= last; ) {
     const stretch = await ask("stretch", { ...args, first, last });
     runs2 = runs2.concat(stretch.runs);
     if (stretch.last >= stretch.total) break;
@@ -1660,6 +1789,7 @@ async function unloaded({ args, start: start2 }, from, to) {
   }
   return imagesIn(runs2);
 }
+var unloaded = ({ args, start: start2 }, from, to) => listed(args, start2 + from, start2 + to);
 async function selectRange(of, from, to) {
   const [first, last, perPage] = [pageOf(of, from), pageOf(of, to), of.first.tiles.length];
   const pages2 = of.list ? [first, last] : Array.from({ length: last - first + 1 }, (_, step2) => first + step2);
@@ -1697,6 +1827,27 @@ async function refreshClusters() {
   }
   select([]);
 }
+async function dropGoneImages() {
+  const images2 = selectedTiles().filter((tile) => !isCluster(tile));
+  if (!images2.length) return;
+  const left = new Set(refsOf(await listed({ among: runsOf(images2) }, 1, images2.length)));
+  select(
+    images2.filter(({ ref }) => !left.has(ref)),
+    false
+  );
+}
+async function recountGroups() {
+  for (const group of selectedTiles().filter(isGroup)) {
+    const { where, hits } = group.filter ?? {};
+    const { total: count } = await ask("stretch", { cluster: group.ref, where, sheet: hits, last: 1 }).catch(
+      (error) => {
+        if (!isRefusal(error, "not_found")) throw error;
+        return { total: 0 };
+      }
+    );
+    if (isSelected(group)) select([{ ...group, count }], count > 0);
+  }
+}
 function refreshGroups() {
   const selected = new Map(
     selectedTiles().filter(isCluster).map((tile) => [tile.address, tile])
@@ -1711,7 +1862,7 @@ function refreshGroups() {
 function startSelection() {
   const kept3 = memory.get("");
   if (kept3) select(imagesIn(kept3.images).concat(kept3.clusters));
-  on("head", refreshClusters);
+  for (const refresh of [dropGoneImages, refreshClusters, recountGroups]) on("status", refresh);
   on("view", refreshGroups);
   on("tiles", refreshGroups);
   addEventListener("pagehide", () => {
@@ -1893,7 +2044,7 @@ function editFilter(where, apply, first = "since") {
 
 // src/filter_bar.ts
 var FILTERED_SCREENS = ["browse", "search", "timeline", "places", "people", "review"];
-var change = (changes) => isSideways() ? descend(state.view?.path?.at(-1)?.ref, changes) : amend({ ...changes, typed: null, sheet: null, inside: null });
+var change = (changes) => isSideways() ? descend(state.view?.path?.at(-1)?.ref, changes) : amend({ ...changes, typed: null, typedAs: null, sheet: null });
 function edit(first) {
   const { where = {}, hits } = filters();
   editFilter(where, (edited) => change({ hits, where: edited }), first);
@@ -1917,10 +2068,35 @@ function conditionChips(where, hits) {
     return name === "since" && chip(conditionOf("period", value), () => drop("since", "until"), name);
   });
 }
+function reach() {
+  const [here, { view }] = [scope(), state.route];
+  if (!isNarrow(here) || view === "review" || !(isRanking() || filters().where)) return false;
+  const [name, cluster] = [here.inside?.at(-1) ?? here.called, state.view?.path?.slice(1).at(-1)];
+  const place = name && quoted(name) || here.occasion && "this occasion" || cluster && mention(cluster);
+  return [
+    place && h("span.quiet", {}, h("bdi", {}, `Only in ${place}`)),
+    button("Search the whole library", widen, "link")
+  ];
+}
+function asWords() {
+  const { typed: typed2 } = state.route.args;
+  if (!typed2 || state.status?.descriptor !== "semantic") return false;
+  return button(
+    `Search what the pictures show for ${quoted(typed2)}`,
+    () => search({ ...scope(), text: typed2 }),
+    "link"
+  );
+}
 function drawFilter() {
   const { where = {}, hits } = filters();
   $("add-filter").hidden = !FILTERED_SCREENS.includes(state.route.view);
-  refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditionChips(where, hits));
+  refill(
+    $("filter"),
+    hits && chip(HITS, () => change({ hits: null })),
+    conditionChips(where, hits),
+    reach(),
+    asWords()
+  );
 }
 function startFilterBar() {
   on("view", drawFilter);
@@ -2108,10 +2284,12 @@ function controls({ step: step2, steps: steps2 }) {
     h("span.count", {}, words)
   );
 }
+var isWithheld = (tile) => isGroup(tile) && !tile.name;
 function placed({ size: [width, height], tiles }) {
   const share = (length, whole) => `${100 * length / whole}%`;
   const place = (tile) => {
-    const element2 = tileElement({ ...tile, note: tile.ref.startsWith("s") && tile.name || void 0 });
+    const name = isWithheld(tile) ? "Name withheld" : tile.name;
+    const element2 = tileElement({ ...tile, name, note: isGroup(tile) && tile.name || void 0 });
     const [left, top, across, down] = tile.box;
     Object.assign(element2.style, {
       left: share(left, width),
@@ -2135,6 +2313,7 @@ async function callStep(asked, seen) {
   const remarks = present([
     conditions.length && `Only: ${conditions.join(", ")}.`,
     asked.reason && h("q", {}, asked.reason),
+    seen?.tiles.some(isWithheld) && "The names of these groups are withheld, because files have been excluded. Excluded images are not counted.",
     asked.failed && "PIBE refused this.",
     seen?.preview && (isChange ? await outcomeOf(seen.preview) : "This is how a preview would leave it.")
   ]);
@@ -2169,7 +2348,7 @@ var playerScreen = {
 
 // src/history.ts
 var LATER = 5;
-var listed = { events: [], until: void 0, shown: 1, pages: 1 };
+var listed2 = { events: [], until: void 0, shown: 1, pages: 1 };
 var latest2 = 0;
 var visitEvent = (ref, replace = false) => travel({ at: ref === state.status?.head ? null : ref }, replace);
 var moment = () => version().at ?? state.status?.head;
@@ -2251,30 +2430,30 @@ function draw2() {
     {},
     button(label, () => loadEvents(changes), "plain")
   );
-  const time = listed.events.find(({ event }) => event === version().at)?.time;
+  const time = listed2.events.find(({ event }) => event === version().at)?.time;
   $("slider").max = head.slice(1);
   if (!$("slider").matches(":active")) $("slider").value = (moment() ?? head).slice(1);
   $("slider").ariaValueText = $("moment").value = version().at ? timeOf(time ?? "") : "Now";
   refill(
     $("events"),
-    listed.until && turn2("Latest events", { until: void 0, shown: 1 }),
-    runs(listed.events).map(runRows),
-    listed.shown < listed.pages && turn2("Older events", { shown: listed.shown + 1 })
+    listed2.until && turn2("Latest events", { until: void 0, shown: 1 }),
+    runs(listed2.events).map(runRows),
+    listed2.shown < listed2.pages && turn2("Older events", { shown: listed2.shown + 1 })
   );
 }
 async function loadEvents(changes = {}) {
   if ($("history").hidden) return;
-  const [turn2, { until, shown: shown2 }] = [++latest2, Object.assign(listed, changes)];
+  const [turn2, { until, shown: shown2 }] = [++latest2, Object.assign(listed2, changes)];
   const answers = await Promise.all(Array.from({ length: shown2 }, (_, index) => askEvents({ until, page: index + 1 })));
   const events = answers.flatMap((answer) => answer.events);
   await learnDeeds(events.map(({ event }) => event));
   if (turn2 !== latest2) return;
-  Object.assign(listed, { events, pages: answers[0]?.pages ?? 1 });
+  Object.assign(listed2, { events, pages: answers[0]?.pages ?? 1 });
   draw2();
 }
 async function follow2() {
   if ($("history").hidden || !state.status) return;
-  if (listed.events.some(({ event }) => event === moment())) draw2();
+  if (listed2.events.some(({ event }) => event === moment())) draw2();
   else {
     const top = numberOf(moment() ?? "") + LATER;
     await loadEvents({ until: top < numberOf(state.status.head) ? `e${top}` : void 0, shown: 1 });
@@ -2284,7 +2463,7 @@ async function follow2() {
 function toggleHistory() {
   $("history-toggle").ariaPressed = String($("history").hidden);
   $("history").hidden = !$("history").hidden;
-  listed.events = [];
+  listed2.events = [];
   follow2();
 }
 function startHistory() {
@@ -2331,23 +2510,24 @@ function textKind(owner) {
   if (!isCluster(owner)) return "caption";
   return owner.ref === ROOT.ref ? "standing note" : "description";
 }
-async function textOf(owner) {
-  if (!isCluster(owner)) return (await ask("story", { image: owner.ref })).caption;
-  if (owner.ref === ROOT.ref) return state.status?.standing_note;
-  return (await ask("browse", { cluster: owner.ref, limit: 1 })).about;
+function editor(owner, old, draft) {
+  const kind = textKind(owner);
+  const title = old ? `Edit the ${kind}` : `Add a ${kind}`;
+  const input = h("textarea", { "aria-label": title, value: draft, maxLength: LONGEST, rows: 4, required: !old });
+  const refusals = { no_change: "The text is the same as before." };
+  const work = () => {
+    const text2 = input.value;
+    return prepare(
+      { kind: "writing", title: text2 ? title : `Remove the ${kind}`, owner, old, text: text2, refusals },
+      { back: () => editor(owner, old, text2) }
+    );
+  };
+  const hint = h("p.quiet", {}, HINTS[kind], old && " Empty the text to remove it.");
+  form({ kind: "question", title, verb: "Preview", fields: [input, hint], work, refusals });
 }
 async function editText(owner) {
-  const [kind, old] = [textKind(owner), await textOf(owner)];
-  const title = old ? `Edit the ${kind}` : `Add a ${kind}`;
-  const input = h("textarea", { "aria-label": title, value: old ?? "", maxLength: LONGEST, rows: 4, required: !old });
-  const subject = isCluster(owner) ? { cluster: owner.ref } : { image: owner.ref };
-  const work = () => prepare({
-    title: input.value ? title : `Remove the ${kind}`,
-    actions: [{ do: "describe", ...subject, text: input.value }]
-  });
-  const hint = h("p.quiet", {}, HINTS[kind], old && " Empty the text to remove it.");
-  const refusals = { no_change: "The text is the same as before." };
-  form({ kind: "question", title, verb: "Preview", fields: [input, hint], work, refusals });
+  const old = await textOf(owner);
+  editor(owner, old, old);
 }
 var editableText = (owner, text2) => (text2 || canWrite()) && [
   text2 && h("bdi.written", { tabIndex: 0 }, text2),
@@ -2568,10 +2748,10 @@ function offerSort(tiles) {
   const take2 = choice("Also sort images that are in albums", "They may move to another album.", { type: "checkbox" });
   const work = async () => {
     drafts.set(under, list2.targets());
-    const scope = heading ? { under } : { images: await refsFor(tiles) };
+    const scope2 = heading ? { under } : { images: await refsFor(tiles) };
     const into = named.input.checked ? list2.targets() : void 0;
     const options = { all: all.input.checked, take: take2.input.checked };
-    return prepare({ title, actions: [{ do: "sort", into, ...scope, ...options }], refusals: REFUSALS3 });
+    return prepare({ title, actions: [{ do: "sort", into, ...scope2, ...options }], refusals: REFUSALS3 });
   };
   const fields = h(
     "div.body",
@@ -2630,24 +2810,24 @@ async function pickTarget(tiles) {
   const onkeydown = async (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
-    await listed2;
+    await listed3;
     list2.querySelector("button")?.click();
   };
   const input = h("input", { placeholder: "An album's name", "aria-label": "Target", oninput: narrow, onkeydown });
   const element2 = dialog("question", "Move to", h("h2", {}, "Move to"), input, list2);
   element2.onkeydown = (event) => moveFocus(event, [input, ...list2.querySelectorAll("button")]);
-  const listed2 = knownTargets().then((known) => {
+  const listed3 = knownTargets().then((known) => {
     targets = known;
     narrow();
   });
-  await listed2;
+  await listed3;
 }
 
 // src/menus.ts
 function waysToSee(cluster) {
   const { ref, filter } = cluster;
   const isInTree = !filter?.hits && !isGroup(cluster);
-  const some = (limit) => browse(ref, { ...filter, subtree: true, limit });
+  const some = (limit) => browse(ref, { ...filter, subtree: true, limit, called: isGroup(cluster) && cluster.name });
   const field = { ...HOW_MANY, value: "20" };
   return [
     ["Show all images", () => some()],
@@ -2822,8 +3002,8 @@ function rightClicked(event) {
   if (document.querySelector(".lifted")) return;
   if (item) return tileMenu(event, item);
   const sheet2 = state.view?.sheet;
-  const work = (reach) => {
-    configure({ reach: Number(reach) });
+  const work = (reach2) => {
+    configure({ reach: Number(reach2) });
     sideways(sheet2, { point });
   };
   const field = { ...HOW_MANY, value: String(state.settings.reach) };
@@ -2925,9 +3105,9 @@ function startKeys() {
 
 // src/screens/browse_bar.ts
 var orderedTag = ({ order: order2 }, where) => order2 === "given" ? String(where?.tag) : void 0;
-function text(here, { about, standing_note: today }) {
+function text(here, { about, standing_note: today2 }) {
   if (here.ref !== ROOT.ref) return here.name && h("p.about", {}, editableText(here, about));
-  const note = isPresent() ? today : about;
+  const note = isPresent() ? today2 : about;
   return note && h("p.about", {}, h("strong", {}, "Standing note"), editableText(here, note));
 }
 function rule(album) {
@@ -2974,7 +3154,7 @@ function sheetOf(first, args, filter, room) {
     list: (args.subtree || first.order) && !first.tiles.some(isCluster) ? { args: list2, start: 1 } : void 0
   };
 }
-async function countOf(first, args, { where, hits }) {
+async function countOf2(first, args, { where, hits }) {
   if (args.limit || args.page || !first.cluster) return first.tiles.reduce((sum, tile) => sum + tile.count, 0);
   if (args.subtree || first.order) return first.total;
   if (!where && !hits && !isGroup({ ref: first.cluster })) return first.path.at(-1)?.count ?? 0;
@@ -2991,10 +3171,9 @@ var browseScreen = {
     const [filter, isStep] = [filters(), isSideways()];
     const args = { ...toolArguments(route), sheet: route.sheet ?? filter.hits };
     const first = await ask("browse", args, room);
-    const [count, here] = [await countOf(first, args, filter), first.path.at(-1) ?? { ...ROOT, count: 0 }];
-    const group = first.cluster && isGroup({ ref: first.cluster }) ? { ref: first.cluster, name: "A group" } : void 0;
+    const [count, here] = [await countOf2(first, args, filter), first.path.at(-1) ?? { ...ROOT, count: 0 }];
+    const group = first.cluster && isGroup({ ref: first.cluster }) ? { ref: first.cluster, name: route.called ?? "A group" } : void 0;
     const isSome = Boolean(args.limit || args.page || isStep);
-    const { typed: typed2 } = route;
     return {
       view: {
         sheet: first.sheet,
@@ -3006,43 +3185,11 @@ var browseScreen = {
         subject: filtered({ ...group ?? here, count }, isSome ? { hits: first.sheet } : filter)
       },
       sheet: first.tiles.length ? sheetOf(first, args, filter, room) : void 0,
-      bar: [
-        browseBar(first, filter.where),
-        typed2 && state.status?.descriptor === "semantic" && button(`Search what the pictures show for ${quoted(typed2)}`, () => go("search", { text: typed2 }), "link")
-      ],
+      bar: browseBar(first, filter.where),
       panel: !first.tiles.length && emptyNotice(first, filter)
     };
   }
 };
-
-// src/screens/review_tabs.ts
-var LABELS = { unsure: "Unsure", misfiled: "Misfiled", duplicates: "Duplicates" };
-var counts = { key: "", of: {} };
-var askSuggestions = (given) => ask("search", given);
-async function countOf2(list2, { within, where }) {
-  try {
-    if (list2 !== "duplicates") return figure((await askSuggestions({ order: list2, within, where, limit: 1 })).ranked);
-    const { total: total2, unchecked } = await ask("duplicates", { within });
-    return unchecked ? `${figure(total2)}+` : figure(total2);
-  } catch (error) {
-    return isRefusal(error, "not_found") ? "0" : "";
-  }
-}
-function reviewTabs(shown2, left, args) {
-  const { within, where } = args;
-  const key = JSON.stringify([state.status?.head, within, where]);
-  if (counts.key !== key) counts = { key, of: {} };
-  counts.of[shown2] = Promise.resolve(figure(left));
-  const tab = (list2) => {
-    const count = h("span.count");
-    counts.of[list2] ??= countOf2(list2, args);
-    counts.of[list2].then((text2) => fill(count, text2));
-    const onclick = () => list2 === "duplicates" ? go(list2, { within }) : go("review", { order: list2 !== "unsure" && list2, within, where });
-    return h("button", { onclick, "aria-pressed": list2 === shown2, "data-key": list2 }, LABELS[list2], " ", count);
-  };
-  const lists = Object.keys(LABELS);
-  return h("div.segments", { role: "group", "aria-label": "Lists to review" }, lists.map(tab));
-}
 
 // src/screens/duplicates.ts
 var KINDS = { exact: "Exact copies", resized: "Resized or recompressed", version: "Edited", burst: "Burst" };
@@ -3244,7 +3391,7 @@ function headings(layout, part, open3) {
       if (heading) draw3(section2, heading);
     }
   }, 200);
-  function follow5() {
+  function follow6() {
     const { scrollTop, clientHeight } = $("stage");
     const [first, last] = [layout.sectionAt(scrollTop - AHEAD2), layout.sectionAt(scrollTop + clientHeight + AHEAD2)];
     const near2 = layout.sections.slice(first, last + 1);
@@ -3262,7 +3409,7 @@ function headings(layout, part, open3) {
     }
     if (open3) learnOccasions();
   }
-  return { element: element2, follow: follow5 };
+  return { element: element2, follow: follow6 };
 }
 
 // src/timeline_layout.ts
@@ -3318,7 +3465,7 @@ function scrubber(layout) {
     if (!section2) return;
     $("stage").scrollTop = section2.top;
     landing = { number: number2, scrollTop: $("stage").scrollTop };
-    follow5();
+    follow6();
   }
   async function settleAt(number2) {
     jump(number2);
@@ -3344,7 +3491,7 @@ function scrubber(layout) {
     onchange: () => settleAt(slider2.valueAsNumber)
   });
   const month = h("span.month");
-  function follow5() {
+  function follow6() {
     const { scrollTop } = $("stage");
     const number2 = landing?.scrollTop === scrollTop ? landing.number : layout.sectionAt(scrollTop + 1);
     const section2 = sections[number2];
@@ -3354,7 +3501,7 @@ function scrubber(layout) {
     month.textContent = section2.name;
   }
   const track = h("div.track", {}, h("div.bars", {}, bars(sections)), slider2);
-  return { element: h("div.scrubber", {}, years, track, month), follow: follow5 };
+  return { element: h("div.scrubber", {}, years, track, month), follow: follow6 };
 }
 
 // src/screens/timeline.ts
@@ -3431,13 +3578,36 @@ var timelineScreen = {
 
 // src/screens/groups.ts
 var WIDE = ["country", "region"];
-async function groupCalled(name, args, room) {
-  for (let page = 1; ; page++) {
+var GROUPED_BY = { places: "place", people: "person" };
+async function groupsCalled(name, args, room, deep) {
+  const wide = [];
+  for (let page = 1, last = 1; page <= last; page++) {
     const { tiles, pages: pages2 } = await ask("browse", { ...args, page }, { ...room, height: 100 });
     const found = tiles.find((tile) => tile.name === name);
-    if (found) return filtered(found, {});
-    if (page >= pages2) throw new Refused({ code: "not_found" });
+    if (found) return [found];
+    if (deep) wide.push(...tiles.filter(({ section: section2 }) => WIDE.includes(section2 ?? "")));
+    last = pages2;
   }
+  const below = [];
+  for (const { ref } of wide) below.push(...await groupsCalled(name, { ...args, cluster: ref }, room, deep));
+  return below;
+}
+async function follow4(by, names, filter, room) {
+  let [args, group] = [{ by, ...partOf(filter) }, void 0];
+  for (const name of names) {
+    const found = await groupsCalled(name, args, room, !filter.where && !filter.hits);
+    group = found[0];
+    if (!group || found.length > 1) return void 0;
+    args = { by, cluster: group.ref, ...version() };
+  }
+  return group;
+}
+async function groupAt(screen, names, filter, room) {
+  const listed3 = await follow4(GROUPED_BY[screen], names, filter, room);
+  if (listed3) return filtered(listed3, {});
+  const whole = (filter.where || filter.hits) && await follow4(GROUPED_BY[screen], names, {}, room);
+  if (!whole) throw new Refused({ code: "not_found" });
+  return filtered(whole, filter);
 }
 async function groupsOf(subject, args, addressFor, room) {
   const shown2 = (page2) => ({
@@ -3455,18 +3625,15 @@ async function groupsOf(subject, args, addressFor, room) {
     sheet: { first: shown2(first), total: first.total, page }
   };
 }
-function groupScreen(name, { label, icon: icon2, by, hint }) {
+function groupScreen(name, { label, icon: icon2, hint }) {
   return {
     name,
     entries: () => [{ label, icon: icon2, args: version() }],
     async load({ inside = [] }, room) {
       const [filter, moment2] = [filters(), version()];
       const address = (names) => addressOf(name, { ...filter, ...moment2, inside: names });
-      let [args, group] = [{ by, ...partOf(filter) }, void 0];
-      for (const each of inside) {
-        group = await groupCalled(each, args, room);
-        args = { by, cluster: group.ref, ...moment2 };
-      }
+      const group = inside.length ? await groupAt(name, inside, filter, room) : void 0;
+      const args = { by: GROUPED_BY[name], cluster: group?.ref, ...partOf(group?.filter ?? filter) };
       const below = (other) => address([...inside, other]);
       if (!group) {
         const { view: view2, sheet: sheet2 } = await groupsOf(filtered(ROOT, filter), args, below, room);
@@ -3481,6 +3648,7 @@ function groupScreen(name, { label, icon: icon2, by, hint }) {
         address(inside.slice(0, depth))
       ]);
       const view = { ...shown2.view, title: inside.at(-1), up: address(inside.slice(0, -1)) };
+      if (!shown2.sheet?.total) return { view, bar: groupBar(above2, group), panel: nothingFound(filter) };
       return { ...shown2, view, bar: [groupBar(above2, group), shown2.bar] };
     }
   };
@@ -3488,13 +3656,11 @@ function groupScreen(name, { label, icon: icon2, by, hint }) {
 var placesScreen = groupScreen("places", {
   label: "Places",
   icon: "place",
-  by: "place",
   hint: "No image here was taken near a town, as far as its file says."
 });
 var peopleScreen = groupScreen("people", {
   label: "People",
   icon: "person",
-  by: "person",
   hint: "No file here names a person. PIBE reads the names that other programs wrote, and recognises no faces."
 });
 
@@ -3508,23 +3674,18 @@ var EMPTY = {
   unsure: ["Nothing waits for review", "Images wait here when a sort, or an album that collects, is unsure of them."],
   misfiled: ["Nothing looks misfiled", "Images are listed here when they look more like another album than their own."]
 };
-function planOf2({ sheet: sheet2, tiles }, accepted, rejected) {
-  const except = refsOf(tiles).filter((ref) => !accepted.includes(ref));
-  return {
-    title: `Apply ${counted(accepted.length + rejected.length, "decision")}`,
-    actions: present([
-      accepted.length && { do: "move_image", images: [sheet2], except },
-      rejected.length && { do: "confirm", images: rejected }
-    ]),
-    remarks: present([
-      rejected.length && `Confirmed in place, and not suggested again: ${counted(rejected.length, "image")}.`
-    ])
-  };
-}
-function card(tile, { ref: group, home, to }, board) {
+var intentOf = ({ order: order2, sheet: sheet2, groups }, accepted, rejected) => ({
+  kind: "reviewing",
+  shown: { order: order2, sheet: sheet2, groups },
+  accepted,
+  rejected,
+  refusals: { not_found: "These images or their suggestions have changed since, so no decision is left to apply." }
+});
+function card(tile, suggested, board) {
+  const { ref: group, to } = suggested;
   const element2 = h("div", {}, h("div", { role: "listbox", "aria-label": `For ${mention(to)}` }, selectableTile(tile)));
   if (!canWrite()) return element2;
-  const key = [tile.ref, home?.ref, to.ref].join(" ");
+  const key = questionOf(tile.ref, suggested);
   const buttons = board.add({ key, ref: tile.ref, element: element2, group }, { accept: "Accept", reject: "Reject" });
   for (const each of buttons) each.tabIndex = -1;
   element2.append(h("footer", {}, buttons));
@@ -3566,8 +3727,8 @@ async function find2(order2, args, page) {
 function emptyNotice2(order2, compared, { within, where }) {
   const sort = canWrite() && button("Sort into albums\u2026", () => offerSort([ROOT]), "plain");
   if (!compared) return notice("No albums to compare", "This needs two albums with three images each.", sort);
-  const widen = () => amend({ within: null, where: null });
-  return notice(...EMPTY[order2], within || where ? button("Look in the whole library", widen, "plain") : sort);
+  const widen2 = () => amend({ within: null, where: null });
+  return notice(...EMPTY[order2], within || where ? button("Look in the whole library", widen2, "plain") : sort);
 }
 var reviewScreen = {
   name: "review",
@@ -3580,7 +3741,7 @@ var reviewScreen = {
     const tabs = reviewTabs(order2, left, args);
     if (!found?.tiles.length) return { view, bar: tabs, panel: emptyNotice2(order2, Boolean(found), args) };
     keepPictures(found.pictures ?? {});
-    const board = new Board((accepted, rejected) => planOf2(found, accepted, rejected));
+    const board = new Board((accepted, rejected) => intentOf(found, accepted, rejected));
     const tiles = new Map(found.tiles.map((tile) => [tile.ref, { ...tile, note: void 0, box: void 0 }]));
     const lead2 = h(
       "div.lead",
@@ -3647,10 +3808,18 @@ function sizeOf2({ cut, ranked }, { order: order2 }) {
   if (cut === null) return `${counted(ranked, "image")}, the nearest first`;
   return cut ? `about ${figure(cut)} of ${counted(ranked, "image")} fit` : "";
 }
+async function searched2({ within, groups = "", inside, occasion, hits, where }, room) {
+  let cluster = within;
+  if (inside) cluster = (await groupAt(groups, inside, { where, hits }, room)).ref;
+  if (occasion) cluster = (await ask("occasion", { image: occasion })).group?.ref;
+  if (occasion && !cluster) throw new Refused({ code: "not_found" });
+  return hits ? (await ask("gather", { parts: [{ cluster, sheet: hits }] })).sheet : cluster;
+}
 var searchScreen = {
   name: "search",
   async load(args, room) {
-    const [first, path] = await Promise.all([ask("search", toolArguments(args), room), pathTo(args.within)]);
+    const given = { ...toolArguments(args), within: await searched2(args, room) };
+    const [first, path] = await Promise.all([ask("search", given, room), pathTo(args.within)]);
     const shown2 = {
       view: { sheet: first.sheet, path, title: ORDERS2[args.order ?? ""] ?? "Search", size: sizeOf2(first, args) },
       bar: !args.order && barOf(first, args)
@@ -3712,16 +3881,16 @@ var allTags = false;
 var opened = /* @__PURE__ */ new Set();
 var outlineRows = [];
 var outlineKey = "";
-var isNarrow = () => matchMedia("(max-width: 860px)").matches;
+var isNarrow2 = () => matchMedia("(max-width: 860px)").matches;
 function entry(key, current2, work, ...children) {
   const onclick = () => {
-    if (isNarrow()) document.body.classList.remove("side-toggled");
+    if (isNarrow2()) document.body.classList.remove("side-toggled");
     work();
   };
   return h("button.entry", { "data-key": key, "aria-current": current2, onclick }, children);
 }
 function placeRow(view, { label, icon: name, args = {}, count }) {
-  const current2 = addressOf(view, args) === viewAddress(state.route, "typed");
+  const current2 = addressOf(view, args) === viewAddress(state.route, "typed", "typedAs");
   const tail = count !== void 0 && h("span.count", {}, figure(count));
   return h(
     "div.row",
@@ -3829,10 +3998,12 @@ var offers = [];
 var active = -1;
 var latest3 = 0;
 function take({ topic, value }) {
-  const kept3 = state.route.args.typed ? {} : filters().where;
+  const here = scope();
+  const where = { ...here.where, ...topic === "date" ? { since: value, until: value } : { [topic]: value } };
   $("stage").focus({ preventScroll: true });
   if (topic === "album") browse(value);
-  else showOnly({ ...kept3, ...topic === "date" ? { since: value, until: value } : { [topic]: value } });
+  else if (isNarrow(here)) showScope({ ...here, where });
+  else showOnly(where);
 }
 function show2(shown2, place = -1) {
   [offers, active] = [shown2, place];
@@ -3897,11 +4068,12 @@ function readingsOf(text2) {
     readings.push({ tag: text2 });
   if (/[\d_.*]/.test(text2)) readings.push({ file: text2 });
   if (text2.length > 3) readings.push({ camera: text2 });
+  if (!understandsText()) readings.push({ person: text2 }, { place: text2 });
   return readings;
 }
-async function filterMeant(text2, within) {
+async function filterMeant(text2) {
   const readings = readingsOf(text2);
-  const countOf3 = (where) => ask("stretch", { where: { ...within, ...where }, last: 1 }).then(
+  const countOf3 = (where) => ask("stretch", { where, last: 1 }).then(
     ({ total: total2 }) => total2,
     () => 0
   );
@@ -3913,14 +4085,13 @@ async function filterMeant(text2, within) {
 }
 async function submitQuery() {
   const [text2, args, route] = [$("query").value.trim(), currentSearch(), state.route];
-  if (route.args.typed) args.where = void 0;
   $("stage").focus({ preventScroll: true });
   if (/^c\d+$/.test(text2)) return go("browse", { cluster: text2 });
   if (/^i\d+$/.test(text2)) return search({ like: [text2] });
-  const meant = text2 && !args.like && !args.unlike && await filterMeant(text2, args.where ?? {});
+  const meant = text2 && !args.like && !args.unlike && await filterMeant(text2);
   if (route !== state.route) return;
-  if (meant) go("browse", { subtree: true, where: { ...args.where, ...meant }, typed: text2 });
-  else search({ ...args, text: text2, nearest: void 0 });
+  if (meant) showScope({ ...args, where: { ...args.where, ...meant }, typed: text2, typedAs: Object.keys(meant) });
+  else search({ ...args, within: text2 && !isPresent() ? void 0 : args.within, text: text2, nearest: void 0 });
 }
 function startSearchBox() {
   on("route", () => {
@@ -4269,7 +4440,7 @@ function open2() {
   };
   return opened2;
 }
-function follow4() {
+function follow5() {
   const { photo } = state.route.args;
   if (photo) {
     element ??= open2();
@@ -4289,8 +4460,8 @@ function follow4() {
   }
 }
 function startViewer() {
-  on("route", follow4);
-  on("view", follow4);
+  on("route", follow5);
+  on("view", follow5);
   on("tiles", drawSteps2);
 }
 
