@@ -21,7 +21,7 @@ _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 
 def albums_to_import(visible: Visible, tree: Tree) -> int:
     """How many of the exports' albums have images that are in no album here."""
-    waiting = set()
+    waiting: set[str] = set()
     for titles, images in visible.source_albums():
         if (tree.albums_of(images[tree.present(images)]) == ROOT).any():
             waiting.update(map(folded, titles))
