@@ -4,7 +4,7 @@ import "../styles/review.css";
 import { $, button, closest, figure, fill, h, icon } from "./dom.ts";
 import type { Intent } from "./intents/index.ts";
 import { Memory } from "./memory.ts";
-import { type Plan, propose } from "./previews.ts";
+import { propose } from "./previews.ts";
 import { viewAddress } from "./routes.ts";
 import { on, state } from "./state.ts";
 
@@ -18,7 +18,7 @@ const boards = new WeakMap<Element, Board>();
 interface Case {
   /** It changes whenever the question does, so that an old mark never answers a new question. */
   key: string;
-  /** What stands for it in an action. */
+  /** What stands for it in the intent. */
   ref: string;
   element: HTMLElement;
   /** The cases that are marked together by Shift or by a heading's button. */
@@ -34,7 +34,7 @@ interface Marked extends Case {
 export class Board {
   readonly #address = viewAddress(state.route);
   readonly #cases: Marked[] = [];
-  readonly #planOf: (accepted: string[], rejected: string[]) => Plan | Intent;
+  readonly #intentOf: (accepted: string[], rejected: string[]) => Intent;
   readonly #tally = h("span.quiet.tally", { role: "status" });
   readonly #clear = button("Clear", () => this.#mark(this.#cases), "link");
   readonly #apply = button("Apply…", () => this.apply(), "primary");
@@ -43,8 +43,8 @@ export class Board {
   /** Whether the marks have been previewed as they are now. */
   #proposed = false;
 
-  constructor(planOf: (accepted: string[], rejected: string[]) => Plan | Intent) {
-    this.#planOf = planOf;
+  constructor(intentOf: (accepted: string[], rejected: string[]) => Intent) {
+    this.#intentOf = intentOf;
   }
 
   /** Gives the two buttons of the case. Pressing one again takes its mark off. */
@@ -102,7 +102,7 @@ export class Board {
   apply() {
     const [accepted, rejected] = [this.#refs("accept"), this.#refs("reject")];
     this.#proposed = accepted.length + rejected.length > 0;
-    if (this.#proposed) propose(this.#planOf(accepted, rejected));
+    if (this.#proposed) propose(this.#intentOf(accepted, rejected));
   }
 
   /** The marked cases are about to go, and those that follow will start where the first of them is. */

@@ -50,6 +50,19 @@ def test_stale_decisions_on_images_that_were_moved_are_left_out(page, server):
     expect(page.locator(".toast")).not_to_contain_text("confirm")
 
 
+def test_a_stale_decision_leaves_duplicates_that_another_client_ruled_on(page, server):
+    page.goto(f"{server.origin}/#duplicates")
+    expect(page.locator(".case")).to_have_count(2)
+    page.keyboard.type("uyya")
+    expect(preview(page)).to_contain_text("Apply 2 decisions")
+    server.commit({"do": "dismiss", "images": [server.ask("duplicates")["sheet"] + ".1"]})
+    accept_stale(page)
+    expect(preview(page).locator("h2")).to_have_text("Apply 1 decision")
+    accept(page, "1 group")
+    found = server.ask("duplicates")
+    assert (found["settled"], found["dismissed"]) == (1, 1)
+
+
 def test_a_text_outlasts_a_cancelled_preview_and_shows_what_it_replaces(page, server):
     page.goto(f"{server.origin}/#browse?cluster=Red")
     page.get_by_role("button", name="Add a description").click()

@@ -4,12 +4,14 @@
 import type { Plan } from "../previews.ts";
 import { type Ordering, orderingPlan } from "./ordering.ts";
 import { type Reviewing, reviewingPlan } from "./reviewing.ts";
+import { type Ruling, rulingPlan } from "./ruling.ts";
 import { type Writing, writingPlan } from "./writing.ts";
 
-export type Intent = Ordering | Reviewing | Writing;
+export type Intent = Ordering | Reviewing | Ruling | Writing;
 
 function today(intent: Intent) {
   if (intent.kind === "ordering") return orderingPlan(intent);
+  if (intent.kind === "ruling") return rulingPlan(intent);
   return intent.kind === "reviewing" ? reviewingPlan(intent) : writingPlan(intent);
 }
 

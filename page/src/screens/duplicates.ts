@@ -6,8 +6,9 @@ import "../../styles/duplicates.css";
 import { button, counted, figure, h, present } from "../dom.ts";
 import { runExport } from "../export_job.ts";
 import { ask, isRefusal } from "../host.ts";
+import { albumsAtRisk, DISMISSING, keyOf, refOf, SETTLING } from "../intents/ruling.ts";
 import { type Item, imageItem, ROOT } from "../items.ts";
-import { type Action, type Plan, propose } from "../previews.ts";
+import { type Action, propose } from "../previews.ts";
 import type { DuplicateGroup, DuplicatesFound, FileFacts } from "../results.d.ts";
 import { amend, toolArguments } from "../routes.ts";
 import { select } from "../selection.ts";
@@ -28,9 +29,8 @@ const ROLES = {
   "first folder": "First folder",
   "second folder": "Second folder",
 };
-const SETTLING = "The extra files go on the list of removable files. No file is touched.";
 const IN_BULK = "An album that holds only an extra loses it if you remove that file. The details list any.";
-const DISMISSING = "Every file stays, and none will be listed as removable.";
+const ALL_CHANGED = { not_found: "These groups have changed since, so no decision is left to apply." };
 
 /** What the cards of a page share. */
 interface Listing {
@@ -49,40 +49,11 @@ const membersOf = ({ kind, images, paths, roles }: DuplicateGroup): Item[] =>
     isCopy: kind === "exact",
   }));
 
-/** An album would lose an extra that it holds without the keeper. */
-function albumsAtRisk({ albums, roles }: DuplicateGroup, keeper: number) {
-  const goes = (place: number) => place !== keeper && (roles[place] === "extra" || roles[place] === "best");
-  const losing = present(albums.filter((album, place) => goes(place) && album?.ref !== albums[keeper]?.ref));
-  return losing.map(
-    (album) => `${mention(album)} holds a copy but not the one to keep, and loses it if you remove it.`,
-  );
-}
-
 const settle = (title: string, fields: Omit<Action, "do">, remarks: string[] = []) =>
   propose({ title, actions: [{ do: "settle", ...fields }], remarks: [SETTLING, ...remarks] });
 
 const dismiss = (title: string, images: string[]) =>
   propose({ title, actions: [{ do: "dismiss", images }], remarks: [DISMISSING] });
-
-const refOf = (sheet: string, { group }: DuplicateGroup) => `${sheet}.${group}`;
-
-function planOf({ sheet, groups }: DuplicatesFound, settled: string[], dismissed: string[]): Plan {
-  const risks = groups
-    .filter((group) => settled.includes(refOf(sheet, group)))
-    .flatMap((group) => albumsAtRisk(group, 0));
-  return {
-    title: `Apply ${counted(settled.length + dismissed.length, "decision")}`,
-    actions: present<Action>([
-      settled.length && { do: "settle", images: settled },
-      dismissed.length && { do: "dismiss", images: dismissed },
-    ]),
-    remarks: present([
-      settled.length && `Settled: ${counted(settled.length, "group")}. ${SETTLING}`,
-      ...new Set(risks),
-      dismissed.length && `Not duplicates: ${counted(dismissed.length, "group")}. ${DISMISSING}`,
-    ]),
-  };
-}
 
 function memberCard(group: DuplicateGroup, tile: Item, place: number, { sheet, files, mayRule }: Listing) {
   const [path = "", album, why] = [group.paths[place], group.albums[place], group.kept_because[place]];
@@ -132,9 +103,9 @@ function groupCard(group: DuplicateGroup, listing: Listing) {
     ),
   );
   if (!listing.mayRule) return element;
-  const key = JSON.stringify([group.kind, group.decision, group.images]);
+  const key = keyOf(group);
   const labels = { accept: "Settle", reject: "Not duplicates" };
-  element.append(h("footer", {}, listing.board.add({ key, ref: refOf(listing.sheet, group), element }, labels)));
+  element.append(h("footer", {}, listing.board.add({ key, ref: key, element }, labels)));
   return element;
 }
 
@@ -206,7 +177,14 @@ export const duplicatesScreen: Screen = {
     }
     const { files } = await ask("files", { images: [...new Set(found.groups.flatMap((group) => group.images))] });
     const mayRule = canWrite() && !found.leaks;
-    const board = new Board((settled, dismissed) => planOf(found, settled, dismissed));
+    const list = { ...toolArguments(args), page: found.page };
+    const board = new Board((settled, dismissed) => ({
+      kind: "ruling",
+      list,
+      settled,
+      dismissed,
+      refusals: ALL_CHANGED,
+    }));
     const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule, board };
     const cards = found.groups.map((group) => groupCard(group, listing));
     const panel = [lead(found, args, listing), h("div.groups", {}, cards)];

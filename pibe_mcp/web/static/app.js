@@ -1064,6 +1064,40 @@ async function reviewingPlan({ shown: shown2, accepted, rejected }) {
   };
 }
 
+// src/intents/ruling.ts
+var SETTLING = "The extra files go on the list of removable files. No file is touched.";
+var DISMISSING = "Every file stays, and none will be listed as removable.";
+var keyOf = ({ kind, decision, images: images2, paths }) => JSON.stringify([kind, decision, images2, paths]);
+var refOf = (sheet2, { group }) => `${sheet2}.${group}`;
+function albumsAtRisk({ albums, roles }, keeper) {
+  const goes = (place2) => place2 !== keeper && (roles[place2] === "extra" || roles[place2] === "best");
+  const losing = present(albums.filter((album, place2) => goes(place2) && album?.ref !== albums[keeper]?.ref));
+  return losing.map(
+    (album) => `${mention(album)} holds a copy but not the one to keep, and loses it if you remove it.`
+  );
+}
+async function rulingPlan(intent) {
+  const { sheet: sheet2, groups } = await ask("duplicates", intent.list);
+  const among = (keys) => groups.filter((group) => keys.includes(keyOf(group)));
+  const [settled, dismissed2] = [among(intent.settled), among(intent.dismissed)];
+  const decided = settled.length + dismissed2.length;
+  if (!decided) throw new Refused({ code: "not_found" });
+  const dropped = intent.settled.length + intent.dismissed.length - decided;
+  return {
+    title: `Apply ${counted(decided, "decision")}`,
+    actions: present([
+      settled.length && { do: "settle", images: settled.map((group) => refOf(sheet2, group)) },
+      dismissed2.length && { do: "dismiss", images: dismissed2.map((group) => refOf(sheet2, group)) }
+    ]),
+    remarks: present([
+      settled.length && `Settled: ${counted(settled.length, "group")}. ${SETTLING}`,
+      ...new Set(settled.flatMap((group) => albumsAtRisk(group, 0))),
+      dismissed2.length && `Not duplicates: ${counted(dismissed2.length, "group")}. ${DISMISSING}`,
+      dropped && `Left out, because the group has changed or left this page since: ${counted(dropped, "decision")}.`
+    ])
+  };
+}
+
 // src/intents/writing.ts
 async function textOf(owner) {
   if (!isCluster(owner)) return (await ask("story", { image: owner.ref })).caption ?? "";
@@ -1083,6 +1117,7 @@ async function writingPlan({ title, owner, old, text: text2 }) {
 // src/intents/index.ts
 function today(intent) {
   if (intent.kind === "ordering") return orderingPlan(intent);
+  if (intent.kind === "ruling") return rulingPlan(intent);
   return intent.kind === "reviewing" ? reviewingPlan(intent) : writingPlan(intent);
 }
 var planFor = async (intent) => ({
@@ -1348,15 +1383,15 @@ var boards = /* @__PURE__ */ new WeakMap();
 var Board = class {
   #address = viewAddress(state.route);
   #cases = [];
-  #planOf;
+  #intentOf;
   #tally = h("span.quiet.tally", { role: "status" });
   #clear = button("Clear", () => this.#mark(this.#cases), "link");
   #apply = button("Apply\u2026", () => this.apply(), "primary");
   #turners = [];
   /** Whether the marks have been previewed as they are now. */
   #proposed = false;
-  constructor(planOf2) {
-    this.#planOf = planOf2;
+  constructor(intentOf2) {
+    this.#intentOf = intentOf2;
   }
   /** Gives the two buttons of the case. Pressing one again takes its mark off. */
   add(given, labels) {
@@ -1408,7 +1443,7 @@ var Board = class {
   apply() {
     const [accepted, rejected] = [this.#refs("accept"), this.#refs("reject")];
     this.#proposed = accepted.length + rejected.length > 0;
-    if (this.#proposed) propose(this.#planOf(accepted, rejected));
+    if (this.#proposed) propose(this.#intentOf(accepted, rejected));
   }
   /** The marked cases are about to go, and those that follow will start where the first of them is. */
   rewind() {
@@ -3234,9 +3269,8 @@ var ROLES = {
   "first folder": "First folder",
   "second folder": "Second folder"
 };
-var SETTLING = "The extra files go on the list of removable files. No file is touched.";
 var IN_BULK = "An album that holds only an extra loses it if you remove that file. The details list any.";
-var DISMISSING = "Every file stays, and none will be listed as removable.";
+var ALL_CHANGED = { not_found: "These groups have changed since, so no decision is left to apply." };
 var membersOf = ({ kind, images: images2, paths, roles }) => images2.map((ref, place2) => ({
   ...imageItem(ref),
   file: fileAndFolder(paths[place2] ?? "").file,
@@ -3244,31 +3278,8 @@ var membersOf = ({ kind, images: images2, paths, roles }) => images2.map((ref, p
   mark: roles[place2] === "best" ? "best" : void 0,
   isCopy: kind === "exact"
 }));
-function albumsAtRisk({ albums, roles }, keeper) {
-  const goes = (place2) => place2 !== keeper && (roles[place2] === "extra" || roles[place2] === "best");
-  const losing = present(albums.filter((album, place2) => goes(place2) && album?.ref !== albums[keeper]?.ref));
-  return losing.map(
-    (album) => `${mention(album)} holds a copy but not the one to keep, and loses it if you remove it.`
-  );
-}
 var settle = (title, fields, remarks = []) => propose({ title, actions: [{ do: "settle", ...fields }], remarks: [SETTLING, ...remarks] });
 var dismiss = (title, images2) => propose({ title, actions: [{ do: "dismiss", images: images2 }], remarks: [DISMISSING] });
-var refOf = (sheet2, { group }) => `${sheet2}.${group}`;
-function planOf({ sheet: sheet2, groups }, settled, dismissed2) {
-  const risks = groups.filter((group) => settled.includes(refOf(sheet2, group))).flatMap((group) => albumsAtRisk(group, 0));
-  return {
-    title: `Apply ${counted(settled.length + dismissed2.length, "decision")}`,
-    actions: present([
-      settled.length && { do: "settle", images: settled },
-      dismissed2.length && { do: "dismiss", images: dismissed2 }
-    ]),
-    remarks: present([
-      settled.length && `Settled: ${counted(settled.length, "group")}. ${SETTLING}`,
-      ...new Set(risks),
-      dismissed2.length && `Not duplicates: ${counted(dismissed2.length, "group")}. ${DISMISSING}`
-    ])
-  };
-}
 function memberCard(group, tile, place2, { sheet: sheet2, files, mayRule }) {
   const [path = "", album, why] = [group.paths[place2], group.albums[place2], group.kept_because[place2]];
   const [{ file, folder }, facts] = [fileAndFolder(path), files.get(path)];
@@ -3315,9 +3326,9 @@ function groupCard(group, listing) {
     )
   );
   if (!listing.mayRule) return element2;
-  const key = JSON.stringify([group.kind, group.decision, group.images]);
+  const key = keyOf(group);
   const labels = { accept: "Settle", reject: "Not duplicates" };
-  element2.append(h("footer", {}, listing.board.add({ key, ref: refOf(listing.sheet, group), element: element2 }, labels)));
+  element2.append(h("footer", {}, listing.board.add({ key, ref: key, element: element2 }, labels)));
   return element2;
 }
 var openGroups = ({ total: total2, settled, dismissed: dismissed2 }, { all }) => all ? total2 - settled - dismissed2 : total2;
@@ -3379,7 +3390,14 @@ var duplicatesScreen = {
     }
     const { files } = await ask("files", { images: [...new Set(found.groups.flatMap((group) => group.images))] });
     const mayRule = canWrite() && !found.leaks;
-    const board = new Board((settled, dismissed2) => planOf(found, settled, dismissed2));
+    const list2 = { ...toolArguments(args), page: found.page };
+    const board = new Board((settled, dismissed2) => ({
+      kind: "ruling",
+      list: list2,
+      settled,
+      dismissed: dismissed2,
+      refusals: ALL_CHANGED
+    }));
     const listing = { sheet: found.sheet, files: new Map(files.map((file) => [file.path, file])), mayRule, board };
     const cards = found.groups.map((group) => groupCard(group, listing));
     const panel = [lead(found, args, listing), h("div.groups", {}, cards)];
