@@ -1,5 +1,6 @@
 """The state machine's previews: random actions, each with what it should do to the model."""
 
+import calendar
 import re
 from dataclasses import dataclass, field
 
@@ -200,7 +201,7 @@ def _split(rng, planned, now, seen, source, families):
     loose, _ = seen.outside_albums(source)
     for month, family in enumerate(FAMILIES if by != "look" else (), 1):
         if images := [image for image in loose if families[image] == family]:
-            name = family if by == "folder" else f"2021-{month:02}-10"
+            name = family if by == "folder" else f"10 {calendar.month_abbr[month]} 2021"
             album = next((other for other in now.albums_in(heading) if now.names[other] == name), None)
             if album is None:
                 album = ("new", name)

@@ -37,8 +37,8 @@ class Deed(Enum):
     CAPTIONED = "caption", "changed"
     DESCRIBED = "description", "changed"
     ORDERED = "order", "changed"
-    RULED = "rule", "changed"
-    CONFIRMED = "confirmation", "changed"
+    RULED = "rule", "set or stopped"
+    CONFIRMED = "image", "confirmed or no longer so"
     HELD = "image", "left to review"
     DECIDED = "duplicate", "ruled on or opened again"
 
