@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -66,3 +68,11 @@ def test_only_storage_modules_hold_sql_and_answers_read_only_what_is_visible(che
 def test_a_breach_is_found(check, name, source):
     assert check(name, source)
     assert not check("log/queries.py", source)
+
+
+def test_a_server_lists_its_tools_without_loading_what_only_some_calls_need():
+    program = (
+        "import sys; from pibe_mcp.server import schemas, server; from pibe_mcp.service.tools import TOOLS\n"
+        "list(map(schemas.listed, TOOLS.values())); print(*{'scipy', 'av', 'pibe_mcp.service.page'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []

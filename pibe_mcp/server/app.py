@@ -11,8 +11,7 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.server import assets
 from pibe_mcp.service.call import Caller
 from pibe_mcp.service.checking import stated
-from pibe_mcp.service.page import WRITING, answer
-from pibe_mcp.service.tools import TOOLS
+from pibe_mcp.service.tools import TOOLS, WRITING
 
 URI = "ui://pibe/page.html"
 # Hosts go by a tool's annotations to ask for approval, and the view polls. So its reads and writes are two tools.
@@ -60,5 +59,8 @@ def with_arguments(result: types.CallToolResult, tool: str, given: Mapping[str, 
 
 async def call(collection: Collection, caller: Caller, tool: str, given: Mapping[str, Any]) -> types.CallToolResult:
     """The person acts here, not the assistant, so the history gives them a name and a session of their own."""
+    # Imported on first use, so that a server whose host shows no view starts without it.
+    from pibe_mcp.service.page import answer
+
     facts = await answer(collection, f"the page in {caller.name}", f"{caller.key} page", given, may_write=tool == WRITE)
     return types.CallToolResult(content=[types.TextContent(text=json.dumps(facts))])

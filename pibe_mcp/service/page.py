@@ -35,12 +35,11 @@ from pibe_mcp.service.call import Call, Caller
 from pibe_mcp.service.checking import stated
 from pibe_mcp.service.dispatch import begin, dispatch
 from pibe_mcp.service.status import scan_progress
-from pibe_mcp.service.tools import TOOLS
+from pibe_mcp.service.tools import TOOLS, WRITING
 from pibe_mcp.service.viewing.legends import id_of
 from pibe_mcp.sheets.canvas import Canvas
 from pibe_mcp.text import printable
 
-WRITING = [tool.name for tool in TOOLS.values() if tool.writes] + ["export_start", "export_cancel"]
 Model = TypeVar("Model", bound=Arguments)
 # By name, which is mostly the `kind` of the answer too.
 ASKS: dict[str, tuple[type[Arguments], Callable[[Call, Any], Awaitable[Result]]]] = {

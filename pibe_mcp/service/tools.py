@@ -164,3 +164,6 @@ TOOLS = {
         ),
     )
 }
+
+# What the page may ask for only through its tool that writes.
+WRITING = [tool.name for tool in TOOLS.values() if tool.writes] + ["export_start", "export_cancel"]

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,12 +11,10 @@ from pibe_mcp.arrays import Ids, Mask, as_ids
 from pibe_mcp.collection.examples import by_album
 from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
-from pibe_mcp.learning.sorting import Verdicts
 from pibe_mcp.log.events import Doubts
 from pibe_mcp.log.filing import File, Hold
 from pibe_mcp.log.lessons import Lessons, lessons
 from pibe_mcp.service.changing.resolving import Resolver
-from pibe_mcp.service.sorting.judging import judged
 from pibe_mcp.service.sorting.suggestions import DEPTH, with_vectors
 from pibe_mcp.service.sorting.words import Words
 from pibe_mcp.text import counted, listed, quoted
@@ -23,6 +22,9 @@ from pibe_mcp.tree import filing
 from pibe_mcp.tree.albums import album_names
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from pibe_mcp.learning.sorting import Verdicts
 
 # An image is filed if it is this likely to belong. One that is less likely than NOWHERE by every account fits nowhere.
 SURE, NOWHERE = 0.8, 0.2
@@ -44,6 +46,9 @@ class Sort:
 
     async def plan(self, selected: Ids, pointed_at: set[int]) -> None:
         """An image that the user has placed is sorted again only if it is `pointed_at`."""
+        # Imported here, since SciPy is slow to load and most previews hold no sort.
+        from pibe_mcp.service.sorting.judging import judged
+
         planner, collection = self.resolver.planner, self.resolver.call.collection
         taught = await lessons(collection.timeline, planner.run.base, self.tree, planner.run.steps)
         taught.settled -= pointed_at
@@ -94,7 +99,7 @@ class Sort:
             "no_model",
         )
 
-    async def _decide(self, images: Ids, verdicts: Verdicts, taught: Lessons) -> None:
+    async def _decide(self, images: Ids, verdicts: "Verdicts", taught: Lessons) -> None:
         planner, albums, homes = self.resolver.planner, as_ids(self.albums), self.tree.albums_of(images)
         best, second = albums[verdicts.album], albums[verdicts.second]
         # An image never goes back into an album that the user took it out of.

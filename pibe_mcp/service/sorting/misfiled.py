@@ -6,7 +6,6 @@ import numpy as np
 
 from pibe_mcp.arrays import Floats32, Ids
 from pibe_mcp.collection.examples import by_album, in_chunks, numbered, sample_of_each, unit_points
-from pibe_mcp.learning.misfits import Misfits
 from pibe_mcp.log.lessons import Lessons
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
@@ -26,6 +25,9 @@ class Suspects(NamedTuple):
 
 def suspects(tree: Tree, known: Ids) -> Suspects | None:
     """The likeliest first, among the `known` images, which are sorted. None if there are not two albums to compare."""
+    # Imported here, since SciPy is slow to load and most searches are for something else.
+    from pibe_mcp.learning.misfits import Misfits
+
     own = {album: some for album, some in by_album(tree, known).items() if album != ROOT and len(some) >= SMALLEST}
     albums = sorted(sorted(own, key=lambda album: -len(own[album]))[:MOST_ALBUMS])
     if len(albums) < 2:
