@@ -1,6 +1,6 @@
 """How often a suggested name fits its cluster's main label, in the default trees of labelled sets.
 
-    python -m benchmarks.model_names ../shared/data/caltech ../shared/data/grocery --vectors vectors
+    python -m benchmarks.model_names DATA/caltech DATA/grocery --vectors vectors
 
 The rule: a name fits if it, or any of its subjects, is in WordNet 3.0 the same noun as the label, or a broader
 or a narrower one, in any sense. Plurals count as singulars, and a number is ignored. A phrase that

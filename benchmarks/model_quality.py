@@ -1,6 +1,6 @@
 """What int8 costs: 1-NN accuracy and cosine beside the float32 image tower, and how text templates retrieve.
 
-python -m benchmarks.model_quality ../shared/data/caltech --per-class 15 --vectors vectors
+python -m benchmarks.model_quality DATA/caltech --per-class 15 --vectors vectors
 """
 
 import re
