@@ -30,7 +30,7 @@ from tests.pictures.samples import (
     text,
     with_second_image,
 )
-from tests.shared import DATA, needs_shared
+from tests.shared import DATA, needs_data
 
 pillow_heif.register_heif_opener()
 
@@ -363,7 +363,7 @@ def test_200_megapixels_take_less_memory_than_their_pixels(tmp_path, name, size)
     assert kilobytes < 190_000
 
 
-@needs_shared
+@needs_data("formats/INDEX.csv")
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_every_complete_sample_has_the_size_in_its_index():
     with open(DATA / "formats" / "INDEX.csv", encoding="utf-8") as index:
@@ -377,7 +377,7 @@ def test_every_complete_sample_has_the_size_in_its_index():
                     decode(path, 256, stand_in=True)
 
 
-@needs_shared
+@needs_data("camera/INDEX.csv")
 def test_camera_samples_match_their_index_and_their_stand_ins_match_them():
     with open(DATA / "camera" / "INDEX.csv", encoding="utf-8") as index:
         for row in csv.DictReader(index):

@@ -9,7 +9,7 @@ from pibe_mcp.demo.pictures import draw
 from pibe_mcp.pictures import near_duplicates
 from pibe_mcp.pictures.fingerprint import SIZE, fingerprint, same_picture, same_print, sharpness
 from pibe_mcp.pictures.near_duplicates import Candidates, candidates
-from tests.shared import DATA, needs_shared
+from tests.shared import DATA, needs_data
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +115,7 @@ def test_so_are_turned_and_mirrored_ones(pictures, turn):
     assert found(pictures + copies).families == [[row, row + 24] for row in range(24)]
 
 
-@needs_shared
+@needs_data("grocery")
 def test_copies_of_real_photos_are_found():
     photos = [Image.open(path).convert("RGB") for path in sorted((DATA / "grocery").rglob("*.jpg"))[::12]]
     families = found(photos + [saved(photo, 0.5, quality=40) for photo in photos]).families

@@ -14,7 +14,7 @@ from pibe_mcp.pictures.dates import Source
 from pibe_mcp.pictures.decode import NotAPicture, Unreadable, decode, decode_frame, read_metadata, reel, video_tags
 from pibe_mcp.pictures.sidecars.reading import Surroundings
 from tests.pictures.clips import SIZE, apple, clip, hdr, repeated, scenes
-from tests.shared import DATA, needs_shared
+from tests.shared import DATA, needs_data
 
 STORY = ("red", "red", "blue", "red", "red")
 BLACK = Image.new("RGB", SIZE)
@@ -242,7 +242,7 @@ def test_a_video_that_would_cost_too_much_says_so(tmp_path, monkeypatch):
     assert video.partial and video.times[-1] < 3_000
 
 
-@needs_shared
+@needs_data("videos/INDEX.csv")
 def test_the_samples_are_as_their_index_says():
     with open(DATA / "videos" / "INDEX.csv") as index:
         rows = list(csv.DictReader(index))

@@ -9,7 +9,7 @@ from mcp_types import Implementation
 
 from pibe_mcp.server.server import build
 from pibe_mcp.service.api import Pibe
-from tests.shared import DATA, needs_shared
+from tests.shared import DATA, needs_data
 
 pytestmark = pytest.mark.anyio
 GENERATIONS = pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -46,7 +46,7 @@ async def test_the_main_job_over_stdio(photos, tmp_path, mode):
     assert await main_job(photos, tmp_path / "collection", mode) == 36
 
 
-@needs_shared
+@needs_data("caltech")
 async def test_the_main_job_on_real_photos(tmp_path):
     assert await main_job(DATA / "caltech", tmp_path / "collection", "auto") > 4_600
 

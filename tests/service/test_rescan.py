@@ -12,7 +12,7 @@ from pibe_mcp.scanning import reading
 from pibe_mcp.scanning.watching import kept_current
 from pibe_mcp.service.api import Pibe
 from tests import samples
-from tests.shared import DATA, needs_shared
+from tests.shared import DATA, needs_data
 from tests.state import create, refs, state
 from tests.stress.inline import scan_inline
 
@@ -102,7 +102,7 @@ async def test_copies_are_one_image_until_one_diverges(own, photos, filed):
     assert (await state(own)).at(copy) != image and await intact(own, image, path)
 
 
-@needs_shared
+@needs_data("formats/raw/colorchart.dng")
 async def test_a_raw_and_its_jpeg_are_one_image(own, photos):
     from pibe_mcp.pictures.decode import decode
 
@@ -233,7 +233,7 @@ async def test_a_server_notices_new_files_by_itself(own, photos):
     assert (await state(own)).at(path) == "i37"
 
 
-@needs_shared
+@needs_data("formats/INDEX.csv", "camera/INDEX.csv")
 async def test_every_sample_format_is_indexed_at_its_size(tmp_path):
     async with Pibe.open(tmp_path / "collection") as pibe:
         await pibe.scan(DATA / "formats", DATA / "camera", descriptor="color")
