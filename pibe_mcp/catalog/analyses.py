@@ -130,6 +130,11 @@ class Analyses:
 
     def save_row(self, table: str, image: int, row: Sequence[object]) -> None:
         self._db.execute(f"REPLACE INTO {table} VALUES (?{', ?' * len(row)})", image, *row)
+        self._count_write(table)
+
+    def _count_write(self, table: str) -> None:
+        query = "INSERT INTO documents VALUES ('Writes to ' || ?, 1) ON CONFLICT DO UPDATE SET json = json + 1"
+        self._db.execute(query, table)
 
     def save_frames(self, model: int, image: int, vectors: Mapping[int, Vectors]) -> None:
         self._db.execute("DELETE FROM frames WHERE image = ? AND model = ?", image, model)
@@ -143,6 +148,12 @@ class Analyses:
         self._db.execute(f"DELETE FROM frames WHERE model = ? AND image {AMONG}", entry.id, among)
         if entry.results:
             self._db.execute(f"DELETE FROM {entry.results} WHERE image {AMONG}", among)
+            self._count_write(entry.results)
+
+
+def writes_to(db: Database, table: str) -> object:
+    """A value that changes whenever an analyser's table does, so that what is derived from it can be kept."""
+    return db.value("SELECT json FROM documents WHERE name = 'Writes to ' || ?", table)
 
 
 def lacking(db: Database, analyser: int) -> Ids:

@@ -1,4 +1,4 @@
-"""Every visible image's date, coordinates and people, kept until the catalog or an exclusion changes.
+"""Every visible image's date, coordinates and people, kept until the metadata or an exclusion changes.
 
 Places and occasions are derived from these and never stored. So they follow a file, and go out of sight with it.
 """
@@ -17,12 +17,12 @@ STEPS_A_DEGREE = 10**9
 
 
 def circumstances(visible: Visible) -> Circumstances:
-    return _circumstances(visible, visible.state())
+    return _circumstances(visible, visible.metadata_state())
 
 
 def people(visible: Visible) -> dict[str, Ids]:
     """The images that carry each name."""
-    return _people(visible, visible.state())
+    return _people(visible, visible.metadata_state())
 
 
 @lru_cache(maxsize=1)
@@ -35,7 +35,7 @@ def _circumstances(visible: Visible, _state: object) -> Circumstances:
         "group_concat(CAST(longitude * ?1 AS INT)) FROM metadata WHERE latitude IS NOT NULL",
         STEPS_A_DEGREE,
     )
-    size = visible._db.value("SELECT coalesce(max(id), 0) + 1 FROM main.images")
+    size = visible.last_id() + 1
     known = Circumstances(np.zeros(size, np.int64), np.zeros(size, np.int64), np.full((size, 2), np.nan))
     if located:
         known.coordinates[_numbers(located)] = np.column_stack(list(map(_numbers, degrees))) / STEPS_A_DEGREE

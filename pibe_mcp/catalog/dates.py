@@ -16,7 +16,7 @@ def by_date(visible: Visible, images: Ids) -> tuple[Ids, int]:
     if len(images) <= FEW:
         dated = as_ids(image for _, image in visible.capture_times(images))
     else:
-        dated = _all_dated(visible, visible.state())
+        dated = _all_dated(visible, visible.metadata_state())
         dated = dated[np.isin(dated, images)]
     undated = np.sort(images[~np.isin(images, dated)])
     return np.concatenate([dated, undated]), len(undated)

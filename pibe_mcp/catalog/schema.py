@@ -5,6 +5,7 @@ FORMAT = 3
 _MISSING = "UPDATE images SET missing = NOT EXISTS (SELECT 1 FROM files WHERE image = images.id AND NOT files.missing)"
 SCHEMA = f"""
 -- The dataclasses of documents.py, each as JSON under its name, and the folders of details.py under 'Matched'.
+-- Under 'Writes to metadata' and the like is how often an analyser's table has changed.
 CREATE TABLE documents (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 
 CREATE TABLE images (

@@ -38,7 +38,7 @@ class Hidden:
 class Visible(VisibleMetadata):
     def __init__(self, path: Path) -> None:
         self._db = Database(path, writable=False)
-        self._views: tuple[Hidden, list[analyses.Registration]] | None = None
+        self._views: tuple[Hidden, tuple[analyses.Registration, ...]] | None = None
         self._db.execute("PRAGMA temp_store = MEMORY")
         self._db.execute("CREATE TEMP TABLE hidden_paths (path BLOB PRIMARY KEY) WITHOUT ROWID")
         self._db.execute("CREATE TEMP TABLE hidden_images (id INTEGER PRIMARY KEY, wholly INTEGER)")
@@ -47,7 +47,7 @@ class Visible(VisibleMetadata):
         self._db.close()
 
     def hide(self, hidden: Hidden) -> None:
-        entries = analyses.entries(self._db)
+        entries = tuple(analyses.entries(self._db))
         if self._views == (hidden, entries):
             return
         whole = "NOT EXISTS (SELECT 1 FROM hidden_images WHERE id = image AND wholly)" if hidden.images else "1"
@@ -77,6 +77,14 @@ class Visible(VisibleMetadata):
     def state(self) -> object:
         """A value that changes whenever an answer from here may."""
         return self._db.state()
+
+    def metadata_state(self) -> object:
+        """The same for answers from the metadata alone. It holds while a scan only embeds."""
+        return analyses.writes_to(self._db, "metadata"), self.last_id(), self._views
+
+    def last_id(self) -> int:
+        """Of any image, in sight or not."""
+        return int(self._db.value("SELECT coalesce(max(id), 0) FROM main.images"))
 
     def out_of_sight(self) -> Ids:
         """The images that no tree may show, sorted."""
@@ -219,9 +227,17 @@ class Visible(VisibleMetadata):
         """The rows of an analyser's table."""
         return {row[0]: row[1:] for row in self._db.rows(f"SELECT * FROM {table} WHERE image {AMONG}", as_json(ids))}
 
-    def frames(self, model: int) -> list[tuple[int, int, bytes]]:
+    def frames(self, model: int, ids: Images | None = None) -> list[tuple[int, int, bytes]]:
         """Each video with the time and the vector of each frame that shows something else than its picture."""
-        return self._db.rows("SELECT image, time, vector FROM frames WHERE model = ? ORDER BY image, time", model)
+        query = "SELECT image, time, vector FROM frames WHERE model = ?"
+        if ids is None:
+            return self._db.rows(f"{query} ORDER BY image, time", model)
+        return self._db.rows(f"{query} AND image {AMONG} ORDER BY image, time", model, as_json(ids))
+
+    def frames_tally(self, model: int) -> tuple[int, ...]:
+        """How many frames there are, and the sums of their videos' ids and of their times. It reads no vector."""
+        query = "SELECT count(*), coalesce(sum(image), 0), coalesce(sum(time), 0) FROM frames WHERE model = ?"
+        return tuple(self._db.rows(query, model)[0])
 
     def prints(self, ids: Images) -> list[tuple[int, bytes, float, float | None, str]]:
         """For each photo that is there: its fingerprint, aspect ratio, its camera's time in seconds, and camera."""

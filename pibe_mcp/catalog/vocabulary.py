@@ -18,7 +18,7 @@ class Vocabulary(NamedTuple):
 
 
 def vocabulary(visible: Visible) -> Vocabulary:
-    return _vocabulary(visible, visible.state())
+    return _vocabulary(visible, visible.metadata_state())
 
 
 @lru_cache(maxsize=1)
