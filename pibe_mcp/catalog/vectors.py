@@ -126,7 +126,7 @@ class VectorFile:
         return np.compress((self.take(ids) == vector).all(axis=1), ids)
 
     def marked(self, state: int) -> Ids:
-        return np.flatnonzero(self._sums() == state)
+        return np.flatnonzero(self.sums() == state)
 
     def accept(self) -> None:
         """Note that the file, as it is now, has been checked."""
@@ -141,7 +141,7 @@ class VectorFile:
         if not thoroughly and self._as_left():
             return np.zeros(0, np.int64)
         if thoroughly or self._checked is None or self._checked[0] != (stamp, self._noted()):
-            key, sums = (stamp, self._noted()), self._sums()
+            key, sums = (stamp, self._noted()), self.sums()
             ids = np.flatnonzero(sums % 2)
             chunks = np.split(ids, range(16 * CHUNK, len(ids), 16 * CHUNK))
             wrong = np.concatenate([chunk[checksums(self.read_once(chunk)) != sums[chunk]] for chunk in chunks])
@@ -162,15 +162,16 @@ class VectorFile:
     def _note(self, *, writing: bool) -> None:
         self._db.execute("REPLACE INTO vector_files VALUES (?, ?, ?, ?)", self.path.name, *self._stamp()[:2], writing)
 
-    def _sums(self) -> Sums:
+    def sums(self, least: int = 0) -> Sums:
+        """By row: to the end of the last block, and for `least` rows if that is more."""
         blocks = self._db.rows("SELECT block, sums FROM checksums WHERE name = ? ORDER BY block", self.path.name)
-        sums = np.zeros((blocks[-1][0] + 1) * BLOCK if blocks else 0, np.uint32)
+        sums = np.zeros(max((blocks[-1][0] + 1) * BLOCK if blocks else 0, least), np.uint32)
         for block, stored in blocks:
             sums[block * BLOCK : (block + 1) * BLOCK] = np.frombuffer(stored, "<u4")
         return sums
 
     def _sums_of(self, ids: Ids) -> Sums:
-        sums = np.append(self._sums(), np.uint32(UNWRITTEN))
+        sums = np.append(self.sums(), np.uint32(UNWRITTEN))
         return sums.take(ids, mode="clip")
 
     def _set_sums(self, ids: Ids, sums: Sums | int) -> None:

@@ -12,9 +12,9 @@ from pibe_mcp.analysers.analyser import Model
 from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.arrays import Floats, Ids, Vectors, as_ids
 from pibe_mcp.catalog.visible import Visible
+from pibe_mcp.collection.following import Follower
 from pibe_mcp.collection.spaces import Spaces
 from pibe_mcp.ranking import Index
-from pibe_mcp.ranking.frames import Frames
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -29,7 +29,7 @@ class Meaning:
         self._visible, self._spaces = visible, spaces
         self._loading = threading.Lock()
         self._encoders: dict[tuple[str, str], Callable[[str], Floats]] = {}
-        self._index: tuple[object, Index, Ids] | None = None
+        self._follower: Follower | None = None
         self._subjects: tuple[object, dict[int, str | None]] = None, {}
 
     def analyser(self, model: int) -> Model | None:
@@ -52,18 +52,18 @@ class Meaning:
         return self._encoders[key](text)
 
     def index(self, model: int) -> tuple[Index, Ids]:
-        """The index, and the images that have no vector in it. Both are made anew when a scan may have written some."""
-        state, known = (model, self._visible.state()), self._index
-        if known is None or known[0] != state:
-            # In this order: an image that has a vector by the first is in the file by the second.
-            lacking = self._visible.lacking(model)
-            self._index = known = state, Index(self._spaces.descriptors(model).all(), self._frames(model)), lacking
-        return known[1:]
+        """The index as of now, and the sorted ids that have no vector in it. Not all of those are in sight."""
+        return self._follower_of(model).current()
 
-    def _frames(self, model: int) -> Frames:
-        rows, file = self._visible.frames(model), self._spaces.descriptors(model)
-        vectors = np.frombuffer(b"".join(vector for _, _, vector in rows), file.dtype).reshape(-1, file.width)
-        return Frames(as_ids(video for video, _, _ in rows), as_ids(time for _, time, _ in rows), vectors)
+    def has_vectors(self, model: int) -> bool:
+        return self._follower_of(model).has_vectors()
+
+    def _follower_of(self, model: int) -> Follower:
+        """Only the last one is kept, since an index can be large."""
+        follower = self._follower
+        if follower is None or follower.model != model:
+            self._follower = follower = Follower(self._visible, model, self._spaces.descriptors(model))
+        return follower
 
     def guess(self, tree: Tree, cluster: int) -> str | None:
         """A short name that sets an unnamed cluster apart from its siblings, if the model is confident of one."""

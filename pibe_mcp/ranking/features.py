@@ -34,8 +34,11 @@ class Features:
         return values
 
     def sample(self, count: int) -> tuple[Ids, Floats]:
-        ids = at_most(count, np.arange(len(self.vectors)))
-        ids = ids[self.vectors[ids].any(axis=1)]
+        drawn = at_most(count, np.arange(len(self.vectors)))
+        ids = drawn[self.vectors[drawn].any(axis=1)]
+        if 2 * len(ids) < len(drawn):
+            # A scan has so far filled rows here and there, and it takes a pass over them all to find enough.
+            ids = at_most(count, np.flatnonzero(self.vectors.any(axis=1)))
         return ids, self.of(self.vectors[ids])
 
     def scores(self, ids: Ids, direction: Floats) -> Floats:

@@ -23,6 +23,21 @@ class Frames:
     def __init__(self, videos: Ids, times: Ids, vectors: NDArray[np.integer[Any]]) -> None:
         self._videos, self.times, self.features = videos, times, Features(vectors)
 
+    def tally(self) -> tuple[int, int, int]:
+        """How many frames there are, and the sums of their videos' ids and of their times."""
+        return len(self.times), int(self._videos.sum()), int(self.times.sum())
+
+    def replaced(self, videos: Ids, theirs: "Frames") -> "Frames":
+        """With `theirs` in place of the frames that these videos had."""
+        kept = np.isin(self._videos, videos, invert=True)
+        if kept.all() and not len(theirs.times):
+            return self
+        return Frames(
+            np.concatenate([self._videos[kept], theirs._videos]),
+            np.concatenate([self.times[kept], theirs.times]),
+            np.concatenate([self.features.vectors[kept], theirs.features.vectors]),
+        )
+
     def better(self, pictures: Features, ids: Ids, direction: Floats) -> Matches:
         """Those of `ids` that have a frame which scores higher than their picture."""
         rows = np.flatnonzero(np.isin(self._videos, ids)) if len(self._videos) else self._videos

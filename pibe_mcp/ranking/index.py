@@ -1,7 +1,6 @@
 """Ranking a collection's images by text, examples and marks."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,14 +47,31 @@ class Index:
         self._frames = frames or Frames(as_ids(()), as_ids(()), vectors[:0])
         self._features = Features(vectors)
         self._screen = Screen(self._features)
+        self._known_norm: Norm | None = None
+        self._known_learner: Learner | None = None
 
-    @cached_property
+    def updated(self, vectors: NDArray[np.integer[Any]], frames: Frames, changed: Ids) -> "Index":
+        """For the same rows and more, of which those in `changed` have been written since.
+
+        It keeps what this one has learnt from its samples, so it costs only the changed rows.
+        """
+        index = Index(vectors, frames)
+        index._screen = self._screen.updated(index._features, changed)
+        # The norm holds its sample's vectors, and one that was erased must have no more say.
+        erased = changed[~vectors[changed].any(axis=1)]
+        if self._known_norm and not np.isin(erased, self._known_norm.ids).any():
+            index._known_norm, index._known_learner = self._known_norm, self._known_learner
+        return index
+
+    @property
     def _norm(self) -> Norm:
-        return Norm(self._features)
+        self._known_norm = self._known_norm or Norm(self._features)
+        return self._known_norm
 
-    @cached_property
+    @property
     def _learner(self) -> Learner:
-        return Learner(self._norm)
+        self._known_learner = self._known_learner or Learner(self._norm)
+        return self._known_learner
 
     def rank(
         self,

@@ -174,7 +174,7 @@ def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: I
     index, lacking = collection.meaning.index(model)
     if waiting := int(tree.present(lacking).sum()):
         coverage = Coverage(embedded=tree[ROOT].count - waiting, images=tree[ROOT].count)
-        candidates, like, unlike = (np.setdiff1d(ids, lacking) for ids in (candidates, like, unlike))
+        candidates, like, unlike = (ids[np.isin(ids, lacking, invert=True)] for ids in (candidates, like, unlike))
         if args.like and text is None and not (len(like) or marks.files):
             raise PibeError(
                 "Those examples have no vectors yet.", "Pick others; `status` says why, and what is next.", "no_model"

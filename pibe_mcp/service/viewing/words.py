@@ -49,11 +49,7 @@ def reader_of(collection: Collection, of_tree: int) -> Reader:
     if analyser := meaning.semantic(of_tree):
         return Reader(meaning, of_tree, analyser)
     coming = meaning.coming_model()
-    if (
-        coming
-        and (analyser := meaning.semantic(coming))
-        and len(meaning.index(coming)[1]) < collection.visible.counts()[0]
-    ):
+    if coming and (analyser := meaning.semantic(coming)) and meaning.has_vectors(coming):
         return Reader(meaning, coming, analyser)
     settings = collection.settings
     why, step = "no image is embedded yet", collection.guard.shown_report().problem or "`status` shows the progress."
