@@ -7,7 +7,10 @@ import asyncio
 import os
 import shutil
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import closing, contextmanager
+from multiprocessing import get_context
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -15,9 +18,13 @@ from benchmarks import synthetic
 from pibe_mcp.log.steps import MoveImage
 from pibe_mcp.log.writing import record
 from pibe_mcp.progress import silent
+from pibe_mcp.scanning.batching import Batch
 from pibe_mcp.scanning.method import switch_to_imported
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.dispatch import begin
+
+# A scan stores about as many vectors every 2 s. This is four times as often, so that each call follows a write.
+BATCH, PAUSE = 30, 0.5
 
 
 def _empty_files(folder, size):
@@ -98,3 +105,57 @@ async def collection_of(setting, size, events=0):
     copy = built.with_suffix(".copy")
     shutil.rmtree(copy, ignore_errors=True)
     return shutil.copytree(built, copy)
+
+
+async def _embed(folder, replacing, ready, running):
+    rng = np.random.default_rng(2)
+    async with Pibe.open(folder) as pibe:
+        collection = pibe.collection
+        model = collection.spaces.model_of((await collection.current()).tree.space_id)
+        file, analyses, images = (
+            collection.spaces.descriptors(model.id),
+            collection.catalog.analyses,
+            collection.catalog.images.all(),
+        )
+        if replacing:
+            due = rng.permutation(images)
+            analyses.note_results(model.id, model.version, due, final=False)
+        else:
+            due = images[-len(images) // 10 :]
+            analyses.note_lost(model.id, due)
+            file.announce(due)
+            os.truncate(file.path, due[0] * file.width)
+            file.clear(due)
+        analyser = SimpleNamespace(version=model.version, per_file=False)
+        ready.set()
+        for some in np.array_split(due, len(due) // BATCH):
+            running.wait()
+            with Batch(collection, {model.id: analyser}).saving() as batch:
+                for image, vector in zip(
+                    some.tolist(), file.take(rng.choice(images[: len(images) // 2], len(some))), strict=True
+                ):
+                    batch.store(model.id, image, vector, from_stand_in=False)
+            time.sleep(PAUSE)
+
+
+def _embed_in_process(*arguments):
+    asyncio.run(_embed(*arguments))
+
+
+@contextmanager
+def embedding(folder, *, replacing):
+    """A process that stores vectors with a scan's own code, for as long as the event that this yields is set.
+
+    Either it is `replacing` provisional vectors, which all images have, or it adds those that the last tenth lack.
+    """
+    context = get_context("spawn")
+    ready, running = context.Event(), context.Event()
+    process = context.Process(target=_embed_in_process, args=(folder, replacing, ready, running))
+    process.start()
+    try:
+        assert ready.wait(120)
+        yield running
+        assert process.is_alive()
+    finally:
+        process.terminate()
+        process.join()
