@@ -28,8 +28,8 @@ def blocks(page, language):
 @pytest.fixture
 def run(tmp_path):
     """Runs a command as a user whose home holds a few pictures."""
-    (holidays := tmp_path / "Pictures" / "Holidays").mkdir(parents=True)
-    next(iter(draw(holidays, 24).values()))[0].rename(holidays / "first.jpg")
+    draw(tmp_path / "Pictures" / "Holidays", 12)
+    draw(tmp_path / "Pictures" / "Garden", 12, seed=1)
     environment = os.environ | {
         "HOME": str(tmp_path),
         "USERPROFILE": str(tmp_path),
@@ -52,7 +52,7 @@ def run(tmp_path):
 @pytest.mark.parametrize(
     ("guide", "expected"),
     [
-        pytest.param("photos", "Exported 3 images", marks=needs_model),
+        pytest.param("photos", "Exported 12 images", marks=needs_model),
         ("datasets", "paper preset"),
         ("audit", "Carried over 3 of 3"),
     ],

@@ -1,4 +1,4 @@
-"""The steps that go back, of which undo and redo are made too. docs/audit.md says what each promises."""
+"""The steps that go back, of which undo and redo are made too. docs/undo.md says what each promises."""
 
 import asyncio
 from collections import defaultdict

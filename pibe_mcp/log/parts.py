@@ -1,4 +1,4 @@
-"""A part of what an event did: all that concerns one album, or some images. docs/audit.md says what belongs to it."""
+"""A part of what an event did: all that concerns one album, or some images. docs/undo.md says what belongs to it."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
