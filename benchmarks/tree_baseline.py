@@ -1,12 +1,18 @@
 """The baseline for building a tree, and the measures that compare two trees.
 
 python -m benchmarks.tree_baseline 100000                     synthetic vectors
-python -m benchmarks.tree_baseline A.npz [B.npz] [--vary]     files of `vectors` and `labels`, taken together
+python -m benchmarks.tree_baseline COLLECTION... [--vary]     scanned collections, taken together
+
+A photo's label is its innermost folder. An .npz file of `vectors` and `labels` can stand for a collection.
 """
 
 import argparse
+import asyncio
+import io
+import json
 import time
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -15,6 +21,7 @@ from sklearn.cluster import KMeans
 
 from benchmarks import synthetic
 from pibe_mcp.descriptors.projection import Projection, quantize
+from pibe_mcp.service.api import Pibe
 from pibe_mcp.tree.clusterers import Branch, Points, Rows
 from pibe_mcp.tree.clusterers.ward import Ward
 
@@ -66,17 +73,29 @@ def best_f1(clusters: Iterable[Rows], labels: NDArray[np.generic]) -> float:
     return float(best.mean())
 
 
+async def labelled(source: Path) -> tuple[NDArray[np.int8], NDArray[np.str_]]:
+    """The full vectors of a collection or an .npz file, and their labels."""
+    if source.suffix == ".npz":
+        arrays = np.load(source)
+        return quantize(arrays["vectors"]), arrays["labels"]
+    async with Pibe.open(source, read_only=True) as pibe:
+        await pibe.write(state := io.StringIO(), format="json")
+        paths = {int(image["id"][1:]): image["paths"][0] for image in json.loads(state.getvalue())["images"]}
+        spaces, tree = pibe.collection.spaces, pibe.collection.timeline.head.tree
+        vectors = spaces.descriptors(spaces.recipe(tree.space_id).model).take(np.array(sorted(paths)))
+    return vectors.astype(np.int8), np.array([Path(paths[image]).parent.name for image in sorted(paths)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compare the default clusterer with recursive k-means.")
-    parser.add_argument("sources", nargs="+", help="a number of synthetic vectors, or .npz files")
+    parser.add_argument("sources", nargs="+", help="a number of synthetic vectors, or semantic collections")
     parser.add_argument("--vary", action="store_true", help="also change each setting in turn")
     args = parser.parse_args()
     if args.sources[0].isdigit():
         vectors, labels = synthetic.vectors(int(args.sources[0]), 0)
     else:
-        files = [np.load(source) for source in args.sources]
-        vectors = np.vstack([quantize(file["vectors"]) for file in files])
-        labels = np.concatenate([file["labels"] for file in files])
+        sets = [asyncio.run(labelled(Path(source))) for source in args.sources]
+        vectors, labels = (np.concatenate(column) for column in zip(*sets, strict=True))
 
     def report(name: str, ours: bool = True) -> None:
         points = Projection.fit(vectors).apply(vectors).astype(np.float32)
