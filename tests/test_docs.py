@@ -1,6 +1,7 @@
 """The docs' commands and code run, their links lead somewhere, and the generated pages are current."""
 
 import inspect
+import json
 import os
 import re
 import subprocess
@@ -16,7 +17,7 @@ from pibe_mcp.service.api import Pibe
 from tests import reference
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 needs_bash = pytest.mark.skipif(sys.platform != "linux", reason="the guides' commands are for a POSIX shell")
 needs_model = pytest.mark.skipif(files.prepared() is None, reason="the model is not on this machine")
 
@@ -52,9 +53,10 @@ def run(tmp_path):
 @pytest.mark.parametrize(
     ("guide", "expected"),
     [
-        pytest.param("photos", "Exported 12 images", marks=needs_model),
-        ("datasets", "paper preset"),
-        ("audit", "Carried over 3 of 3"),
+        pytest.param("photos", ["Exported 12 images"], marks=needs_model),
+        ("datasets", ["quadratic distance", "paper preset"]),
+        ("audit", ["Carried over 3 of 3"]),
+        ("concepts", ["Undid e2 (Created “Best”"]),
     ],
 )
 def test_a_guides_commands_run_in_order(run, guide, expected):
@@ -64,7 +66,24 @@ def test_a_guides_commands_run_in_order(run, guide, expected):
         r'coproc { exec \g<0>; }; read -r URL <&"$COPROC"; kill $!; wait $!',
         "".join(blocks(f"docs/{guide}.md", "sh")),
     )
-    assert expected in run("bash", "-euxc", script)
+    if "pibe scan" not in script:
+        script = f"pibe scan ~/Pictures --descriptor color\n{script}"
+    printed = run("bash", "-euxc", script)
+    assert [text for text in expected if text not in printed] == []
+
+
+@pytest.mark.anyio
+async def test_the_example_actions_run_in_order_and_the_example_filters_are_accepted(pibe):
+    page = (ROOT / "docs" / "concepts.md").read_text(encoding="utf-8")
+    actions = re.findall(r'`\[?(\{"do".*?\})\]?`', page)
+    filters = [json.loads(text) for text in re.findall(r'`(\{"(?!do").*?)`', page)]
+    assert len(actions) >= 10
+    for text in actions:
+        assert (await pibe.change(*json.loads(f"[{text}]"))).facts["event"]
+    for where in filters:
+        assert "of 180 images match" in (await pibe.call("browse", where=where)).text
+    listed = (ROOT / "docs" / "tools.md").read_text(encoding="utf-8").partition("## where")[2].partition("##")[0]
+    assert {key for where in filters for key in where} == set(re.findall(r"(?m)^\| `(\w+)`", listed))
 
 
 def test_the_python_page_runs_and_lists_every_method(run):
@@ -127,3 +146,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_pages_that_the_source_names_exist():
+    sources = [
+        path for folder in ("pibe_mcp", "benchmarks", "examples", "tests") for path in (ROOT / folder).rglob("*.py")
+    ]
+    named = {name for path in sources for name in re.findall(r"docs/[\w-]+\.md", path.read_text(encoding="utf-8"))}
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
