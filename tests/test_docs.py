@@ -58,6 +58,7 @@ def run(tmp_path):
         ("audit", ["Carried over 3 of 3"]),
         ("concepts", ["Undid e2 (Created “Best”"]),
     ],
+    ids=["photos", "datasets", "audit", "concepts"],
 )
 def test_a_guides_commands_run_in_order(run, guide, expected):
     # `pibe open` serves until it is stopped, so it is stopped once it has printed its address.
