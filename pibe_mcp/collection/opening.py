@@ -74,7 +74,7 @@ async def open_collection(
             timeline=Timeline(store, Snapshots(folder / layout.CACHE / "snapshots", spaces, writable=writable)),
             trail=stack.enter_context(closing(Trail(folder / layout.TRAIL, writable=writable))),
             pictures=pictures,
-            painter=stack.enter_context(closing(Painter(pictures))),
+            painter=Painter(pictures),
             meaning=Meaning(visible, spaces),
             scanner=Scanner(folder),
             stacks=Stacks(lambda space: spaces.model_of(space).name),

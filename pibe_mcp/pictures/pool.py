@@ -17,6 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
+from pibe_mcp.cores import usable_cores
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures import pool_worker
 
@@ -51,12 +52,6 @@ class Pool(Protocol):
 
 def closed() -> PibeError:
     return PibeError("The workers were stopped before this job finished.", "Run it again to resume.", "stopped")
-
-
-def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @dataclass

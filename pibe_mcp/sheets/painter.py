@@ -1,70 +1,92 @@
-"""Drawing a whole sheet, with recently drawn tiles kept ready."""
+"""Drawing a whole sheet. Recent tiles are kept as pixels, and recent sheets as JPEG data without their titles.
 
-import threading
-from collections import OrderedDict
-from collections.abc import Hashable
-from concurrent.futures import ThreadPoolExecutor
+Both are kept under all that is drawn on them and the stamps of their pictures as of each call. A picture that has
+changed has another stamp, and one that is out of sight has none, so neither is ever found.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from PIL import Image
 
 from pibe_mcp.catalog.pictures import Pictures
+from pibe_mcp.cores import side_by_side
 from pibe_mcp.pictures import thumbnails
-from pibe_mcp.pictures.pool import usable_cores
 from pibe_mcp.pictures.video import Video
+from pibe_mcp.sheets import bands
 from pibe_mcp.sheets.film import Film
 from pibe_mcp.sheets.layout import GAP, HEADER, HEADING, WIDEST_TILE
 from pibe_mcp.sheets.lettering import shortened, write
+from pibe_mcp.sheets.recent import Recent
 from pibe_mcp.sheets.sheet import Sheet, Tile
 from pibe_mcp.sheets.tiles import ARRIVAL, BACKGROUND, PALE, WHITE, draw_tile
 
-CACHED_PIXELS = 16_000_000
-QUALITY = 80
+# The tiles of about 8 full sheets, and about 120 sheets.
+TILE_BYTES = SHEET_BYTES = 32_000_000
+PIXEL_BYTES, KEY_BYTES = 4, 600
 SIGNATURE = b"PIBE sheet"
+# The rows of blocks that hold the title, and are encoded anew each time.
+TOP = -(-HEADER // bands.ROW) * bands.ROW
+
+
+class Body(NamedTuple):
+    """All under the title: as pixels down to TOP, and as JPEG data from there."""
+
+    edge: Image.Image
+    data: bytes
 
 
 class Painter:
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
-        self._tiles: OrderedDict[Hashable, Image.Image] = OrderedDict()
-        self._pixels = 0
-        self._lock = threading.Lock()
-        self._threads = ThreadPoolExecutor(min(usable_cores(), 4), "pibe-tiles")
+        self._tiles = Recent[Image.Image](TILE_BYTES)
+        self._bodies = Recent[Body](SHEET_BYTES)
 
     def paint(self, sheet: Sheet, handle: str, *, originals: bool = False) -> bytes:
         """A JPEG. With `originals`, pictures are decoded at the tiles' size, and videos show a strip of frames."""
-        # A sheet that was laid out for the page has left no room for the header.
-        lowered = max(0, HEADER - min((tile.box[1] for tile in sheet.tiles), default=HEADER))
-        image = Image.new("RGB", (sheet.width, sheet.height + lowered), BACKGROUND)
-        start = write(image, handle, GAP + 4, HEADER // 2 + 3, 22, ARRIVAL) + 14
-        write(image, shortened(sheet.title, 20, sheet.width - start - GAP), start, HEADER // 2 + 3, 20, WHITE)
-        for heading, top in sheet.headings:
-            write(image, shortened(heading, 17, sheet.width - 3 * GAP), GAP + 4, top + HEADING // 2 + 5, 17, PALE)
-        for tile, drawn in zip(sheet.tiles, self._drawn(sheet, originals), strict=True):
-            image.paste(drawn, (tile.box[0], tile.box[1] + lowered))
-        return thumbnails.encode(image, QUALITY, SIGNATURE)
+        sheet = _with_header(sheet)
+        body = self._body(sheet, originals)
+        top = Image.new("RGB", (sheet.width, min(TOP, sheet.height)), BACKGROUND)
+        top.paste(body.edge, (0, HEADER))
+        start = write(top, handle, GAP + 4, HEADER // 2 + 3, 22, ARRIVAL) + 14
+        write(top, shortened(sheet.title, 20, sheet.width - start - GAP), start, HEADER // 2 + 3, 20, WHITE)
+        return bands.extended(bands.encode(top, SIGNATURE), body.data, sheet.height)
 
-    def _drawn(self, sheet: Sheet, originals: bool) -> list[Image.Image]:
-        stamps = self._pictures.stamps({image for tile in sheet.tiles for image in (tile.image, *tile.members)})
-        keys = [
-            (replace(tile, box=(0, 0, *tile.box[2:])), originals, *map(stamps.get, (tile.image, *tile.members)))
-            for tile in sheet.tiles
-        ]
-        with self._lock:
-            ready = {key: self._tiles[key] for key in keys if key in self._tiles}
-            for key in ready:
-                self._tiles.move_to_end(key)
-        if wanted := {key: tile for key, tile in zip(keys, sheet.tiles, strict=True) if key not in ready}:
-            ids = list({image for tile in wanted.values() for image in (tile.image, *tile.members) if image in stamps})
-            side = max(WIDEST_TILE, *sheet.tiles[0].box[2:]) if originals else thumbnails.SIDE
-            jpegs = self._pictures.fetch(ids, side)
-            videos = self._pictures.videos(tile.image for tile in wanted.values() if not tile.is_cluster)
-            draw = partial(self._draw, jpegs, videos, originals)
-            ready.update(zip(wanted, self._threads.map(draw, wanted.values()), strict=True))
-            if len(jpegs) == len(ids):
-                self._keep({key: ready[key] for key in wanted})
-        return [ready[key] for key in keys]
+    def _body(self, sheet: Sheet, originals: bool) -> Body:
+        stamps = self._pictures.stamps({image for tile in sheet.tiles for image in _images(tile)})
+        keys = [_key(tile, stamps, originals) for tile in sheet.tiles]
+        key = sheet.width, sheet.height, *sheet.headings, *(tile.box for tile in sheet.tiles), *keys
+        if body := self._bodies.get(key):
+            return body
+        drawn, complete = self._drawn(sheet.tiles, keys, stamps, originals)
+        encoded = side_by_side(
+            lambda top: bands.encode(_band(sheet, drawn, top, top + bands.BAND)), range(0, sheet.height, bands.BAND)
+        )
+        body = Body(_band(sheet, drawn, HEADER, TOP), bands.joined(encoded, TOP))
+        if complete:
+            self._bodies.keep(key, body, _bytes_of(body.edge) + len(body.data) + KEY_BYTES * len(keys))
+        return body
+
+    def _drawn(
+        self, tiles: Sequence[Tile], keys: list[Hashable], stamps: Mapping[int, Hashable], originals: bool
+    ) -> tuple[list[Image.Image], bool]:
+        """Also whether every picture could be had. If not, the next call tries again."""
+        ready = {key: image for key in keys if (image := self._tiles.get(key))}
+        wanted = {key: tile for key, tile in zip(keys, tiles, strict=True) if key not in ready}
+        if not wanted:
+            return [ready[key] for key in keys], True
+        ids = list({image for tile in wanted.values() for image in _images(tile) if image in stamps})
+        side = max(WIDEST_TILE, *tiles[0].box[2:]) if originals else thumbnails.SIDE
+        jpegs = self._pictures.fetch(ids, side)
+        videos = self._pictures.videos(tile.image for tile in wanted.values() if not tile.is_cluster)
+        draw, complete = partial(self._draw, jpegs, videos, originals), len(jpegs) == len(ids)
+        for key, image in zip(wanted, side_by_side(draw, wanted.values()), strict=True):
+            ready[key] = image
+            if complete:
+                self._tiles.keep(key, image, _bytes_of(image) + KEY_BYTES)
+        return [ready[key] for key in keys], complete
 
     def _draw(self, jpegs: dict[int, bytes], videos: dict[int, Video], with_strip: bool, tile: Tile) -> Image.Image:
         if tile.is_cluster or not (video := videos.get(tile.image)):
@@ -74,15 +96,37 @@ class Painter:
         strip = self._pictures.frames(tile.image, video.times) if with_strip else {}
         return draw_tile(replace(tile, at=None), jpegs, Film(video.duration, strip))
 
-    def _keep(self, tiles: dict[Hashable, Image.Image]) -> None:
-        with self._lock:
-            for key, image in tiles.items():
-                if key not in self._tiles:
-                    self._tiles[key] = image
-                    self._pixels += image.width * image.height
-            while self._pixels > CACHED_PIXELS:
-                _, image = self._tiles.popitem(last=False)
-                self._pixels -= image.width * image.height
 
-    def close(self) -> None:
-        self._threads.shutdown()
+def _with_header(sheet: Sheet) -> Sheet:
+    """A sheet that was laid out for the page has left no room for it."""
+    lowered = HEADER - min((tile.box[1] for tile in sheet.tiles), default=HEADER)
+    if lowered <= 0:
+        return sheet
+    tiles = [replace(tile, box=(tile.box[0], tile.box[1] + lowered, *tile.box[2:])) for tile in sheet.tiles]
+    return replace(sheet, height=sheet.height + lowered, tiles=tiles)
+
+
+def _images(tile: Tile) -> tuple[int, ...]:
+    return tile.image, *tile.members
+
+
+def _key(tile: Tile, stamps: Mapping[int, Hashable], originals: bool) -> Hashable:
+    """The same wherever the tile stands."""
+    return *(vars(tile) | {"box": tile.box[2:]}).values(), originals, *map(stamps.get, _images(tile))
+
+
+def _band(sheet: Sheet, drawn: Sequence[Image.Image], top: int, bottom: int) -> Image.Image:
+    """The sheet between two heights, without its title."""
+    band = Image.new("RGB", (sheet.width, min(bottom, sheet.height) - top), BACKGROUND)
+    for heading, y in sheet.headings:
+        if top - 2 * HEADING < y < bottom:
+            write(band, shortened(heading, 17, sheet.width - 3 * GAP), GAP + 4, y - top + HEADING // 2 + 5, 17, PALE)
+    for tile, image in zip(sheet.tiles, drawn, strict=True):
+        x, y, _, height = tile.box
+        if top - height < y < bottom:
+            band.paste(image, (x, y - top))
+    return band
+
+
+def _bytes_of(image: Image.Image) -> int:
+    return PIXEL_BYTES * image.width * image.height

@@ -15,8 +15,8 @@ import numpy as np
 from pibe_mcp.catalog.comparisons import Comparisons
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import CACHE
+from pibe_mcp.cores import usable_cores
 from pibe_mcp.pictures import fingerprint, near_duplicates
-from pibe_mcp.pictures.pool import usable_cores
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.viewing.lookalikes import exact
 from pibe_mcp.service.viewing.lookalikes.beside import Beside
