@@ -1,31 +1,141 @@
-"""Every other feature through each interface, at 10,000 and 100,000 images with 1,000 events. Each is a first call."""
+"""Every feature through each interface, on the libraries of library.py. Each is timed once, in the order below."""
 
 import asyncio
 import json
 import time
+from collections import defaultdict
 from functools import partial
 
 from benchmarks.common import Table, command, seconds, served
-from benchmarks.large import collection_of
+from benchmarks.library import library_of
 from pibe_mcp.service.api import Pibe
 from tests.web import serving
 
-CALLS = {
-    "`status`": ("status", {}),
-    "`look`": ("look", {"images": ["i5", "i6"]}),
-    "`browse`, subtree of the root": ("browse", {"subtree": True}),
-    "`browse` with `where`": ("browse", {"where": {"since": "2015", "file": "IMG_*7.jpg"}}),
-    "`browse` with `at`": ("browse", {"at": "e450"}),
-    "`search`, outliers of everything": ("search", {"order": "outliers"}),
-    "`duplicates`": ("duplicates", {}),
-    "`history`": ("history", {}),
-    "`history` of an image": ("history", {"image": "i5"}),
-    "`history` with `diff`": ("history", {"diff": ["e200", "e800"]}),
-    "`preview` of an old `revert`": ("preview", {"actions": [{"do": "revert", "event": "e300"}]}),
-    "`export` csv": ("export", {"format": "csv"}),
-    "`export` json": ("export", {"format": "json"}),
-}
+SIZES = (10_000, 100_000)
 COMMANDS = (["verify"], ["replay", "--recompute"], ["rebuild"], ["--help"])
+YEAR = {"since": "2019", "until": "2019"}
+
+
+async def browsing(timed, _):
+    await timed("`status`", "status")
+    await timed("`browse`", "browse")
+    await timed("`look`", "look", images=["i5", "i6"])
+    await timed("`subtree` of the root", "browse", subtree=True)
+    await timed("`order` date", "browse", order="date")
+    await timed("`at` an old event", "browse", at="e450")
+    await timed("`by` date", "browse", by="date")
+    await timed("`by` date, in one year", "browse", by="date", where=YEAR)
+    await timed("`by` place", "browse", by="place")
+    await timed("`by` person", "browse", by="person")
+    for where in (
+        {"since": "2019", "file": "IMG_*7.jpg"},
+        {"place": "Italy"},
+        {"person": "Person 7"},
+        {"kind": "screenshot"},
+        {"undated": True},
+        {"caption": "dolphin"},
+    ):
+        await timed(f"`where` {' and '.join(where)}", "browse", where=where)
+
+
+async def searching(timed, _):
+    await timed("`text`, which loads the model", "search", text="elephants")
+    await timed("Another `text`", "search", text="a boat")
+    await timed("`text` and `without`", "search", text="flowers", without="yellow")
+    await timed("`text` and `varied`", "search", text="birds", varied=True)
+    for order in ("outliers", "misfiled", "unsure"):
+        await timed(f"`order` {order}", "search", order=order)
+
+
+async def changing(timed, _):
+    async def previewed(name, **action):
+        return (await timed(name, "preview", actions=[action]))["preview"]
+
+    await previewed("`sort` all that is loose into 60 albums", do="sort")
+    into = [{"name": "Pets", "about": "cats and dogs"}, {"name": "Music", "about": "instruments"}, {"name": "Food"}]
+    sort = await previewed("`sort` a year into 3 new albums", do="sort", into=into, where=YEAR)
+    await timed("Amending that preview", "preview", preview=sort, actions=[{"do": "tag", "tag": "A", "images": ["i5"]}])
+    await timed("`commit` of that sort", "commit", preview=sort)
+    await previewed("`confirm` an album", do="confirm", images=["Pets"])
+    await previewed("`collect`", do="collect", cluster="Pets")
+    await previewed("`order` twelve", do="order", tag="Calendar", images=[f"i{n}" for n in range(120, 0, -10)])
+    await previewed("`describe`", do="describe", image="i5", text="Home again")
+    await previewed("`revert` an old move", do="revert", event="e300")
+
+
+async def auditing(timed, _):
+    last = (await timed("`history`", "history"))["head"]
+    await timed("Of an image", "history", image="i5")
+    await timed("Of an album", "history", cluster="Pets")
+    await timed("One `event`, a sort", "history", event=last)
+    await timed("`sessions`", "history", sessions=True)
+    await timed("`diff`", "history", diff=["e200", "e800"])
+    await timed("`revert` one album of a sort", "preview", actions=[{"do": "revert", "event": last, "cluster": "Pets"}])
+
+
+async def exporting(timed, exports):
+    await timed("`duplicates`", "duplicates")
+    settle = await timed("`settle` them", "preview", actions=[{"do": "settle", "where": {"folder": "backup"}}])
+    await timed(None, "commit", preview=settle["preview"])
+    for kind in ("removable", "csv", "json", "history_csv"):
+        await timed(f"`export` {kind}", "export", format=kind, to=str(exports / kind))
+    # The other images have no picture in their files.
+    copies = {"format": "copies", "where": {"folder": "photos"}, "to": str(exports / "copies")}
+    await timed("`export` copies of one image in 500", "export", **copies)
+
+
+async def page_asks(timed, _):
+    first = await timed("`timeline`", "timeline")
+    await timed("A further page", "timeline", page=50)
+    months = [section["period"] for section in first["sections"][:3]]
+    await timed("`occasions` of three months", "occasions", months=months)
+    await timed("`offers` for a first letter", "offers", text="p")
+    await timed("`offers` for a word", "offers", text="ital")
+    await timed("`outline`", "outline")
+    await timed("`stretch`: select all", "stretch")
+    await timed("`gather` a year", "gather", parts=[{"where": YEAR}])
+    await timed("`story` of a photo", "story", image="i5")
+    await timed("`deeds` of 20 events", "deeds", events=[f"e{int(first['head'][1:]) - back}" for back in range(20)])
+    await timed("`export_size`", "export_size", format="copies")
+    session = (await timed("`session_list`", "session_list"))["sessions"][0]["session"]
+    await timed("`session_step`", "session_step", session=session, step=2)
+
+
+TOOLS = {
+    "Browsing": browsing,
+    "`search`": searching,
+    "`preview` and `commit`": changing,
+    "History": auditing,
+    "Duplicates and exports": exporting,
+}
+PAGE_ONLY = {"What only the page asks": page_asks}
+
+
+class Times:
+    """Seconds by table, row and interface, with one figure for each size."""
+
+    def __init__(self):
+        self.tables = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+
+    async def run(self, scripts, interface, call, collection):
+        """`call` takes a tool and its arguments, and returns the reply's facts. A row without a name is not shown."""
+
+        async def timed(title, name, tool, /, **arguments):
+            began = time.perf_counter()
+            facts = await call(tool, **arguments)
+            if name:
+                self.tables[title][name][interface].append(time.perf_counter() - began)
+            return facts
+
+        for title, script in scripts.items():
+            await script(partial(timed, title), collection / "exports")
+
+    def show(self):
+        print(f"\nMilliseconds, at {' / '.join(f'{size:,}' for size in SIZES)} images.")
+        for title, rows in self.tables.items():
+            table = Table(title, "work", *next(iter(rows.values())))
+            for name, cells in rows.items():
+                table.row(name, *(" / ".join(f"{1000 * taken:,.0f}" for taken in cell) for cell in cells.values()))
 
 
 def _options(arguments):
@@ -34,33 +144,41 @@ def _options(arguments):
         yield from (f"--{key}", *(part if isinstance(part, str) else json.dumps(part) for part in values))
 
 
-async def _through(call):
-    times = []
-    for tool, arguments in CALLS.values():
-        began = time.perf_counter()
-        await call(tool, **arguments)
-        times.append(time.perf_counter() - began)
-    return times
+async def _through_mcp(times, collection):
+    async with served(collection) as call:
+        await times.run(TOOLS, "MCP", call, collection)
+
+
+async def _through_the_page(times, collection):
+    # A server each, so that neither finds the other's work in memory.
+    for scripts in (TOOLS, PAGE_ONLY):
+        with serving.served(collection) as server:
+            while server.ask("pulse")["scan"]:
+                await asyncio.sleep(0.2)
+            await times.run(scripts, "page", partial(asyncio.to_thread, server.ask), collection)
+
+
+async def _through_python(times, collection):
+    async def call(tool, **arguments):
+        return (await pibe.call(tool, **arguments)).facts
+
+    async with Pibe.open(collection) as pibe:
+        await times.run(TOOLS, "Python", call, collection)
+
+
+async def _through_commands(times, collection):
+    async def call(tool, **arguments):
+        return json.loads(command("--collection", collection, tool, *_options(arguments), "--json"))
+
+    await times.run(TOOLS, "command", call, collection)
+    for words in COMMANDS:
+        taken = seconds(command, "--collection", collection, *words)
+        times.tables["Other commands"][f"`pibe {' '.join(words)}`"]["command"].append(taken)
 
 
 async def everything(setting):
-    columns, commands = {}, {}
-    for size in (10_000, 100_000):
-        async with served(await collection_of(setting, size, 1_000)) as call:
-            columns[f"MCP, {size:,}"] = await _through(call)
-        with serving.served(await collection_of(setting, size, 1_000)) as server:
-            columns[f"page, {size:,}"] = await _through(partial(asyncio.to_thread, server.ask))
-        async with Pibe.open(collection := await collection_of(setting, size, 1_000)) as pibe:
-            columns[f"Python, {size:,}"] = await _through(pibe.call)
-        here = "--collection", collection
-        columns[f"command, {size:,}"] = [
-            seconds(command, *here, tool, *_options(given)) for tool, given in CALLS.values()
-        ]
-        commands[f"{size:,}"] = [seconds(command, *here, *words) for words in COMMANDS]
-    for title, names, figures in (
-        ("Other tools", CALLS, columns),
-        ("Other commands", [f"`pibe {' '.join(w)}`" for w in COMMANDS], commands),
-    ):
-        table = Table(title, "work", *figures)
-        for row in zip(names, *figures.values(), strict=True):
-            table.row(*row)
+    times = Times()
+    for size in SIZES:
+        for through in (_through_mcp, _through_the_page, _through_python, _through_commands):
+            await through(times, await library_of(setting, size))
+    times.show()

@@ -4,10 +4,8 @@ Run `python -m benchmarks.places DATA WORK`, with the folders that `python -m be
 """
 
 import asyncio
-import sqlite3
 import sys
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +15,7 @@ from benchmarks.common import Race, Setting, Table, median, served
 from benchmarks.family import family_life, judged
 from benchmarks.known_places import known_places
 from benchmarks.large import collection_of
+from benchmarks.library import give_a_life
 from pibe_mcp.places.gazetteer import place_at
 
 # The rules were worked out on the seeds below 12.
@@ -27,7 +26,7 @@ CALLS = {
     "`by` date, in one year": {"by": "date", "where": {"since": "2019", "until": "2019"}},
     "`by` place": {"by": "place"},
     "`by` person": {"by": "person"},
-    "`where.place`": {"where": {"place": "Portugal"}},
+    "`where.place`": {"where": {"place": "Italy"}},
 }
 
 
@@ -56,19 +55,6 @@ def trips():
     table.row(len(SEEDS), made, f"{whole / made:.1%}", f"{worst:.0%}", invented)
 
 
-def give_a_life(folder):
-    """Each image gets the time and the place of one of a family's photos, and half of them get people."""
-    known, rng = family_life(SEEDS[0], eagerness=30).known, np.random.default_rng(0)
-    photos = np.sort(rng.choice(len(known.seconds), SIZE, replace=False))
-    names = [f'["Person {one}", "Person {other}"]' for one in range(30) for other in range(one)]
-    rows = (
-        (known.iso(photo) or None, *known.coordinates[photo], names[photo % len(names)] if image % 2 else None, image)
-        for image, photo in enumerate(photos.tolist(), 1)
-    )
-    with closing(sqlite3.connect(folder / "catalog.sqlite")) as db, db:
-        db.executemany("UPDATE metadata SET taken = ?, latitude = ?, longitude = ?, people = ? WHERE image = ?", rows)
-
-
 async def _cpu_seconds(folder, arguments):
     """Of a new server's first `browse`, and of the same one again."""
     async with served(folder, "--read-only") as session:
@@ -81,7 +67,7 @@ async def _cpu_seconds(folder, arguments):
 
 
 async def speed(folder):
-    give_a_life(folder)
+    give_a_life(folder, SIZE)
 
     async def measured(arguments):
         return map(median, zip(*[await _cpu_seconds(folder, arguments) for _ in range(ROUNDS)], strict=True))
