@@ -1,12 +1,20 @@
-"""Every feature through each interface, on the libraries of library.py. Each is timed once, in the order below."""
+"""Every feature through each interface, on the libraries of library.py. Each is timed once, in the order below.
 
+`python -m benchmarks.everything DATA WORK` runs some sizes or interfaces alone, and can count processor time instead.
+"""
+
+import argparse
 import asyncio
 import json
+import os
 import time
 from collections import defaultdict
 from functools import partial
+from pathlib import Path
 
-from benchmarks.common import Table, command, seconds, served
+import psutil
+
+from benchmarks.common import Setting, Table, command, served
 from benchmarks.library import library_of
 from pibe_mcp.service.api import Pibe
 from tests.web import serving
@@ -24,7 +32,8 @@ async def browsing(timed, _):
     await timed("`order` date", "browse", order="date")
     await timed("`at` an old event", "browse", at="e450")
     await timed("`by` date", "browse", by="date")
-    await timed("`by` date, in one year", "browse", by="date", where=YEAR)
+    year = await timed("`by` date, in one year", "browse", by="date", where=YEAR)
+    await timed("Opening a month", "browse", cluster=year["tiles"][0]["ref"])
     await timed("`by` place", "browse", by="place")
     await timed("`by` person", "browse", by="person")
     for where in (
@@ -34,6 +43,11 @@ async def browsing(timed, _):
         {"kind": "screenshot"},
         {"undated": True},
         {"caption": "dolphin"},
+        {"tag": "dolphins"},
+        {"camera": "canon"},
+        {"folder": "0007"},
+        {"near": [48.86, 2.35, 50]},
+        {"in_album": False},
     ):
         await timed(f"`where` {' and '.join(where)}", "browse", where=where)
 
@@ -43,8 +57,11 @@ async def searching(timed, _):
     await timed("Another `text`", "search", text="a boat")
     await timed("`text` and `without`", "search", text="flowers", without="yellow")
     await timed("`text` and `varied`", "search", text="birds", varied=True)
-    for order in ("outliers", "misfiled", "unsure"):
+    await timed("`text` and `where`", "search", text="a piano", where=YEAR)
+    for order in ("spread", "outliers", "unsure"):
         await timed(f"`order` {order}", "search", order=order)
+    misfiled = await timed("`order` misfiled", "search", order="misfiled")
+    await timed("Accepting that sheet", "preview", actions=[{"do": "move_image", "images": [misfiled["sheet"]]}])
 
 
 async def changing(timed, _):
@@ -58,13 +75,17 @@ async def changing(timed, _):
     await timed("`commit` of that sort", "commit", preview=sort)
     await previewed("`confirm` an album", do="confirm", images=["Pets"])
     await previewed("`collect`", do="collect", cluster="Pets")
-    await previewed("`order` twelve", do="order", tag="Calendar", images=[f"i{n}" for n in range(120, 0, -10)])
+    twelve = [f"i{n}" for n in range(120, 0, -10)]
+    await timed(None, "commit", preview=await previewed("`order` twelve", do="order", tag="Calendar", images=twelve))
+    await timed("`browse` in that order", "browse", where={"tag": "Calendar"})
+    await previewed("`split` an album by date", do="split", cluster="dolphins", by="date")
     await previewed("`describe`", do="describe", image="i5", text="Home again")
     await previewed("`revert` an old move", do="revert", event="e300")
 
 
 async def auditing(timed, _):
-    last = (await timed("`history`", "history"))["head"]
+    # The order of a tag came after the sort.
+    last = f"e{int((await timed('`history`', 'history'))['head'][1:]) - 1}"
     await timed("Of an image", "history", image="i5")
     await timed("Of an album", "history", cluster="Pets")
     await timed("One `event`, a sort", "history", event=last)
@@ -82,6 +103,7 @@ async def exporting(timed, exports):
     # The other images have no picture in their files.
     copies = {"format": "copies", "where": {"folder": "photos"}, "to": str(exports / "copies")}
     await timed("`export` copies of one image in 500", "export", **copies)
+    await timed("A gallery of those", "export", **copies | {"format": "gallery", "to": str(exports / "gallery")})
 
 
 async def page_asks(timed, _):
@@ -111,27 +133,34 @@ TOOLS = {
 PAGE_ONLY = {"What only the page asks": page_asks}
 
 
+def processor_time():
+    """Of this process, its servers and its finished commands. Other work on the machine hardly changes it."""
+    servers = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+    return time.process_time() + servers + sum(os.times()[2:4])
+
+
 class Times:
     """Seconds by table, row and interface, with one figure for each size."""
 
-    def __init__(self):
+    def __init__(self, sizes, clock):
+        self.sizes, self.clock = sizes, clock
         self.tables = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
 
     async def run(self, scripts, interface, call, collection):
         """`call` takes a tool and its arguments, and returns the reply's facts. A row without a name is not shown."""
 
         async def timed(title, name, tool, /, **arguments):
-            began = time.perf_counter()
+            began = self.clock()
             facts = await call(tool, **arguments)
             if name:
-                self.tables[title][name][interface].append(time.perf_counter() - began)
+                self.tables[title][name][interface].append(self.clock() - began)
             return facts
 
         for title, script in scripts.items():
             await script(partial(timed, title), collection / "exports")
 
     def show(self):
-        print(f"\nMilliseconds, at {' / '.join(f'{size:,}' for size in SIZES)} images.")
+        print(f"\nMilliseconds, at {' / '.join(f'{size:,}' for size in self.sizes)} images.")
         for title, rows in self.tables.items():
             table = Table(title, "work", *next(iter(rows.values())))
             for name, cells in rows.items():
@@ -172,13 +201,34 @@ async def _through_commands(times, collection):
 
     await times.run(TOOLS, "command", call, collection)
     for words in COMMANDS:
-        taken = seconds(command, "--collection", collection, *words)
-        times.tables["Other commands"][f"`pibe {' '.join(words)}`"]["command"].append(taken)
+        began = times.clock()
+        command("--collection", collection, *words)
+        times.tables["Other commands"][f"`pibe {' '.join(words)}`"]["command"].append(times.clock() - began)
 
 
-async def everything(setting):
-    times = Times()
-    for size in SIZES:
-        for through in (_through_mcp, _through_the_page, _through_python, _through_commands):
-            await through(times, await library_of(setting, size))
+INTERFACES = {"mcp": _through_mcp, "page": _through_the_page, "python": _through_python, "command": _through_commands}
+
+
+async def everything(setting, sizes=SIZES, interfaces=INTERFACES, clock=time.perf_counter):
+    times = Times(sizes, clock)
+    for size in sizes:
+        for interface in interfaces:
+            await INTERFACES[interface](times, await library_of(setting, size))
     times.show()
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.everything")
+    parser.add_argument("data", type=Path, help="a folder with caltech/")
+    parser.add_argument("work", type=Path, help="where the libraries are built, and found again by the next run")
+    parser.add_argument("--sizes", nargs="+", type=int, default=SIZES)
+    parser.add_argument("--through", nargs="+", choices=INTERFACES, default=list(INTERFACES))
+    parser.add_argument("--cpu", action="store_true", help="processor time, in steps of 10 ms, for a busy machine")
+    args = parser.parse_args()
+    args.work.mkdir(parents=True, exist_ok=True)
+    setting, clock = Setting(args.data.resolve(), args.work.resolve()), time.perf_counter
+    asyncio.run(everything(setting, args.sizes, args.through, processor_time if args.cpu else clock))
+
+
+if __name__ == "__main__":
+    main()

@@ -13,6 +13,7 @@ from contextlib import closing
 import numpy as np
 from PIL import Image
 
+from benchmarks.common import command
 from benchmarks.family import family_life
 from benchmarks.large import collection_of
 from benchmarks.sorting import collect_from
@@ -22,7 +23,7 @@ from pibe_mcp.descriptors.projection import quantize
 from pibe_mcp.scanning.collecting import collect
 from pibe_mcp.service.api import Pibe
 
-EVENTS = 1_000
+EVENTS, REAL = 1_000, 400
 SUBJECTS = (
     *("airplanes", "motorbikes", "watches", "leopards", "bonsai", "cars", "sailing boats", "chandeliers", "pianos"),
     *("butterflies", "helicopters", "kangaroos", "starfish", "sunflowers", "laptops", "llamas", "umbrellas"),
@@ -77,7 +78,14 @@ def _duplicates(setting, count):
     return folder
 
 
-async def _vectors_of(folder):
+async def _real_vectors(setting):
+    """The model's vectors of photos taken evenly from all classes. More would only slow the set-up."""
+    photos, sample = setting.photos("caltech"), setting.work / "sample-photos"
+    sample.mkdir(exist_ok=True)
+    for number in np.linspace(0, len(photos) - 1, REAL, dtype=int):
+        if not (copy := sample / f"{number}.jpg").exists():
+            shutil.copyfile(photos[number], copy)
+    await asyncio.to_thread(command, "scan", sample, "--collection", folder := setting.work / "sample")
     async with Pibe.open(folder, read_only=True) as pibe:
         spaces, tree = pibe.collection.spaces, (await pibe.collection.current()).tree
         return unit(spaces.descriptors(spaces.recipe(tree.space_id).model).take(tree.members()))
@@ -97,7 +105,7 @@ async def _give_meaning(pibe, real):
 
 async def _build(setting, folder, size):
     give_a_life(folder, size)
-    real = await _vectors_of(await asyncio.to_thread(setting.scanned, "caltech"))
+    real = await _real_vectors(setting)
     async with Pibe.open(folder) as pibe:
         await pibe.scan(_duplicates(setting, size // 500))
         await _give_meaning(pibe, real)
