@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.catalog.database import numbers
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.grouping.circumstances import Circumstances
 
@@ -38,9 +39,9 @@ def _circumstances(visible: Visible, _state: object) -> Circumstances:
     size = visible.last_id() + 1
     known = Circumstances(np.zeros(size, np.int64), np.zeros(size, np.int64), np.full((size, 2), np.nan))
     if located:
-        known.coordinates[_numbers(located)] = np.column_stack(list(map(_numbers, degrees))) / STEPS_A_DEGREE
+        known.coordinates[numbers(located)] = np.column_stack(list(map(numbers, degrees))) / STEPS_A_DEGREE
     if dated:
-        images, texts = _numbers(dated), dates.split(",")
+        images, texts = numbers(dated), dates.split(",")
         known.seconds[images] = np.array(texts, "datetime64[s]").astype(np.int64)
         known.precision[images] = as_ids(map(len, texts))
     return known
@@ -53,8 +54,4 @@ def _people(visible: Visible, _state: object) -> dict[str, Ids]:
     for names, images in visible._db.rows(query):
         for name in json.loads(names):
             found[name].append(images)
-    return {name: _numbers(",".join(lists)) for name, lists in found.items()}
-
-
-def _numbers(listed: str) -> Ids:
-    return np.fromstring(listed, np.int64, sep=",")
+    return {name: numbers(",".join(lists)) for name, lists in found.items()}

@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pibe_mcp import storage
-from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.arrays import Ids
 
 TRIES_AT_ONCE, PAUSE_SECONDS = 3, 24 * 3_600
 
@@ -17,6 +19,11 @@ TRIES_AT_ONCE, PAUSE_SECONDS = 3, 24 * 3_600
 def next_try(tries: int) -> int:
     """When something that has failed so often is due: at the next scan at first, and later once a day."""
     return 0 if tries < TRIES_AT_ONCE else int(time.time()) + PAUSE_SECONDS
+
+
+def numbers(listed: str | None) -> Ids:
+    """What `group_concat` made of some integers, or of none."""
+    return np.fromstring(listed or "", np.int64, sep=",")
 
 
 class Database:
@@ -44,7 +51,8 @@ class Database:
             return [row[0] for row in self._db.execute(sql, values)]
 
     def ids(self, sql: str, *values: object) -> Ids:
-        return as_ids(self.column(sql, *values))
+        """In the query's order. One long text is read several times as fast as a row for each."""
+        return numbers(self.value(f"WITH found (id) AS ({sql}) SELECT group_concat(id) FROM found", *values))
 
     def value(self, sql: str, *values: object) -> Any:
         return next(iter(self.column(sql, *values)), None)
