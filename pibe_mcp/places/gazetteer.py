@@ -126,7 +126,9 @@ class _Towns:
     def __init__(self, code: str) -> None:
         spots, lines = _read(f"{code} spots", f"{code} towns")
         latitude, longitude, metres, self._town_of = spots
-        self._code, self._lines = code, lines.tobytes().split(b"\n")
+        # Where each town's line begins, and where one after the last would.
+        self._starts = np.concatenate([[0], np.flatnonzero(lines == ord("\n")) + 1, [len(lines) + 1]])
+        self._code, self._lines = code, lines
         self._latitudes = latitude / 1e4
         self._points = in_space(np.column_stack([latitude, longitude]) / 1e4)
         # A large town reaches further than a village, though not in proportion: its suburbs keep their own names.
@@ -135,22 +137,33 @@ class _Towns:
     def nearest(self, coordinates: Floats) -> Ids:
         found, points = np.full(len(coordinates), NOWHERE), in_space(coordinates)
         for rows in batches(coordinates, CELL_DEGREES):
-            some = points[rows]
-            reach = REACH_KM + CELL_DEGREES * DEGREE_KM * np.sqrt(2)
-            south, north = self._latitudes.searchsorted(coordinates[rows[0], 0] + np.array([-reach, reach]) / DEGREE_KM)
-            near = south + np.flatnonzero(squared_km(some[:1], self._points[south:north]) <= reach**2)
-            if len(near):
-                squares = squared_km(some, self._points[near])
-                within = squares <= REACH_KM**2
-                best = np.where(within, squares / self._radii[near], np.inf).argmin(axis=1)
-                found[rows] = np.where(within.any(axis=1), self._town_of[near[best]], NOWHERE)
+            if len(near := self._in_reach(coordinates[rows], points[rows])):
+                squares = squared_km(points[rows], self._points[near])
+                squares[squares > REACH_KM**2] = np.inf
+                squares /= self._radii[near]
+                best = squares.argmin(axis=1)
+                has_one = np.isfinite(squares[np.arange(len(rows)), best])
+                found[rows] = np.where(has_one, self._town_of[near[best]], NOWHERE)
         return found
+
+    def _in_reach(self, coordinates: Floats, points: Floats) -> Ids:
+        """The towns that may be within reach of some spots that lie close together."""
+        # The spare kilometre is for rounding, and for the curve of the Earth.
+        reach, latitudes = REACH_KM + 1, coordinates[:, 0]
+        south, north = self._latitudes.searchsorted(
+            [latitudes.min() - reach / DEGREE_KM, latitudes.max() + reach / DEGREE_KM]
+        )
+        middle = in_space((coordinates.min(axis=0) + coordinates.max(axis=0)) / 2)[None]
+        reach += np.sqrt(squared_km(middle, points).max(initial=0))
+        near: Ids = south + np.flatnonzero(squared_km(middle, self._points[south:north]) <= reach**2)
+        return near
 
     def place(self, town: int) -> Place:
         world = _world()
         if town == NOWHERE:
             return Place(world.area("country", self._code))
-        key, region, *names = self._lines[town].decode().split("\t")
+        line = self._lines[self._starts[town] : self._starts[town + 1] - 1]
+        key, region, *names = line.tobytes().decode().split("\t")
         country = world.area("country", region.partition(".")[0])
         return Place(country, world.area("region", region), Area("town", key, *names))
 

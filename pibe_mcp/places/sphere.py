@@ -27,7 +27,8 @@ def km_between(points: Floats, others: Floats) -> Floats:
 
 def squared_km(points: Floats, others: Floats) -> Floats:
     """From each point to each other, [n, m], in a straight line. That is quick, and over a short way as good."""
-    squares: Floats = 2 * (EARTH_KM**2 - points @ others.T)
+    squares: Floats = points @ (-2 * others.T)
+    squares += 2 * EARTH_KM**2
     return squares
 
 
@@ -39,9 +40,9 @@ def cells_of(coordinates: Floats, degrees: float) -> Ids:
 
 
 def batches(coordinates: Floats, degrees: float, most: int = 1_000) -> Iterator[Ids]:
-    """The rows, a few at a time that lie in one cell of a grid."""
+    """The rows, a few at a time that lie in one cell of a grid. Those of a cell keep their order."""
     cells = cells_of(coordinates, degrees)
-    order = cells.argsort()
+    order = cells.argsort(kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(cells[order])) + 1):
         for start in range(0, len(rows), most):
             yield rows[start : start + most]

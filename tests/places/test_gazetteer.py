@@ -40,6 +40,13 @@ def test_well_known_coordinates_have_their_countries_and_towns():
     assert np.mean([each.is_town(place) for each, place in found if each.towns]) >= 0.97
 
 
+def test_towns_at_the_edge_of_their_reach_are_found_for_many_spots_as_for_one():
+    spots = np.random.default_rng(0).normal((-23.7, 133.88), 0.2, (150, 2)).round(3)
+    places, numbers = places_at(spots)
+    assert [places[number] for number in numbers] == [place_at(*spot) for spot in spots]
+    assert {bool(place.town) for place in places} == {True, False}
+
+
 def test_a_place_is_the_same_alone_and_among_others():
     spots = np.random.default_rng(0).normal((47.56, 7.59), 0.2, (150, 2)).round(3)
     places, numbers = places_at(spots)
