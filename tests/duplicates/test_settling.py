@@ -3,10 +3,12 @@
 import io
 import json
 import shutil
+from unittest.mock import patch
 
 import pytest
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.pictures import near_duplicates
 from pibe_mcp.service.api import Pibe
 from tests.duplicates.libraries import copy, dismiss, groups, removable, scanned, settle, smaller, view, write
 from tests.state import create, state
@@ -26,6 +28,15 @@ async def sheet(pibe, lib):
     smaller(write(lib / "keepsakes" / "b.jpg", view(2)), lib / "spares" / "b small.jpg")
     assert await scanned(pibe, lib) == [EXACT, RESIZED]
     return (await pibe.call("duplicates")).facts["sheet"]
+
+
+async def test_a_move_does_not_make_the_fingerprints_be_searched_again_and_a_new_copy_does(pibe, lib, sheet):
+    with patch.object(near_duplicates, "candidates", wraps=near_duplicates.candidates) as searches:
+        await pibe.change(create("Keepsakes", ["i1"]))
+        assert await groups(pibe) == [EXACT, RESIZED] and searches.call_count == 0
+        smaller(lib / "keepsakes" / "b.jpg", lib / "b again.jpg", quality=50)
+        assert (await scanned(pibe, lib))[1] == ("resized", RESIZED[1] | {"b again.jpg": "extra"})
+        assert searches.call_count == 1
 
 
 async def names(pibe):

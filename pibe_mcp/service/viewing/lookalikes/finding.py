@@ -9,10 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pibe_mcp.arrays import Ids
 from pibe_mcp.catalog.comparisons import Comparisons
+from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import CACHE
 from pibe_mcp.cores import usable_cores
@@ -29,7 +32,6 @@ from pibe_mcp.service.viewing.lookalikes.families import (
 )
 from pibe_mcp.service.viewing.lookalikes.groups import Group, Member
 from pibe_mcp.service.viewing.lookalikes.kin import reframed, versions_and_bursts
-from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 # A remote caller is answered with what has been compared by then. The user's own programs wait for all.
@@ -54,15 +56,19 @@ class Found:
 
 @dataclass
 class _Survey:
-    """What holds for one state of the catalog. Its lists are of images."""
+    """What holds for some images in one state of the catalog, however they are arranged. Its lists are of images."""
 
     state: object
+    images: Ids
     exact: list[Group]
     # The files of the images that are in groups of copies.
     files: dict[int, list[Copy]]
     candidates: near_duplicates.Candidates
     # By the place of a family, or after those of a moment.
     outcomes: dict[int, Sorted] = field(default_factory=dict)
+
+
+_surveys = WeakKeyDictionary[Visible, _Survey]()
 
 
 async def find(call: Call, tree: Tree, among: Set[int] | None = None, *, patient: bool = False) -> Found:
@@ -118,20 +124,17 @@ def _by_their_best_files(groups: list[Group]) -> list[Group]:
 
 
 def _survey(collection: Collection, tree: Tree) -> _Survey:
-    visible, memo = collection.visible, tree[ROOT].memo
-    state = visible.state()
-    known: _Survey | None = memo.get("duplicates")
-    if known and known.state == state:
+    visible, members = collection.visible, np.sort(tree.members())
+    state, known = visible.state(), _surveys.get(visible)
+    if known and known.state == state and np.array_equal(known.images, members):
         return known
-    images, roots = tree.members(ROOT).tolist(), collection.settings.roots
+    images, roots = members.tolist(), collection.settings.roots
     copied = sorted({image for image, _, _ in visible.copies(images)})
     beside = Beside(visible, copied)
     copies = exact.copies_of(visible, copied, beside)
     groups = [group for image, files in copies.items() for group in exact.groups_of(image, files, roots, beside)]
-    survey = _Survey(
-        state, [group for group in groups if len(group.members) > 1], copies, _candidates(collection, images)
-    )
-    memo["duplicates"] = survey
+    several = [group for group in groups if len(group.members) > 1]
+    _surveys[visible] = survey = _Survey(state, members, several, copies, _candidates(collection, images))
     return survey
 
 
