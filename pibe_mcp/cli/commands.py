@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pibe_mcp.cli import output
+from pibe_mcp.cli.loading import load
 from pibe_mcp.cli.parser import tool_arguments
 from pibe_mcp.collection import folder as layout
 from pibe_mcp.collection.collection import Collection
@@ -162,10 +163,12 @@ async def _serve(collection: Collection, args: Namespace) -> None:
     collection.served = args.served
     async with kept_current(collection):
         if args.command == "serve" and not args.http:
+            load("pibe_mcp.server.server")
             from pibe_mcp.server.server import serve_stdio
 
             await serve_stdio(collection)
         else:
+            load("pibe_mcp.web.http")
             from pibe_mcp.web.http import serve_http
 
             await serve_http(collection, args.port, browser=args.command == "open" and not args.no_browser)

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from pibe_mcp.cli.loading import load
 from pibe_mcp.cli.parser import parse
 from pibe_mcp.errors import PibeError
 
@@ -13,6 +14,7 @@ from pibe_mcp.errors import PibeError
 def run(argv: Sequence[str]) -> int:
     args = parse(argv)
     try:
+        load("pibe_mcp.cli.commands")
         from pibe_mcp.cli.commands import execute
 
         execute(args)
