@@ -85,8 +85,8 @@ class TextTower:
         self._tokenizer = Tokenizer(checked(folder / PIECES.name))
         threads = min(_TEXT_THREADS, os.cpu_count() or 1)
         self._session = open_session(checked(folder / GRAPHS["text"]), threads)
-        # Paging and feedback send the same text again and again.
-        self._remembered = lru_cache(maxsize=256)(self._run)
+        # Paging and feedback send the same text again and again. A sort repeats up to ten for each of 200 albums.
+        self._remembered = lru_cache(maxsize=2_048)(self._run)
 
     def embed(self, text: str) -> NDArray[np.float32]:
         """A unit vector, shape (768,). The text goes in bare, which retrieves better than "a photo of …"."""
