@@ -16,14 +16,14 @@ from PIL import Image
 from benchmarks.common import command
 from benchmarks.family import family_life
 from benchmarks.large import collection_of
-from benchmarks.sorting import collect_from
 from pibe_mcp.analysers import registry
 from pibe_mcp.collection.meaning import unit
 from pibe_mcp.descriptors.projection import quantize
-from pibe_mcp.scanning.collecting import collect
 from pibe_mcp.service.api import Pibe
 
-EVENTS, REAL = 1_000, 400
+EVENTS = 1_000
+# The photos that the model embeds: for the vectors that are blended, and for the albums' rules to file.
+REAL, NEW = 400, 40
 SUBJECTS = (
     *("airplanes", "motorbikes", "watches", "leopards", "bonsai", "cars", "sailing boats", "chandeliers", "pianos"),
     *("butterflies", "helicopters", "kangaroos", "starfish", "sunflowers", "laptops", "llamas", "umbrellas"),
@@ -78,14 +78,18 @@ def _duplicates(setting, count):
     return folder
 
 
-async def _real_vectors(setting):
-    """The model's vectors of photos taken evenly from all classes. More would only slow the set-up."""
-    photos, sample = setting.photos("caltech"), setting.work / "sample-photos"
-    sample.mkdir(exist_ok=True)
-    for number in np.linspace(0, len(photos) - 1, REAL, dtype=int):
-        if not (copy := sample / f"{number}.jpg").exists():
+def _sample(setting, count):
+    """A folder of photos taken evenly from all classes."""
+    photos, folder = setting.photos("caltech"), setting.work / f"sample-{count}"
+    folder.mkdir(exist_ok=True)
+    for number in np.linspace(0, len(photos) - 1, count, dtype=int):
+        if not (copy := folder / f"{number}.jpg").exists():
             shutil.copyfile(photos[number], copy)
-    await asyncio.to_thread(command, "scan", sample, "--collection", folder := setting.work / "sample")
+    return folder
+
+
+async def _real_vectors(setting):
+    await asyncio.to_thread(command, "scan", _sample(setting, REAL), "--collection", folder := setting.work / "sample")
     async with Pibe.open(folder, read_only=True) as pibe:
         spaces, tree = pibe.collection.spaces, (await pibe.collection.current()).tree
         return unit(spaces.descriptors(spaces.recipe(tree.space_id).model).take(tree.members()))
@@ -111,14 +115,14 @@ async def _build(setting, folder, size):
         await _give_meaning(pibe, real)
         await pibe.change({"do": "sort", "into": [{"name": name} for name in SUBJECTS], "where": {"until": "2019"}})
         await pibe.change(MISTAKE)
-        await collect_from(pibe, size - 500)
-        await collect(pibe.collection)
+        await pibe.change(*({"do": "collect", "cluster": name} for name in SUBJECTS))
+        await pibe.scan(_sample(setting, NEW))
         # This leaves the files' comparisons in the cache. benchmarks/duplicates.py times those.
         await pibe.call("duplicates")
 
 
 async def library_of(setting, size):
-    """A fresh copy each time."""
+    """A fresh copy each time, of one that is built once. Delete `library-SIZE` to have it built anew."""
     built = setting.work / f"library-{size}"
     if not built.exists():
         await _build(setting, partial := await collection_of(setting, size, EVENTS), size)
