@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from pibe_mcp.catalog.kinds import Kind
@@ -74,11 +75,12 @@ def metadata_of(row: Sequence[Any]) -> Metadata:
     taken, offset, camera, latitude, longitude, keywords, rating, *rest = row
     caption, people, favourite, hierarchy, dated_by, shot, albums, left_out, screenshot = rest
     return Metadata(
-        *(taken, offset, camera, latitude, longitude, _list(keywords), rating, caption, _list(people), bool(favourite)),
-        hierarchy=tuple(map(tuple, _list(hierarchy))),
+        *(taken, offset, camera, latitude, longitude, _names(keywords), rating, caption, _names(people)),
+        favourite=bool(favourite),
+        hierarchy=tuple(map(tuple, _list(hierarchy))) if hierarchy else (),
         dated_by=dated_by and Source(dated_by),
         shot=shot,
-        albums=_list(albums),
+        albums=_names(albums),
         left_out=left_out,
         screenshot=bool(screenshot),
     )
@@ -95,6 +97,12 @@ def faults_of(stored: str | None) -> tuple[Fault, ...]:
 def _json(values: Sequence[object]) -> str | None:
     """In ASCII, since a path need not be text."""
     return json.dumps(values) if values else None
+
+
+@lru_cache(1_024)
+def _names(stored: str | None) -> tuple[str, ...]:
+    """Many images have the same people, keywords or albums."""
+    return _list(stored)
 
 
 def _list(stored: str | None) -> tuple[Any, ...]:

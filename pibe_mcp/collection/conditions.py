@@ -133,11 +133,12 @@ def _having_words(wanted: str, *, ending: str) -> Callable[[str], bool]:
         is_spaced = not _UNSPACED.search(word)
         edge = r"[^\W_]"
         pattern = rf"(?<!{edge}){re.escape(word)}{ending}(?!{edge})" if is_spaced else re.escape(word)
-        patterns.append(re.compile(pattern))
+        patterns.append((word, re.compile(pattern)))
 
     def test(text: str) -> bool:
         words = plain(text)
-        return all(pattern.search(words) for pattern in patterns)
+        # Most texts lack the very letters, and that is quicker to see.
+        return all(word in words and pattern.search(words) for word, pattern in patterns)
 
     return test
 

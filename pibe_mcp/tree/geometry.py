@@ -53,7 +53,10 @@ def metric(tree: Tree, cluster: int) -> Metric:
 
 def distances(tree: Tree, cluster: int, images: Ids, point: Floats) -> Floats:
     """From each image to a point, by the cluster's local distance."""
-    local, chunks = metric(tree, cluster), np.split(images, range(CHUNK, len(images), CHUNK))
+    local = metric(tree, cluster)
+    if len(images) <= CHUNK:
+        return local.between(tree.space.vectors(images), point)
+    chunks = np.split(images, range(CHUNK, len(images), CHUNK))
     return np.concatenate([local.between(tree.space.vectors(chunk), point) for chunk in chunks])
 
 

@@ -2,11 +2,12 @@
 
 import asyncio
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import dist
 
 import numpy as np
 
-from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.arrays import Ids, Mask, as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.grouping.group import By
 from pibe_mcp.results.browsing import Browsed, PlaceMeant
@@ -48,7 +49,15 @@ class Browsing:
 
     def passing(self, item: Item) -> Ids:
         members = self.tree.members(item.id) if item.kind == "c" else as_ids([item.id])
-        return members if self.only is None else members[np.isin(members, self.only)]
+        return members if self.only is None else members[self._is_passing.take(members, mode="clip")]
+
+    @cached_property
+    def _is_passing(self) -> Mask:
+        """By image id, so that a tile costs only its own images. The last entry stands for all higher ids."""
+        assert self.only is not None
+        is_passing = np.zeros(self.only.max(initial=0) + 2, bool)
+        is_passing[self.only] = True
+        return is_passing
 
     def below(self, item: Item) -> list[Item]:
         return [child for child in navigation.below(self.tree, item) if self.only is None or len(self.passing(child))]
