@@ -41,9 +41,9 @@ def valley(scores: Floats, total: int) -> float | None:
     return float(stretch[gap] + stretch[gap + 1]) / 2
 
 
-def thinnest(scores: Floats) -> float:
+def thinnest(*scores: Floats) -> float:
     """Where scores that were fitted to marks are least crowded, between the subject at +1 and the rest at -1."""
-    counts, edges = np.histogram(scores[scores > -0.6], 160, (-0.6, 1))
+    counts, edges = np.histogram(np.concatenate([np.compress(some > -0.6, some) for some in scores]), 160, (-0.6, 1))
     middles = (edges[:-1] + edges[1:]) / 2
     options = middles[(middles > LOW) & (middles < HIGH)]
     crowding = np.exp(-0.5 * np.square((options[:, None] - middles) / BLUR)) @ counts

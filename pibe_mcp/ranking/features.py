@@ -1,16 +1,20 @@
 """Stored vectors as points on the unit sphere, where every query is a direction."""
 
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pibe_mcp.arrays import Ids
+from pibe_mcp.cores import side_by_side
 
 Floats: TypeAlias = NDArray[np.float32]
 
-CHUNK = 256
-"""Rows that fit the processor's cache as float32."""
+CHUNK = 1024
+"""Rows that fit the processor's cache."""
+DIGITS = 3
+"""So many int8 rows hold a direction as exactly as float32 does."""
 
 
 def at_most(count: int, rows: NDArray[Any]) -> NDArray[Any]:
@@ -42,12 +46,16 @@ class Features:
         return ids, self.of(self.vectors[ids])
 
     def scores(self, ids: Ids, direction: Floats) -> Floats:
-        scores = np.empty(len(ids), np.float32)
-        for start in range(0, len(ids), CHUNK):
-            values, lengths = self._unscaled(self.vectors[ids[start : start + CHUNK]])
-            # Unlike a matrix product, this gives equal rows equal scores wherever they stand.
-            scores[start : start + CHUNK] = np.einsum("ij,j->i", values, direction) / lengths
-        return scores
+        """Unlike a matrix product, this gives equal rows equal scores wherever they stand."""
+        if not len(ids):
+            return np.zeros(0, np.float32)
+        score = partial(self._by_floats, direction) if self.histograms else partial(_by_integers, *_digits(direction))
+        scores = side_by_side(lambda some: score(self.vectors.take(some, axis=0)), in_chunks(ids, CHUNK))
+        return np.concatenate(scores, dtype=np.float32)
+
+    def _by_floats(self, direction: Floats, rows: NDArray[Any]) -> Floats:
+        values, lengths = self._unscaled(rows)
+        return np.asarray(np.einsum("ij,j->i", values, direction) / lengths)
 
     def _unscaled(self, rows: NDArray[Any]) -> tuple[Floats, Floats]:
         values = rows.astype(np.float32)
@@ -55,3 +63,32 @@ class Features:
             # Hellinger's distance: one dominant colour no longer drowns the others.
             np.sqrt(values, out=values)
         return values, np.sqrt(np.maximum(np.einsum("ij,ij->i", values, values), 1e-20))
+
+
+def in_chunks(ids: Ids, size: int) -> list[Ids]:
+    return [ids[start : start + size] for start in range(0, len(ids), size)]
+
+
+def as_int8(direction: NDArray[np.floating[Any]]) -> tuple[NDArray[np.int8], float]:
+    """As one int8 row, and the value of one step."""
+    step = float(np.abs(direction).max()) / 127 or 1.0
+    return np.rint(direction[None] / step).astype(np.int8), step
+
+
+def _digits(direction: Floats) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
+    """Int8 rows (DIGITS, D) and their steps (DIGITS, 1). Each row holds what those before it have left."""
+    rows, steps, rest = [], [], direction.astype(np.float64)
+    for _ in range(DIGITS):
+        row, step = as_int8(rest)
+        rest -= row[0] * step
+        rows.append(row)
+        steps.append([step])
+    return np.concatenate(rows), np.array(steps)
+
+
+def _by_integers(digits: NDArray[np.int8], steps: NDArray[np.float64], rows: NDArray[np.int8]) -> NDArray[np.float64]:
+    """Several times as fast as converting the rows to floats."""
+    import simsimd
+
+    products = np.asarray(simsimd.cdist(digits, rows, "dot")) * steps
+    return np.asarray(products.sum(axis=0) / np.sqrt(np.maximum(np.asarray(simsimd.dot(rows, rows)), 1)))

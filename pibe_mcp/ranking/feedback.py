@@ -1,6 +1,7 @@
 """Learning a ranking from marks: a linear support vector machine against a sample of the collection."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from pibe_mcp.arrays import Ids
 from pibe_mcp.ranking.features import Floats, at_most
 from pibe_mcp.ranking.norm import Norm
+
+Doubles: TypeAlias = NDArray[np.float64]
 
 BACKGROUND = 256
 """How many unmarked images stand for "everything else"."""
@@ -25,6 +28,8 @@ DROP = -0.3
 STEPS = 8
 STRONG = 48
 """How many of the strongest directions are damped."""
+SMALL = 40
+"""Up to this many rows, halving a matrix gains nothing."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,7 @@ class Learner:
         return np.asarray(direction + (direction @ self._axes * stretch) @ self._axes.T, np.float32)
 
 
-def _fit(kernel: Floats, signs: NDArray[np.float64], start: Floats, marks: int) -> NDArray[np.float64]:
+def _fit(kernel: Floats, signs: Doubles, start: Floats, marks: int) -> Doubles:
     """Each point's share in the solution, under a squared hinge loss. The first `marks` points are the user's.
 
     Part of the background is the subject too. So a background image is let go when the rest, without it, would
@@ -96,14 +101,35 @@ def _fit(kernel: Floats, signs: NDArray[np.float64], start: Floats, marks: int) 
     active, trusted = np.ones(len(signs), bool), np.ones(len(signs), bool)
     for _ in range(STEPS):
         rows = np.flatnonzero(active)
-        inverse = np.linalg.inv(system[np.ix_(rows, rows)])
         shares = np.zeros(len(signs))
-        shares[rows] = inverse @ (signs - start)[rows]
+        shares[rows], diagonal = _solve(system[rows][:, rows], (signs - start)[rows])
         scores = start + kernel @ shares
         inside = signs * scores < 1
-        scores[rows] = signs[rows] - shares[rows] / inverse.diagonal()
+        scores[rows] = signs[rows] - shares[rows] / diagonal
         trusted = ~background | (scores < DROP)
         if ((inside & trusted) == active).all():
             break
         active = inside & trusted
     return shares
+
+
+def _solve(system: Doubles, wanted: Doubles) -> tuple[Doubles, Doubles]:
+    """The solution of a symmetric system, and the diagonal of its inverse."""
+    try:
+        root = _inverse_of_lower(np.asarray(np.linalg.cholesky(system), np.float64))
+    except np.linalg.LinAlgError:
+        # Among nearly identical images, the kernel's rounding can outweigh the costs that make it positive definite.
+        inverse = np.asarray(np.linalg.inv(system), np.float64)
+        return inverse @ wanted, inverse.diagonal()
+    return root @ wanted @ root, np.einsum("ij,ij->j", root, root)
+
+
+def _inverse_of_lower(lower: Doubles) -> Doubles:
+    """By halves, since NumPy's own inverse can't know that a matrix is triangular, and takes three times as long."""
+    if len(lower) <= SMALL:
+        return np.asarray(np.linalg.inv(lower), np.float64)
+    half, inverse = len(lower) // 2, np.zeros_like(lower)
+    inverse[:half, :half] = first = _inverse_of_lower(lower[:half, :half])
+    inverse[half:, half:] = second = _inverse_of_lower(lower[half:, half:])
+    inverse[half:, :half] = -second @ (lower[half:, :half] @ first)
+    return inverse

@@ -24,6 +24,8 @@ ENOUGH = 5
 """With this many marks of one kind, what is learnt is steady enough to say where the subject ends."""
 TOP = 1000
 """How many of the first ranks are corrected around the marks, or varied."""
+STRIDE = 61
+"""One score in so many is sampled, to guess how high the best are."""
 WITHOUT, LIKES = 0.6, 0.4
 """The weights of what is not wanted, and of what the likes have in common, where the text has 1."""
 
@@ -115,16 +117,16 @@ class Index:
         threshold, steady = None, enough and len(liked) > 0
         if steady:
             # The liked images show where the subject lies, even when they are not candidates.
-            threshold = thinnest(np.concatenate([scores, liked @ query.direction + query.offset]))
+            threshold = thinnest(scores, liked @ query.direction + query.offset)
         elif text is not None or len(liked):
             # What was learnt fits the likes themselves far better than the rest of the subject. That drop is no cut.
             unmarked = np.setdiff1d(shortlist, first, assume_unique=True) if learnt else shortlist
             threshold = valley(-np.sort(-scores[unmarked]), len(scores))
         # The user's word outranks the model's.
-        lift = 2 * np.abs(scores).max(initial=0) + 1
+        lift = 2 * max(scores.max(initial=0), -scores.min(initial=0)) + 1
         scores[first] += lift
         scores[last] -= lift
-        shortlist = np.union1d(shortlist, first)
+        shortlist = np.sort(np.concatenate([np.delete(shortlist, _places(shortlist, first)), first]), kind="stable")
         order = shortlist[np.argsort(-scores[shortlist], kind="stable")]
         cut = None if threshold is None else int(np.count_nonzero(scores > threshold))
         if cut == 0 and scores.max(initial=LOW) > LOW:
@@ -136,7 +138,7 @@ class Index:
             hits = cut - len(first) if cut and steady else 0
             stretch[:] = self._corrected(stretch, hits, words, liked, unliked)
         videos, times = candidates[matches.places], self._frames.times[matches.rows]
-        ranked = np.isin(videos, ids[:depth])
+        ranked = np.isin(videos, ids[:depth]) if len(videos) else videos
         moments = dict(zip(videos[ranked].tolist(), times[ranked].tolist(), strict=True))
         return Ranking(ids[:depth], scores[order[:depth]], cut, moments)
 
@@ -193,14 +195,25 @@ class Index:
         if len(candidates) <= max(count, len(features.vectors) // 64):
             scores, shortlist = np.empty(len(candidates), np.float32), np.arange(len(candidates))
         else:
-            scores = self._screen.scores(query.direction)[candidates]
+            scores = self._screen.scores(candidates, query.direction)
             scores[matches.places] = matches.scores
-            bar = np.partition(scores, -count)[-count]
-            shortlist = np.flatnonzero(scores >= bar)
+            shortlist = _best(scores, count)
         scores[shortlist] = features.scores(candidates[shortlist], query.direction)
         scores[matches.places] = matches.scores
         scores += query.offset
         return scores, shortlist
+
+
+def _best(scores: Floats, count: int) -> Ids:
+    """The places of the `count` highest scores, and of those that tie with the last."""
+    sample, spare = scores[::STRIDE], 2 * count // STRIDE + 1
+    # A sample gives a bar that about twice as many reach, so that only those need ordering.
+    low = np.partition(sample, -spare)[-spare] if spare < len(sample) else -np.inf
+    places = np.flatnonzero(scores >= low)
+    if len(places) < count:
+        places = np.arange(len(scores))
+    theirs = scores[places]
+    return np.compress(theirs >= np.partition(theirs, -count)[-count], places)
 
 
 def _places(candidates: Ids, ids: Ids) -> Ids:

@@ -1,12 +1,13 @@
 """Rough scores for every image, by int8 SIMD, to decide which few thousand are worth scoring exactly."""
 
 import threading
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.ranking.features import Features, Floats
+from pibe_mcp.cores import side_by_side
+from pibe_mcp.ranking.features import Features, Floats, as_int8
 
 DIRECT = 250_000
 """Up to this many images, reading all the full vectors is quick enough, and needs no preparation."""
@@ -14,6 +15,8 @@ WIDTH = 128
 """Above that, each image gets a sketch of this many bytes: its principal components."""
 SAMPLE = 8192
 CHUNK = 1024
+PART_BYTES = 8_000_000
+"""What one core reads at a time."""
 SPARE = 8
 """There is room for 1/SPARE more sketches, so that a scan's new images seldom make them all move."""
 
@@ -33,20 +36,30 @@ class Screen:
                 screen._sketches = self._sketches
         return screen
 
-    def scores(self, direction: Floats) -> Floats:
-        """About the product of `direction` with each image's features."""
+    def scores(self, ids: Ids, direction: Floats) -> Floats:
+        """About the product of `direction` with the features of each of the sorted `ids`."""
         import simsimd
 
-        vectors = self._features.vectors
-        if len(vectors) <= DIRECT and not self._features.histograms:
-            distances = simsimd.cdist(_as_int8(direction)[0], vectors, "cosine", out_dtype="float32")
-            return np.asarray((1 - np.asarray(distances)[0]) * np.linalg.norm(direction), np.float32)
-        with self._lock:
-            self._sketches = sketches = self._sketches or Sketches(self._features)
-        query, step = _as_int8(direction @ sketches.axes)
-        scores = np.asarray(simsimd.cdist(query, sketches.codes[: len(vectors)], "dot", out_dtype="float32"))[0] * step
-        scores += sketches.mean @ direction
-        return np.asarray(scores, np.float32)
+        metric: Literal["cosine", "dot"]
+        rows, metric = self._features.vectors, "cosine"
+        if len(rows) <= DIRECT and not self._features.histograms:
+            query, length = as_int8(direction)[0], float(np.linalg.norm(direction))
+            scale, offset = -length, length
+        else:
+            with self._lock:
+                self._sketches = sketches = self._sketches or Sketches(self._features)
+            rows, metric, offset = sketches.codes, "dot", float(sketches.mean @ direction)
+            query, scale = as_int8(direction @ sketches.axes)
+        scores, size = np.empty(len(ids), np.float32), PART_BYTES // rows.shape[1]
+
+        def score(start: int) -> None:
+            some, part = ids[start : start + size], scores[start : start + size]
+            span = np.asarray(simsimd.cdist(query, rows[some[0] : some[-1] + 1], metric, out_dtype="float32"))[0]
+            np.multiply(span if len(span) == len(some) else span.take(some - some[0]), scale, out=part)
+            part += offset
+
+        side_by_side(score, range(0, len(ids), size))
+        return scores
 
 
 class Sketches:
@@ -76,9 +89,3 @@ class Sketches:
         for start in range(0, len(rows), CHUNK):
             some = rows[start : start + CHUNK]
             self.codes[some] = np.rint(features.of(vectors[some]) @ self._encoder - self._centre).clip(-127, 127)
-
-
-def _as_int8(query: Floats) -> tuple[NDArray[np.int8], float]:
-    """The query as one int8 row, and the value of one step."""
-    step = float(np.abs(query).max()) / 127 or 1.0
-    return np.rint(query[None] / step).astype(np.int8), step

@@ -5,8 +5,9 @@ import pytest
 
 from benchmarks import synthetic
 from pibe_mcp.descriptors.projection import quantize
-from pibe_mcp.ranking import Index, index, screen
+from pibe_mcp.ranking import Index, feedback, index, screen
 from pibe_mcp.ranking.cut import is_absent
+from pibe_mcp.ranking.features import Features
 
 
 @pytest.fixture(scope="module")
@@ -213,3 +214,43 @@ def test_absence_is_judged_alike_among_few_images_and_many(total):
 def test_a_fair_match_counts_among_few_images_and_is_chance_among_many():
     odds = np.array([-5, *[-15] * 29], np.float32)
     assert not is_absent(odds, 30) and is_absent(odds, 5_000)
+
+
+@pytest.mark.parametrize("width", [1, 37, 768])
+@pytest.mark.parametrize("count", [0, 1, 2_500])
+def test_exact_scores_are_cosines_and_the_same_for_equal_rows(width, count):
+    rng = np.random.default_rng(0)
+    vectors = rng.integers(-127, 128, (50, width), np.int8)
+    vectors[7], direction = 0, rng.standard_normal(width).astype(np.float32)
+    ids = rng.integers(50, size=count)
+    cosines = vectors @ direction.astype(float) / np.linalg.norm(vectors, axis=1).clip(1)
+    features = Features(vectors)
+    assert np.allclose(features.scores(ids, direction), cosines[ids], rtol=0, atol=2e-6)
+    assert np.array_equal(features.scores(ids, direction), features.scores(np.arange(50), direction)[ids])
+
+
+@pytest.mark.parametrize("direct", [0, screen.DIRECT])
+def test_screening_in_parts_gives_each_candidate_its_own_score(collection, direct, monkeypatch):
+    vectors, _ = collection
+    monkeypatch.setattr(screen, "DIRECT", direct)
+    rough, direction = screen.Screen(Features(vectors)), vectors[5].astype(np.float32)
+    whole = rough.scores(everything(vectors), direction)
+    monkeypatch.setattr(screen, "PART_BYTES", 100_000)
+    some = np.concatenate([np.arange(3, 2_000), np.arange(2_000, len(vectors), 7)])
+    assert whole.argmax() == 5 and np.array_equal(rough.scores(some, direction), whole[some])
+
+
+@pytest.mark.parametrize("count", [1, 100, 9_999])
+@pytest.mark.parametrize("lead_of_the_sampled", [-100, 0, 100])
+def test_the_best_are_found_however_misleading_the_sample_is(count, lead_of_the_sampled):
+    scores = np.random.default_rng(0).standard_normal(10_000).round(2)
+    scores[:: index.STRIDE] += lead_of_the_sampled
+    assert np.array_equal(index._best(scores, count), np.flatnonzero(scores >= np.sort(scores)[-count]))
+
+
+@pytest.mark.parametrize("cost", [30, -30])
+def test_a_system_is_solved_whether_or_not_it_is_positive_definite(cost):
+    points = np.random.default_rng(0).standard_normal((301, 40))
+    system, wanted = points @ points.T + np.eye(301) / cost, np.arange(301.0)
+    solution, diagonal = feedback._solve(system, wanted)
+    assert np.allclose(system @ solution, wanted, atol=1e-7) and np.allclose(diagonal, np.linalg.inv(system).diagonal())

@@ -106,10 +106,8 @@ async def test_a_kept_sheet_shows_no_picture_that_has_changed_or_is_excluded(own
 async def test_a_sheet_that_lacked_a_picture_is_not_kept(own, photos):
     sheet, pictures = await sheet_of(own, subtree=True), own.collection.pictures
     whole, ours = afresh(own, sheet), Painter(pictures)
-    (record,) = own.collection.visible.records(
-        [own.collection.visible.image_at(str(photos / "red/00000.jpg"))]
-    ).values()
-    pictures.cache.erase([record.hash])
+    image = own.collection.visible.image_at(str(photos / "red" / "00000.jpg"))
+    pictures.cache.erase([pictures.stamps([image])[image][0]])
     (photos / "red").rename(photos / "away")
     assert ours.paint(sheet, "s1") != whole
     (photos / "away").rename(photos / "red")
