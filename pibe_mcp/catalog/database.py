@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,15 @@ class Database:
     def ids(self, sql: str, *values: object) -> Ids:
         """In the query's order. One long text is read several times as fast as a row for each."""
         return numbers(self.value(f"WITH found (id) AS ({sql}) SELECT group_concat(id) FROM found", *values))
+
+    def paths(self, sql: str, *values: object) -> tuple[Ids, list[bytes]]:
+        """The two columns of a query for images and their paths, read as `ids` reads one."""
+        ((images, lengths, paths),) = self.rows(
+            f"WITH found (image, path) AS ({sql}) SELECT group_concat(image), group_concat(length(path)), "
+            "CAST(group_concat(path, '') AS BLOB) FROM found",
+            *values,
+        )
+        return numbers(images), [paths[start:end] for start, end in pairwise([0, *numbers(lengths).cumsum().tolist()])]
 
     def value(self, sql: str, *values: object) -> Any:
         return next(iter(self.column(sql, *values)), None)

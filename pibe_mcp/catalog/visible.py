@@ -186,7 +186,8 @@ class Visible(VisibleMetadata):
             return
         for missing in (False, True):
             # The + keeps SQLite off the index of images, which would be slower than reading the table in order.
-            yield from self._db.rows("SELECT image, path FROM files WHERE +image AND missing = ?", missing)
+            images, paths = self._db.paths("SELECT image, path FROM files WHERE +image AND missing = ?", missing)
+            yield from zip(images.tolist(), paths, strict=True)
 
     def skipped(self, limit: int = -1) -> list[tuple[str, str]]:
         """Pictures and sidecars that could not be read. One that is gone may have gone out of sight."""

@@ -161,9 +161,10 @@ def _by_path(visible: Visible, images: Ids, folder: str, name: str) -> Ids:
     is_inside = at_or_below(folder)
     glob = re.compile(fnmatch.translate(name))
     verdicts: dict[bytes, bool] = {}
+    separator = os.sep.encode()
 
     def matches(path: bytes) -> bool:
-        directory, _, base = path.rpartition(os.sep.encode())
+        directory, _, base = path.rpartition(separator)
         if directory not in verdicts:
             verdicts[directory] = is_inside(os.fsdecode(directory))
         if not verdicts[directory] or not name:

@@ -1,11 +1,9 @@
 """Long lists come out of SQLite as one text, and must be what their rows would be."""
 
 from contextlib import closing
-from zlib import crc32
 
 import pytest
 
-from pibe_mcp.catalog import census
 from pibe_mcp.catalog.database import Database
 
 
@@ -24,9 +22,10 @@ def test_ids_keep_the_order_of_their_query(db):
     assert db.ids("SELECT image FROM files WHERE image = 3").tolist() == []
 
 
-def test_a_census_has_each_path_whatever_its_bytes_and_its_page(db, monkeypatch):
-    monkeypatch.setattr(census, "PAGE", 2)
-    paths = [b"/a,b.jpg", "/łódź.jpg".encode(), b"/latin \xe9\xff.jpg", b"/new\nline.jpg", b"/z.jpg"]
-    db.execute_each("INSERT INTO files VALUES (?, ?)", [(b"/notes.txt", None), *zip(paths, range(1, 6), strict=True)])
-    found = sorted(place for page in census._places(db) for place in page.tolist())
-    assert found == [image << 32 | crc32(path) for image, path in enumerate(paths, 1)]
+def test_paths_come_whole_and_with_their_images_whatever_their_bytes(db):
+    paths = [b"/a,b.jpg", b"/latin \xe9\xff.jpg", b"/new\nline.jpg", "/łódź.jpg".encode()]
+    db.execute_each("INSERT INTO files VALUES (?, ?)", zip(paths, (4, 2, 3, 1), strict=True))
+    images, found = db.paths("SELECT image, path FROM files ORDER BY path LIMIT 9")
+    assert (images.tolist(), found) == ([4, 2, 3, 1], paths)
+    images, found = db.paths("SELECT image, path FROM files WHERE image = ?", 5)
+    assert (images.tolist(), found) == ([], [])

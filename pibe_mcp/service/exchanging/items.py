@@ -53,12 +53,13 @@ class Selection:
 
 def items_of(collection: Collection, selection: Selection, *, with_places: bool = False) -> Iterator[ExportedImage]:
     tree, places = selection.tree, places_of(collection.visible, selection.images) if with_places else {}
-    names_of = cache(lambda leaf: (selection.folders(leaf), tuple(album_names(tree, leaf))))
+    album_of = cache(tree.album_of)
+    names_of = cache(lambda album: (selection.folders(album), tuple(album_names(tree, album))))
     for chunk in in_chunks(tree, selection.images, collection.visible.records_without_files):
         files = _originals(collection, [facts.record.id for facts in chunk], selection.in_folder)
         for record, tags, caption in chunk:
             leaf = tree.leaf_of(record.id)
-            folders, albums = names_of(leaf)
+            folders, albums = names_of(album_of(leaf))
             plain, raws = tuple(files.get((record.id, False), ())), tuple(files.get((record.id, True), ()))
             yield ExportedImage(
                 f"i{record.id}",
