@@ -27,6 +27,10 @@ SECTIONS = {
     "misfiled": "sorting",
     "sorting_at_scale": "sorting",
     "collecting_at_scale": "sorting",
+    "many_copies": "costs",
+    "many_events": "costs",
+    "many_albums": "costs",
+    "many_folders": "costs",
     "durability": "durability",
 }
 

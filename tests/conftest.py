@@ -7,6 +7,7 @@ from platformdirs import user_cache_dir
 
 from pibe_mcp.service.api import Pibe
 from tests import samples
+from tests.work import Meter
 
 
 @pytest.fixture(scope="session")
@@ -87,3 +88,10 @@ async def own(photos, tmp_path):
     async with Pibe.open(tmp_path / "own") as opened:
         await opened.scan(photos, descriptor="color")
         yield opened
+
+
+@pytest.fixture
+def meter():
+    """Name it before any fixture that opens a collection."""
+    with Meter().installed() as installed:
+        yield installed

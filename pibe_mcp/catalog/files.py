@@ -93,17 +93,16 @@ class Files:
         """Of the images at these paths, those that have another file that is there."""
         query = (
             "SELECT other.image FROM files JOIN files AS other USING (image) "
-            "WHERE files.path = ?1 AND other.path != ?1 AND NOT other.missing LIMIT 1"
+            "WHERE files.path = ?1 AND other.path != ?1 AND other.missing = 0 LIMIT 1"
         )
         return {image for path in paths for image in self._db.column(query, os.fsencode(path))}
 
     def has_other(self, image: int, path: str) -> bool:
-        query = "SELECT 1 FROM files WHERE image = ? AND NOT missing AND path != ? LIMIT 1"
+        query = "SELECT 1 FROM files WHERE image = ? AND missing = 0 AND path != ? LIMIT 1"
         return bool(self._db.value(query, image, os.fsencode(path)))
 
-    def with_other_content(self, image: int, content: str, *, raw: bool) -> list[str]:
-        query = "SELECT path FROM files WHERE image = ? AND NOT missing AND raw = ? AND hash != ?"
-        return list(map(os.fsdecode, self._db.column(query, image, raw, content)))
+    def present(self, image: int) -> list[File]:
+        return select_files(self._db, "image = ? AND missing = 0", image)
 
     def displaced(self) -> dict[int, str]:
         return {image: os.fsdecode(path) for image, path in self._db.rows("SELECT image, path FROM displaced")}

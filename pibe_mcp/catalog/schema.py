@@ -2,7 +2,7 @@
 
 FORMAT = 3
 
-_MISSING = "UPDATE images SET missing = NOT EXISTS (SELECT 1 FROM files WHERE image = images.id AND NOT files.missing)"
+_MISSING = "UPDATE images SET missing = NOT EXISTS (SELECT 1 FROM files WHERE image = images.id AND files.missing = 0)"
 SCHEMA = f"""
 -- The dataclasses of documents.py, each as JSON under its name, and the folders of details.py under 'Matched'.
 -- Under 'Writes to metadata' and the like is how often an analyser's table has changed.
@@ -31,7 +31,8 @@ CREATE TABLE files (
     kind TEXT, reason TEXT,  -- unless it is a readable picture: 'unreadable', 'left out', 'live' or 'other', and why
     due INTEGER, tries INTEGER NOT NULL DEFAULT 0  -- from when it is read again although it has not changed
 ) WITHOUT ROWID;
-CREATE INDEX files_by_image ON files (image);
+-- One image may have thousands of files. `missing = 0` finds one that is there at once, and `NOT missing` does not.
+CREATE INDEX files_by_image ON files (image, missing);
 CREATE INDEX files_skipped ON files (kind) WHERE kind IS NOT NULL;
 CREATE INDEX files_due ON files (due) WHERE due IS NOT NULL;
 CREATE TRIGGER file_added AFTER INSERT ON files BEGIN {_MISSING} WHERE id = NEW.image AND missing; END;

@@ -3,10 +3,10 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache
 
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.files import File
@@ -124,25 +124,45 @@ def _look_out_of_sight(
     backups = {landmark.path for landmark in landmarks if landmark.is_backup}
     compared_until, absorbed = catalog.scan_state.load().compared_until, defaultdict(set)
     for place, doubt in places.items() if by_size else ():
-        for path, status in files_in(place):
-            if status.st_size not in by_size:
+        holdings = _Holdings(place, by_size, compared_until)
+        for file in (file for size in holdings.by_size for file in by_size[size]):
+            root = next((root for root in found.rules.away if file.path.startswith(root)), None)
+            moved = (file.size, file.mtime) in holdings.stamps
+            if root and (place in backups or not moved):
                 continue
-            content, hashed = None, cache(partial(_hash, path))
-            for file in by_size[status.st_size]:
-                root = next((root for root in found.rules.away if file.path.startswith(root)), None)
-                moved = file.mtime == status.st_mtime_ns
-                if root and (place in backups or not moved):
-                    continue
-                if not moved and file.hash and (not file.missing or _changed_at(status) > compared_until):
-                    content, private.compared = hashed(sampled=is_sampled(file.hash)), True
-                if not moved and (content is None or content != file.hash):
-                    continue
-                if verdict := doubt or (root and Doubt(os.path.dirname(root), AWAY, AWAY_REMEDY)):
-                    private.kept_out_by(verdict).files.add(file.path)
-                else:
-                    (private.excluded if moved else private.given_up).files.add(file.path)
-                    absorbed[place].add(_digest(file.path))
+            if not moved and not holdings.has_copy_of(file):
+                continue
+            if verdict := doubt or (root and Doubt(os.path.dirname(root), AWAY, AWAY_REMEDY)):
+                private.kept_out_by(verdict).files.add(file.path)
+            else:
+                (private.excluded if moved else private.given_up).files.add(file.path)
+                absorbed[place].add(_digest(file.path))
+        private.compared |= holdings.was_hashed
     return absorbed
+
+
+class _Holdings:
+    """The files of some sizes in a place that is kept out."""
+
+    def __init__(self, place: str, sizes: Container[int], compared_until: int) -> None:
+        self.by_size: dict[int, dict[str, os.stat_result]] = defaultdict(dict)
+        self.stamps: set[tuple[int, int]] = set()
+        for path, status in files_in(place):
+            if status.st_size in sizes:
+                self.by_size[status.st_size][path] = status
+                self.stamps.add((status.st_size, status.st_mtime_ns))
+        self.was_hashed = False
+        self._compared_until, self._hash, self._hashes = compared_until, cache(_hash), cache(self._hashes_of)
+
+    def has_copy_of(self, file: File) -> bool:
+        """One that is missing already has been compared with all but the files that are new here."""
+        return file.hash is not None and file.hash in self._hashes(file.size, is_sampled(file.hash), file.missing)
+
+    def _hashes_of(self, size: int, sampled: bool, only_new: bool) -> set[str | None]:
+        files = self.by_size[size].items()
+        paths = [path for path, status in files if not only_new or _changed_at(status) > self._compared_until]
+        self.was_hashed |= bool(paths)
+        return {self._hash(path, sampled=sampled) for path in paths}
 
 
 def _note_absorbed(register: Register, absorbed: dict[str, set[str]]) -> None:

@@ -35,6 +35,13 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
         yield batch
 
 
+def _merged(analyser: TableAnalyser, results: list[Any]) -> Any:
+    """By halves, since a result grows with each file's sidecars, and an image may have thousands of files."""
+    if not (half := len(results) // 2):
+        return results[0]
+    return analyser.merged(_merged(analyser, results[:half]), _merged(analyser, results[half:]), leads=False)
+
+
 class Batch:
     def __init__(self, collection: Collection, running: Running) -> None:
         self._collection, self._analyses, self._running = collection, collection.catalog.analyses, running
@@ -42,6 +49,8 @@ class Batch:
         self._vectors: dict[int, dict[int, Vectors]] = defaultdict(dict)
         # By analyser and image: whether the result is final.
         self._stored: dict[int, dict[int, bool]] = defaultdict(dict)
+        # What images' other files say.
+        self._additions: dict[tuple[TableAnalyser, int], list[Any]] = defaultdict(list)
 
     @contextmanager
     def saving(self) -> Iterator["Batch"]:
@@ -49,6 +58,8 @@ class Batch:
         collection = self._collection
         with collection.catalog.transaction():
             yield self
+            for (table, image), results in self._additions.items():
+                self._add_to_row(table, image, _merged(table, results), leads=False)
             writes = [
                 (collection.spaces.descriptors(model), as_ids(vectors), np.array(list(vectors.values())))
                 for model, vectors in self._vectors.items()
@@ -88,11 +99,16 @@ class Batch:
     def merge(self, analyser: int, image: int, result: Any, *, leads: bool) -> None:
         """Add what one more of an image's files says."""
         running = self._running[analyser]
-        if isinstance(running, TableAnalyser) and not isinstance(result, Failed):
-            known = self._analyses.row(running.name, image)
-            self._analyses.save_row(
-                running.name, image, running.merged(known, result, leads=leads) if known else result
-            )
+        if not isinstance(running, TableAnalyser) or isinstance(result, Failed):
+            return
+        if leads:
+            self._add_to_row(running, image, result, leads=True)
+        else:
+            self._additions[running, image].append(result)
+
+    def _add_to_row(self, analyser: TableAnalyser, image: int, result: Any, *, leads: bool) -> None:
+        known = self._analyses.row(analyser.name, image)
+        self._analyses.save_row(analyser.name, image, analyser.merged(known, result, leads=leads) if known else result)
 
     def redo(self, analyser: int, image: int) -> None:
         self._stored[analyser].pop(image, None)

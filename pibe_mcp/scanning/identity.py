@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import lru_cache
 
@@ -13,6 +13,7 @@ from pibe_mcp.pictures.dates import apart, zone_between
 from pibe_mcp.pictures.fingerprint import same_picture, same_print
 from pibe_mcp.pictures.names import PICTURE_NAME, RAW_NAME, shot_of
 from pibe_mcp.pictures.walk import Walk
+from pibe_mcp.scanning.copies import Copies
 from pibe_mcp.scanning.reading import Reading
 
 # A phone stamps the JPEG when it has made it, which is a moment after the RAW, and longer after a night shot.
@@ -46,17 +47,17 @@ class Namesakes:
 
 class Identity:
     def __init__(
-        self, collection: Collection, namesakes: Namesakes, unread: Set[str], fresh: Mapping[str, bytes]
+        self, collection: Collection, namesakes: Namesakes, copies: Copies, fresh: Mapping[str, bytes]
     ) -> None:
-        """`unread` files have changed since they were catalogued. `fresh` thumbnails are not in the cache yet."""
+        """`fresh` thumbnails are not in the cache yet."""
         self._catalog, self._cache = collection.catalog, collection.pictures.cache
-        self._namesakes, self._unread, self._fresh = namesakes, unread, fresh
+        self._namesakes, self._copies, self._fresh = namesakes, copies, fresh
 
     def of(self, path: str, reading: Reading) -> int | None:
         file, known = self._catalog.files.at(path), self._catalog.images.with_content(reading.content.hash)
-        if known and self._may_be(known[0], path, reading) and not self._is_in_doubt(file, known[0]):
+        if known and self._may_be(known[0], reading) and not self._is_in_doubt(file, known[0]):
             return known[0]
-        if file and file.image and self._may_be(file.image, path, reading) and self._looks_like(file.image, reading):
+        if file and file.image and self._may_be(file.image, reading) and self._looks_like(file.image, reading):
             return file.image
         if reading.content.video:
             return None
@@ -78,10 +79,9 @@ class Identity:
             file and file.raw and file.due is not None and not self._catalog.images.contents([image])[image].raw
         )
 
-    def _may_be(self, image: int, path: str, reading: Reading) -> bool:
+    def _may_be(self, image: int, reading: Reading) -> bool:
         """Not if another file of this kind still holds the image with other content: this one has then diverged."""
-        others = self._catalog.files.with_other_content(image, reading.content.hash, raw=reading.content.raw)
-        return all(other == path or other in self._unread for other in others)
+        return not self._copies.have_other_content(image, reading.content)
 
     def _looks_like(self, image: int, reading: Reading) -> bool:
         content = self._catalog.images.contents([image])[image].hash
@@ -99,7 +99,7 @@ class Identity:
         """
         for other in filter(None, map(self._catalog.files.at, self._namesakes.of(path))):
             if other.image and not other.missing and other.raw != reading.content.raw:
-                if self._is_video(other.image) or not self._may_be(other.image, path, reading):
+                if self._is_video(other.image) or not self._may_be(other.image, reading):
                     continue
                 shot = self._catalog.details.shot(other.image)
                 if shot and reading.shot and at_one_time(shot, reading.shot):
@@ -119,7 +119,7 @@ class Identity:
                 other.image
                 and shot_of(os.path.basename(other.path)) == name
                 and not self._namesakes.has_partner(other.path, raw=not raw)
-                and self._may_be(other.image, path, reading)
+                and self._may_be(other.image, reading)
                 and self._looks_like(other.image, reading)
             ):
                 return other.image

@@ -20,9 +20,8 @@ class Intake:
     def __init__(self, collection: Collection, pool: Pool, found: Walk, paths: list[str]) -> None:
         self._collection, self._catalog, self._pool, self._found = collection, collection.catalog, pool, found
         self.paths = sorted(set(paths))
-        self._unread = set(paths)
         self._entries = self._catalog.analyses.entries()
-        self._copies = Copies(self._catalog, self._unread)
+        self._copies = Copies(self._catalog, paths)
         self._parted: list[list[int]] = []
 
     def link(self) -> Iterator[int]:
@@ -58,7 +57,7 @@ class Intake:
         outcomes = map(self._proven, self.paths, self._pool.map(read, requests))
         for results in batches(zip(self.paths, outcomes, strict=True)):
             with Batch(self._collection, running).saving() as batch:
-                identity = Identity(self._collection, namesakes, self._unread, batch.thumbnails)
+                identity = Identity(self._collection, namesakes, self._copies, batch.thumbnails)
                 for path, result in results:
                     if isinstance(result, Reading):
                         self._take(batch, running, path, result, identity.of(path, result))
@@ -93,7 +92,7 @@ class Intake:
             # What this file said goes with it.
             self._catalog.analyses.files_changed(self._catalog.files.shared_images([file.path]))
         self._catalog.files.save(file)
-        self._unread.discard(file.path)
+        self._copies.note_saved(file, old)
 
     def _refuse(self, path: str, refusal: Refused) -> None:
         """If an image was at this path, it is missing now, and comes back if the file is mended."""
@@ -122,9 +121,9 @@ class Intake:
             batch.keep_thumbnails(reading)
         for clip in filter(None, map(catalog.files.at, reading.live_clips)):
             if clip.image == image or clip.kind == LIVE_CLIP.kind:
-                catalog.files.save(
-                    clip._replace(image=None, missing=True, kind=LIVE_CLIP.kind, reason=LIVE_CLIP.reason)
-                )
+                part = clip._replace(image=None, missing=True, kind=LIVE_CLIP.kind, reason=LIVE_CLIP.reason)
+                catalog.files.save(part)
+                self._copies.note_saved(part, clip)
         alone = is_new or not catalog.files.has_other(image, path)
         for identity, analyser in running.items():
             result = reading.results[analyser.name]

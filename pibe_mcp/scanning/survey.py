@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
+from itertools import islice
 
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.details import Matched
@@ -121,5 +122,10 @@ def _renamed_folders(catalog: Catalog, gone: list[str]) -> dict[str, str]:
     for file in old:
         if folders := now[file.image, os.path.basename(file.path)]:
             new[os.path.dirname(file.path)].append(folders)
-    shared = {folder: set.intersection(*each) for folder, each in new.items()}
-    return {folder: candidates.pop() for folder, candidates in shared.items() if len(candidates) == 1}
+    return {folder: only for folder, each in new.items() if (only := _only_in_all(each))}
+
+
+def _only_in_all(sets: list[set[str]]) -> str | None:
+    """It stops at the second, since thousands of folders may each hold a copy of one file."""
+    shared = list(islice((one for one in min(sets, key=len) if all(one in each for each in sets)), 2))
+    return shared[0] if len(shared) == 1 else None

@@ -85,10 +85,13 @@ def _copies(files: list[tuple[bool, Original]], shot: str | None, beside: Beside
 
 def _beside_a_jpeg(files: list[tuple[bool, Original]]) -> set[str]:
     """The RAWs in a JPEG's folder or one below it. Where one has the JPEG's own name, the others are mere copies."""
-    raws, twins = [file.path for raw, file in files if raw], set()
+    raws, twins = defaultdict(list), set()
+    for path in (file.path for raw, file in files if raw):
+        for folder in {os.path.dirname(path), os.path.dirname(os.path.dirname(path))}:
+            raws[folder].append(path)
     stems = {stem_of(key_of(file.path)) for raw, file in files if not raw}
     for folder in {os.path.dirname(file.path) for raw, file in files if not raw}:
-        near = [path for path in raws if folder in (os.path.dirname(path), os.path.dirname(os.path.dirname(path)))]
+        near = raws[folder]
         twins.update([path for path in near if stem_of(key_of(path)) in stems] or near)
     return twins
 
