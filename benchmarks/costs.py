@@ -176,7 +176,7 @@ async def many_events(setting, sizes=(2_000, 20_000)):
 
 def _revert(**fields):
     # With a tag, there is something to preview even if later events have overruled the whole session.
-    return "preview", {"actions": [{"do": "revert", **fields}, {"do": "tag", "name": "seen", "images": ["i1"]}]}
+    return "preview", {"actions": [{"do": "revert", **fields}, {"do": "tag", "tag": "seen", "images": ["i1"]}]}
 
 
 async def many_albums(setting, sizes=(2_000, 5_000)):

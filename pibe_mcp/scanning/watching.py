@@ -5,19 +5,19 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from pibe_mcp.collection.collection import Collection
-from pibe_mcp.collection.folder import spelled_inside
 from pibe_mcp.errors import PibeError
 from pibe_mcp.pictures.ignore import IGNORE_FILES
 from pibe_mcp.privacy import exclusions
 from pibe_mcp.scanning import child
 from pibe_mcp.scanning.findings import take_census
+from pibe_mcp.scanning.notices import changes
+from pibe_mcp.scanning.watched import Watched
 
-CHECK_SECONDS = 1
-# Network shares send no notifications, and a system can run out of watches, so a scan also runs this often.
+# Network shares send no notices, so a scan also runs this often.
 RESCAN_SECONDS = 600
 
 
@@ -48,7 +48,7 @@ async def kept_current(collection: Collection) -> AsyncIterator[None]:
 
     if await asyncio.to_thread(lambda: collection.settings.roots):
         scan(False)
-    # A thread, because setting up the watches walks every folder.
+    # A thread, because setting up the watches lists the folders.
     watcher = threading.Thread(
         target=_watch, args=(collection, stop, lambda urgent: loop.call_soon_threadsafe(scan, urgent)), daemon=True
     )
@@ -77,31 +77,11 @@ def _rules(collection: Collection) -> str | None:
         return None
 
 
-def _changes(collection: Collection, roots: Iterable[str], stop: threading.Event) -> Iterator[list[str]]:
-    """The paths that changed, once they have been quiet for a moment; an empty list every second otherwise."""
-    from watchfiles import watch
-
-    with suppress(OSError, RuntimeError):
-        for changed in watch(
-            *roots,
-            watch_filter=lambda _, path: not spelled_inside(path, str(collection.folder)),
-            stop_event=stop,
-            debounce=5_000,
-            step=200,
-            rust_timeout=CHECK_SECONDS * 1_000,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        ):
-            yield [path for _, path in changed]
-    while not stop.wait(CHECK_SECONDS):
-        yield []
-
-
 def _watch(collection: Collection, stop: threading.Event, scan: Callable[[bool], object]) -> None:
     while not stop.is_set():
         roots, due = _present(collection), time.monotonic() + RESCAN_SECONDS
         rules = _rules(collection)
-        for paths in _changes(collection, roots, stop):
+        for paths in changes(Watched(roots, collection.guard.own_folders(collection.settings)), stop):
             rewatch = _present(collection) != roots or time.monotonic() > due
             earlier, rules = rules, _rules(collection)
             if paths or rewatch or rules != earlier:
