@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.tree.albums import caseless
 from pibe_mcp.tree.change import Change
@@ -26,8 +24,8 @@ def places_in(tree: Tree, images: Collection[int]) -> dict[int, Place]:
     held = as_ids(images)
     held = held[tree.present(held)]
     tags = defaultdict(set)
-    for name, tag in tree.tags.items():
-        for image in tag.images[np.isin(tag.images, held)].tolist():
+    for name, tagged in tree.tags_among(held).items():
+        for image in tagged:
             tags[image].add(caseless(name))
     albums = zip(held.tolist(), tree.albums_of(held).tolist(), strict=True)
     return {image: Place(album, frozenset(tags.get(image, ()))) for image, album in albums}

@@ -12,6 +12,7 @@ import numpy as np
 
 from pibe_mcp.tree import geometry
 from pibe_mcp.tree.annotations import Annotations
+from pibe_mcp.tree.names import Names
 from pibe_mcp.tree.packed import Packed
 from pibe_mcp.tree.space import VectorSpace
 from pibe_mcp.tree.statistics import Statistics
@@ -33,7 +34,7 @@ class Snapshots:
             with open(self.folder / f"{seq}.npz", "rb") as file, np.load(file) as arrays:
                 about = json.loads(arrays["about"].tobytes())
                 if about["hash"] == event_hash:
-                    names = {int(cluster): name for cluster, name in about["names"].items()}
+                    names = Names({int(cluster): name for cluster, name in about["names"].items()})
                     large = zip(arrays["large"].tolist(), arrays["sums"], arrays["squares"], strict=True)
                     known = {cluster: Statistics(size, sums, squares) for (cluster, size), sums, squares in large}
                     tagged = np.split(arrays["tagged"], np.cumsum(list(about["tags"].values()), dtype=int))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.text import quoted
 from pibe_mcp.tree.albums import caseless, namesake
@@ -175,7 +176,7 @@ def pile(draft: Draft, images: Sequence[int]) -> None:
 def forget(draft: Draft, images: Sequence[int]) -> None:
     """Take images out of the tree and out of every tag."""
     draft.take(images)
-    draft.apply(Patch(untagged={name: list(images) for name in draft.tree.tags} if images else {}))
+    draft.apply(Patch(untagged=draft.tree.tags_among(as_ids(images))))
 
 
 def _pinned(tree: Tree, cluster: int) -> Shape:

@@ -52,7 +52,16 @@ def caseless(name: str) -> str:
 
 def spelt(name: str, known: Collection[str]) -> str:
     """The known name that a user means: the very same, else in another case, else one that looks the same."""
-    return next((other for fold in (str, caseless, folded) for other in known if fold(other) == fold(name)), name)
+    return each_spelt([name], known)[name]
+
+
+def each_spelt(names: Collection[str], known: Collection[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for fold in (str, caseless, folded):
+        if left := [name for name in names if name not in found]:
+            first = {fold(other): other for other in reversed(list(known))}
+            found |= {name: first[fold(name)] for name in left if fold(name) in first}
+    return {name: found.get(name, name) for name in names}
 
 
 def tag_spellings(tree: Tree) -> dict[str, str]:
@@ -62,9 +71,12 @@ def tag_spellings(tree: Tree) -> dict[str, str]:
 
 def namesake(tree: Tree, name: str, under: int, cluster: int = ROOT, fold: Callable[[str], str] = folded) -> int:
     """An album of this name under the same heading, other than `cluster`. With none, the root, which is 0."""
-    heading, wanted = tree.album_of(under), fold(name)
-    same = (other for other, text in tree.names.items() if other != cluster and fold(text) == wanted)
-    return next((other for other in same if tree.album_of(tree[other].shape.parent) == heading), ROOT)
+    heading, same = tree.album_of(under), tree.names.called(name, fold)
+    # Thousands of headings may each have an album of one name.
+    if len(same) > tree[heading].count:
+        same = same.intersection(node.id for node in tree.walk(heading))
+    beside = (other for other in same if other != cluster and tree.album_of(tree[other].shape.parent) == heading)
+    return min(beside, default=ROOT)
 
 
 def album_called(tree: Tree, name: str, under: int) -> int:
@@ -73,7 +85,7 @@ def album_called(tree: Tree, name: str, under: int) -> int:
 
 
 def album_at_path(tree: Tree, names: list[str]) -> int | None:
-    same_name = (album for album, name in tree.names.items() if name == names[-1])
+    same_name = sorted(tree.names.called(names[-1], str))
     return next((album for album in same_name if album_names(tree, album) == names), None)
 
 

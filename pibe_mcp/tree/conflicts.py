@@ -7,7 +7,7 @@ import numpy as np
 from pibe_mcp import limits
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.text import folded
-from pibe_mcp.tree.albums import namesake, refiled, spelt
+from pibe_mcp.tree.albums import each_spelt, namesake, refiled
 from pibe_mcp.tree.annotations import clusters_among, entries, images_among, keys_of
 from pibe_mcp.tree.draft import is_husk
 from pibe_mcp.tree.patch import NOWHERE, ROOT, Patch
@@ -49,15 +49,14 @@ def surprises(then: Tree, now: Tree, patch: Patch) -> tuple[list[int], list[int]
     found = [np.setxor1d(planned.images, actual.images)]
     for tag, images in patch.untagged.items():
         found.append(np.setdiff1d(as_ids(images), now.tagged(tag)))
-    for tag, images in patch.tagged.items():
-        gaining, spelling = as_ids(images), spelt(tag, now.tags)
+    for tag, spelling in each_spelt(patch.tagged, now.tags).items():
+        gaining = as_ids(patch.tagged[tag])
         if spelling != tag and spelling in result.tags:
             found.append(now.tagged(spelling))
         found.append(gaining[np.isin(gaining, now.tagged(tag)) | ~result.present(gaining)])
     # An image that leaves the tree must leave every tag, also one that it was given meanwhile.
     listed = as_ids(image for shape in map(now.shape, patch.clusters) if shape for image in shape.images)
-    if len(leaving := listed[~result.present(listed)]):
-        found += [np.intersect1d(leaving, tag.images) for tag in result.tags.values()]
+    found += map(as_ids, result.tags_among(listed[~result.present(listed)]).values())
     return np.unique(np.concatenate(found)).tolist(), sorted({*planned.albums} ^ {*actual.albums})
 
 

@@ -131,7 +131,7 @@ def _restore_album(plan: AlbumPlan, before: Tree, after: Tree, album: int, alter
 def _remove_if_empty(plan: AlbumPlan, album: int) -> None:
     contents = Contents.outside_albums(plan.today, album)
     keeps_albums = any(album in plan.upwards(inner) for inner in contents.kept)
-    if keeps_albums or contents.loose.keys() - plan.images.keys():
+    if keeps_albums or any(image not in plan.images for image in contents.loose):
         plan.notes.append(f"{label(plan.today, album)} stays, with what can't go back or was put in it later.")
     else:
         plan.albums[album] = None

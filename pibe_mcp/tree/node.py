@@ -1,6 +1,7 @@
 """One cluster of one version of the tree."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -21,13 +22,29 @@ class Node:
     children: tuple[int, ...]
     count: int
     digest: bytes
+    # The children's counts and their digests, end to end, so that a change to one need not visit thousands of others.
+    counts: tuple[int, ...] = ()
+    digests: bytes = b""
     memo: dict[str, Any] = field(default_factory=dict)
 
     @staticmethod
-    def over(cluster: int, shape: Shape, children: Sequence["Node"]) -> "Node":
+    def after(
+        old: "Node | None", cluster: int, shape: Shape, lost: Iterable[int] = (), renewed: Iterable["Node"] = ()
+    ) -> "Node":
+        """A cluster's next version. `renewed` are its new children, and new versions of those that it had."""
+        children, counts = (list(old.children), list(old.counts)) if old else ([], [])
+        digests = bytearray(old.digests if old else b"")
+        for child in lost:
+            at = bisect_left(children, child)
+            del children[at], counts[at], digests[at * DIGEST_SIZE : (at + 1) * DIGEST_SIZE]
+        for node in renewed:
+            at = bisect_left(children, node.id)
+            end = at + 1 if children[at : at + 1] == [node.id] else at
+            children[at:end], counts[at:end] = [node.id], [node.count]
+            digests[at * DIGEST_SIZE : end * DIGEST_SIZE] = node.digest
         name = (shape.name or "").encode()
         sizes = (len(name), len(shape.images), len(shape.bonds))
         numbers = np.array((cluster, shape.pinned, shape.cover, *sizes, *shape.images, *shape.bonds), "<i8")
-        digest = sha256(b"".join([numbers.tobytes(), name, *(child.digest for child in children)])).digest()
-        count = len(shape.images) + sum(child.count for child in children)
-        return Node(cluster, shape, tuple(child.id for child in children), count, digest[:DIGEST_SIZE])
+        digest = sha256(numbers.tobytes() + name + digests).digest()[:DIGEST_SIZE]
+        count = len(shape.images) + sum(counts)
+        return Node(cluster, shape, tuple(children), count, digest, tuple(counts), bytes(digests))

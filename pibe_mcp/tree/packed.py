@@ -41,16 +41,19 @@ class Packed:
         if row == NOWHERE:
             return None
         _, parent, span, count, own, cover, pinned, digest = self.rows[row].item()
-        children, child = [], row + 1
+        children, counts, digests, child = [], [], [], row + 1
         while child < row + span:
-            identity, _, width, *_ = self.rows[child].item()
+            identity, _, width, its_count, _, _, _, its_digest = self.rows[child].item()
             children.append(identity)
+            counts.append(its_count)
+            digests.append(its_digest)
             child += width
         listed = slice(self._starts[row], self._starts[row] + own)
         bonds = tuple(self.bonds[listed].tolist())
         images = tuple(self.images[listed].tolist())
         shape = Shape(parent, images, self.names.get(cluster), pinned, cover, bonds if any(bonds) else ())
-        return self._nodes.setdefault(cluster, Node(cluster, shape, tuple(children), count, digest))
+        node = Node(cluster, shape, tuple(children), count, digest, tuple(counts), b"".join(digests))
+        return self._nodes.setdefault(cluster, node)
 
     def extent(self, cluster: int) -> tuple[slice, slice]:
         """A subtree's rows, and its stretch of `images`."""
@@ -63,25 +66,32 @@ class Packed:
         rows: list[NDArray[Any]] = []
         images: list[Ids] = []
         bonds: list[Ids] = []
-
-        def visit(cluster: int) -> int:
-            node = changed.get(cluster)
-            if node is None:
-                subtree, stretch = self.extent(cluster)
-                rows.append(self.rows[subtree])
-                images.append(self.images[stretch])
-                bonds.append(self.bonds[stretch])
-                return len(rows[-1])
-            shape, own, place = node.shape, len(node.shape.images), len(rows)
-            rows.append(self.rows)
-            images.append(np.array(shape.images, np.int64))
-            bonds.append(np.array(shape.bonds or (0,) * own, np.int64))
-            span = 1 + sum(visit(child) for child in node.children)
-            row = (cluster, shape.parent, span, node.count, own, shape.cover, shape.pinned, node.digest)
-            rows[place] = np.array([row], ROW)
-            return span
-
-        visit(ROOT)
+        self._write(ROOT, changed, rows, images, bonds)
         known = {cluster: value for cluster, value in self.known.items() if same_space and cluster not in changed}
         table = np.frombuffer(b"".join(part.tobytes() for part in rows), ROW)
         return Packed(table, np.concatenate(images), np.concatenate(bonds), names, known)
+
+    def _write(
+        self,
+        cluster: int,
+        changed: Mapping[int, Node | None],
+        rows: list[NDArray[Any]],
+        images: list[Ids],
+        bonds: list[Ids],
+    ) -> int:
+        """Add a subtree to the three lists. Returns its span."""
+        node = changed.get(cluster)
+        if node is None:
+            subtree, stretch = self.extent(cluster)
+            rows.append(self.rows[subtree])
+            images.append(self.images[stretch])
+            bonds.append(self.bonds[stretch])
+            return len(rows[-1])
+        shape, own, place = node.shape, len(node.shape.images), len(rows)
+        rows.append(self.rows)
+        images.append(np.array(shape.images, np.int64))
+        bonds.append(np.array(shape.bonds or (0,) * own, np.int64))
+        span = 1 + sum(self._write(child, changed, rows, images, bonds) for child in node.children)
+        row = (cluster, shape.parent, span, node.count, own, shape.cover, shape.pinned, node.digest)
+        rows[place] = np.array([row], ROW)
+        return span

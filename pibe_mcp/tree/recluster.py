@@ -105,16 +105,14 @@ def recluster(draft: Draft, cluster: int, *, weighted: bool = True) -> list[int]
         branch = Units(tree, contents.loose, cluster if weighted else None).grow(draft.seed)
     if contents.kept and not isinstance(branch, list):
         branch = [branch]
-
-    def plant(identity: int, shape: Shape, branch: Branch) -> None:
-        if not isinstance(branch, list):
+    pending = [(cluster, tree[cluster].shape, branch)]
+    while pending:
+        identity, shape, branch = pending.pop()
+        if isinstance(branch, list):
+            shapes[identity] = shape.holding({})
+            pending += reversed([(draft.new_id(), Shape(identity), below) for below in branch])
+        else:
             shapes[identity] = shape.holding({image: contents.loose[image] for image in branch.tolist()})
-            return
-        shapes[identity] = shape.holding({})
-        for child, below in [(draft.new_id(), below) for below in branch]:
-            plant(child, Shape(identity), below)
-
-    plant(cluster, tree[cluster].shape, branch)
     draft.set(shapes | {kept: tree[kept].shape._replace(parent=cluster) for kept in contents.kept})
     parents = {kept: _new_parent(tree, draft.tree, kept, cluster) for kept in contents.kept}
     draft.set({kept: tree[kept].shape._replace(parent=new) for kept, new in parents.items() if new != cluster})

@@ -10,6 +10,7 @@ import numpy as np
 
 from pibe_mcp.arrays import Ids, Mask, as_ids, evenly
 from pibe_mcp.tree.annotations import Annotations
+from pibe_mcp.tree.names import Names
 from pibe_mcp.tree.node import Node
 from pibe_mcp.tree.packed import Packed
 from pibe_mcp.tree.patch import NOWHERE, ROOT, Patch, Shape
@@ -38,7 +39,7 @@ class Tree:
     spaces: Callable[[int], VectorSpace]
     space_id: int
     packed: Packed
-    names: Mapping[int, str]
+    names: Names
     tags: Mapping[str, Tag]
     changed: Mapping[int, Node | None] = field(default_factory=dict)
     moved: Mapping[int, int] = field(default_factory=dict)
@@ -46,7 +47,7 @@ class Tree:
 
     @staticmethod
     def empty(spaces: Callable[[int], VectorSpace], space_id: int = 0) -> "Tree":
-        return Tree(spaces, space_id, Packed.nothing(), {}, {}, {ROOT: Node.over(ROOT, Shape(NOWHERE), [])})
+        return Tree(spaces, space_id, Packed.nothing(), Names({}), {}, {ROOT: Node.after(None, ROOT, Shape(NOWHERE))})
 
     @property
     def space(self) -> VectorSpace:
@@ -76,6 +77,8 @@ class Tree:
 
     def leaves_of(self, images: Ids) -> Ids:
         """`leaf_of` for many images."""
+        if len(images) < len(self.moved) // 16:
+            return as_ids(map(self.leaf_of, images.tolist()))
         packed = self.packed.leaf_of
         leaves = np.where(images < len(packed), packed.take(images, mode="clip"), NOWHERE)
         if self.moved:
@@ -147,22 +150,32 @@ class Tree:
     def _members_at(self, node: Node, places: Ids) -> Ids:
         if node.id not in self.changed or node.count <= 8 * len(places) or not node.children:
             return self.members(node.id)[places]
-        parts, start = [places[:0]], 0
-        for child in map(self.__getitem__, node.children):
-            low, high = places.searchsorted((start, start + child.count))
-            if low < high:
-                parts.append(self._members_at(child, places[low:high] - start))
-            start += child.count
+        parts, ends = [places[:0]], np.cumsum(node.counts)
+        # For each place, which child it is in.
+        within = ends.searchsorted(places, "right")
+        for at in dict.fromkeys(within.tolist()):
+            child = self[node.children[at]]
+            parts.append(self._members_at(child, places[within == at] - (ends[at] - child.count)))
         return np.concatenate(parts)
 
     def tags_of(self, image: int) -> list[str]:
         return sorted(name for name, tag in self.tags.items() if image in tag.images)
 
+    def tags_among(self, images: Ids) -> dict[str, list[int]]:
+        """Each tag that any of these images has, with those of them."""
+        if not self.tags or not len(images):
+            return {}
+        # The last entry stands for all higher ids.
+        wanted = np.zeros(images.max() + 2, bool)
+        wanted[images] = True
+        found = ((name, tag.images[wanted.take(tag.images, mode="clip")]) for name, tag in self.tags.items())
+        return {name: some.tolist() for name, some in found if len(some)}
+
     def apply(self, patch: Patch) -> "Tree":
         """The only way in which a tree changes. Counts and digests are derived along the changed paths."""
         changed = {**self.changed, **self._renewed(patch.clusters)}
         renamed = {c: s and s.name for c, s in patch.clusters.items() if (s and s.name) != self.names.get(c)}
-        names = {c: name for c, name in {**self.names, **renamed}.items() if name} if renamed else self.names
+        names = self.names.edited(renamed)
         space_id = self.space_id if patch.space is None else patch.space
         tags, annotations = self._retagged(patch), self.annotations.edited(patch.annotations)
         tree = replace(self, space_id=space_id, changed=changed, names=names, tags=tags, annotations=annotations)
@@ -179,39 +192,33 @@ class Tree:
     def _renewed(self, shapes: Mapping[int, Shape | None]) -> dict[int, Node | None]:
         """New nodes for the patched clusters and all their ancestors."""
         lost: dict[int, set[int]] = defaultdict(set)
-        gained: dict[int, set[int]] = defaultdict(set)
         for cluster, shape in shapes.items():
-            if old := self.shape(cluster):
+            if (old := self.shape(cluster)) and not (shape and shape.parent == old.parent):
                 lost[old.parent].add(cluster)
-            if shape:
-                gained[shape.parent].add(cluster)
         dirty: dict[int, Shape] = {}
-        for cluster in [*shapes, *lost, *gained]:
+        dirty_children: dict[int, list[int]] = defaultdict(list)
+        for cluster in [*shapes, *lost]:
             while cluster not in dirty and (shape := shapes[cluster] if cluster in shapes else self.shape(cluster)):
                 dirty[cluster] = shape
+                dirty_children[shape.parent].append(cluster)
                 cluster = shape.parent
-
-        def children_of(cluster: int) -> list[int]:
-            before = node.children if (node := self.find(cluster)) else ()
-            return sorted(set(before).difference(lost.get(cluster, ())).union(gained.get(cluster, ())))
-
         nodes: dict[int, Node | None] = {cluster: None for cluster, shape in shapes.items() if shape is None}
-        if any(map(children_of, nodes)) or ROOT in nodes:
-            raise Misfit("a deleted cluster still has children")
-
-        def renew(cluster: int) -> Node:
-            if cluster not in dirty:
-                return self[cluster]
-            shape = dirty.pop(cluster)
-            children = [renew(child) for child in children_of(cluster)]
-            if children and shape.images:
+        for cluster in nodes:
+            had = node.children if (node := self.find(cluster)) else ()
+            if cluster == ROOT or dirty_children[cluster] or len(had) > len(lost[cluster]):
+                raise Misfit("a deleted cluster still has children")
+        downwards = [ROOT] if ROOT in dirty_children[NOWHERE] else []
+        for cluster in downwards:
+            downwards += dirty_children[cluster]
+        if len(downwards) < len(dirty):
+            raise Misfit(f"c{min(dirty.keys() - downwards)} would be cut off from the root")
+        renewed: dict[int, list[Node]] = defaultdict(list)
+        for cluster in reversed(downwards):
+            shape = dirty[cluster]
+            node = nodes[cluster] = Node.after(self.find(cluster), cluster, shape, lost[cluster], renewed[cluster])
+            if node.children and shape.images:
                 raise Misfit(f"c{cluster} would hold both clusters and images")
-            node = nodes[cluster] = Node.over(cluster, shape, children)
-            return node
-
-        renew(ROOT)
-        if dirty:
-            raise Misfit(f"c{min(dirty)} would be cut off from the root")
+            renewed[shape.parent].append(node)
         return nodes
 
     def _retagged(self, patch: Patch) -> Mapping[str, Tag]:
@@ -219,9 +226,15 @@ class Tree:
             return self.tags
         tags = dict(self.tags)
         for name in patch.tagged.keys() | patch.untagged.keys():
-            images = np.union1d(self.tagged(name), as_ids(patch.tagged.get(name, ())))
-            tags[name] = Tag(np.setdiff1d(images, as_ids(patch.untagged.get(name, ())), assume_unique=True))
-        return {name: tag for name, tag in tags.items() if len(tag.images)}
+            images = self.tagged(name)
+            if gained := patch.tagged.get(name):
+                images = np.union1d(images, as_ids(gained))
+            if removed := patch.untagged.get(name):
+                images = np.setdiff1d(images, as_ids(removed), assume_unique=True)
+            tags[name] = Tag(images)
+            if not len(images):
+                del tags[name]
+        return tags
 
     def tagged(self, name: str) -> Ids:
         return self.tags[name].images if name in self.tags else as_ids(())
