@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain, takewhile
 
 from pibe_mcp.log.events import BY_USERS, Kind
 from pibe_mcp.log.steps import BackStep, PartStep, Return, ReturnPart, Revert, RevertPart, Step
@@ -17,10 +18,14 @@ class Effects:
     rebuilds: set[int] = field(default_factory=set)
     # For each change, the last event that put it in or out of effect.
     turned_by: dict[int, int] = field(default_factory=dict)
+    # The changes in the order in which they were turned, some of them several times.
+    turns: list[int] = field(default_factory=list)
     # For each event, the changes that it put in or out of effect, and whether each was in effect before.
     _earlier: dict[int, dict[int, bool]] = field(default_factory=dict)
     # For each event, the steps that took back a part of it, each with its own event. They turn nothing.
     _parts: dict[int, list[tuple[int, PartStep]]] = field(default_factory=dict)
+    # The same in order: the step's own event, and the one that it took a part of.
+    partings: list[tuple[int, int]] = field(default_factory=list)
 
     @staticmethod
     async def of(store: Store, first: int, last: int) -> "Effects":
@@ -37,7 +42,8 @@ class Effects:
     def copy(self) -> "Effects":
         earlier = {seq: dict(turned) for seq, turned in self._earlier.items()}
         parts = {seq: list(steps) for seq, steps in self._parts.items()}
-        return Effects(set(self.in_effect), set(self.rebuilds), dict(self.turned_by), earlier, parts)
+        in_effect, rebuilds, turned_by = set(self.in_effect), set(self.rebuilds), dict(self.turned_by)
+        return Effects(in_effect, rebuilds, turned_by, list(self.turns), earlier, parts, list(self.partings))
 
     def add(self, seq: int, kind: Kind) -> None:
         if kind == "rebuild":
@@ -60,6 +66,7 @@ class Effects:
     def invert(self, seq: int, event: int, step: Revert | PartStep) -> None:
         if isinstance(step, PartStep):
             self._parts.setdefault(event, []).append((seq, step))
+            self.partings.append((seq, event))
         else:
             self.revert(seq, event)
 
@@ -83,9 +90,10 @@ class Effects:
 
     def has_remains(self, event: int, revert: int) -> bool:
         """Whether the revert of an event may have had to keep later work that has been taken back since."""
-        gone = self.turned_since(revert) - self.in_effect - self.rebuilds
-        gone.update(later for later in self._parts if any(seq > revert for seq, _ in self.parts_taken(later)))
-        return any(event < later < revert for later in gone)
+        since = takewhile(lambda parting: parting[0] > revert, reversed(self.partings))
+        parted = (later for seq, later in since if not self.is_taken_back(seq))
+        gone = (later for later in self.turned_since(revert) - self.in_effect if later not in self.rebuilds)
+        return any(event < later < revert for later in chain(gone, parted))
 
     def turned_since(self, point: int) -> set[int]:
         """The changes that are in effect now and were not after that event, or the other way round."""
@@ -101,6 +109,7 @@ class Effects:
             return
         self.in_effect ^= {change}
         self.turned_by[change] = seq
+        self.turns.append(change)
         earlier = self._earlier.setdefault(seq, {})
         # If one event puts a change out of effect and back in, it has left it as it was.
         if earlier.pop(change, None) is None:

@@ -14,7 +14,7 @@ from pibe_mcp.log.places import Moves, Place, places_in
 from pibe_mcp.log.steps import BackStep, Return, ReturnPart, Revert, RevertPart, Step
 from pibe_mcp.log.timeline import Timeline
 from pibe_mcp.text import listed, quoted
-from pibe_mcp.tree import actions, compensate
+from pibe_mcp.tree import compensate
 from pibe_mcp.tree.albums import caseless, tag_spellings
 from pibe_mcp.tree.annotations import Edits, entries
 from pibe_mcp.tree.change import Change, has_subject
@@ -53,12 +53,14 @@ class GoingBack:
         if isinstance(step, ReturnPart):
             heirs.append(await self._return_part(past, step))
         elif isinstance(step, Revert | RevertPart):
+            if len(step.events) > 1:
+                await past.read_ahead(step.events)
             for event in sorted(step.events, reverse=True):
                 heirs.append(await self._revert(past, step, event, overruled))
                 past.effects.invert(self.base + 1, event, step)
         if isinstance(step, RevertPart):
             # It was not later work that kept the images which only passed through.
-            parts = await past.partial.parts(step, step.events)
+            parts = await past.partial.parts_of(step)
             self.left -= {image for part in parts.values() for image, _ in part.detours}
         return step.replace(heirs=heirs if any(heirs) else [])
 
@@ -103,10 +105,10 @@ class GoingBack:
         if step.together and not past.effects.is_taken_back(event):
             await asyncio.to_thread(self._note_overruled, overruled, change, moves)
         due = overruled.without(await past.unless_chosen_since(event, moves))
-        moved_later = await past.moved_since(event)
+        moved_later = await past.moved_since(event, change.moved)
         await asyncio.to_thread(self._retag, change, due, past.spellings, part)
         if change.inverse.annotations:
-            spared = overruled.annotations | await past.annotated_since(event)
+            spared = overruled.annotations | await past.annotated_since(event, change.inverse.annotations)
             texts = change if part is None else part.of_change(change)
             overruled.annotations |= await asyncio.to_thread(self._annotate_back, texts, spared)
         return await asyncio.to_thread(self._refile, change, part, moves, due, moved_later, overruled.albums)
@@ -162,12 +164,16 @@ class GoingBack:
     def _retag(self, change: Change, due: Moves, spellings: Mapping[str, str], part: Part | None) -> None:
         draft = self.draft
         before, after, today = map(tag_spellings, (change.before, change.after, draft.tree))
+        tagged, untagged, respelt = {}, {}, {}
         for tag in sorted({*due.tags, *map(caseless, change.inverse.tagged)}):
             name = today.get(tag) or before.get(tag) or spellings.get(tag, tag)
             changed = due.tags.get(tag, {})
-            actions.tag(draft, [image for image, had in changed.items() if had], name, present=True)
-            actions.tag(draft, [image for image, had in changed.items() if not had], name, present=False)
+            tagged[name] = [image for image, had in changed.items() if had]
+            untagged[name] = [image for image, had in changed.items() if not had]
             # The change also gave the tag another spelling.
             if part is None and name == after.get(tag) and before.get(tag, name) != name:
-                images = draft.tree.tagged(name).tolist()
-                draft.apply(Patch(tagged={before[tag]: images}, untagged={name: images}))
+                respelt[name] = before[tag]
+        draft.apply(Patch(tagged=tagged, untagged=untagged))
+        for name, earlier in respelt.items():
+            images = draft.tree.tagged(name).tolist()
+            draft.apply(Patch(tagged={earlier: images}, untagged={name: images}))

@@ -4,7 +4,7 @@ Nothing of this is stored. It follows from the steps and the trees around their 
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pibe_mcp.arrays import as_ids
@@ -25,7 +25,11 @@ class Partial:
     # Those of `Past`, which know about excluded images too.
     moves: Callable[[int, Change], Awaitable[Moves]]
     places_at: Callable[[int, Collection[int]], Awaitable[dict[int, Place]]]
-    _parts: dict[Hashable, dict[int, Part]] = field(default_factory=dict)
+    # By the `id` of a step, which is kept so that no other gets that. Its events may be too many to compare each time.
+    _parts: dict[int, tuple[RevertPart, dict[int, Part]]] = field(default_factory=dict)
+    # What `taken` has answered since the effects last changed. It is asked once for each image.
+    _taken: dict[tuple[int, bool], Part] = field(default_factory=dict)
+    _taken_in: tuple[int, int] = (0, 0)
 
     async def moves_since(self, step: ReturnPart, now: Tree, places: Mapping[int, Place]) -> tuple[Change, Moves, Part]:
         """The net change from a return's point to a tree, and the step's part of it.
@@ -49,15 +53,17 @@ class Partial:
 
     async def parts(self, step: PartStep, events: Sequence[int]) -> dict[int, Part]:
         """What concerns the step's album or images in some events, for each of them that has any."""
-        key = step.cluster, tuple(step.images), tuple(events)
-        if key not in self._parts:
-            finder, found = Finder(step.cluster, set(step.images)), {}
-            for event in sorted(events):
-                if part := await self._next_part(finder, event):
-                    found[event] = part, finder.outward
-            passers = finder.passers()
-            self._parts[key] = {event: part.without_passers(passers, out) for event, (part, out) in found.items()}
-        return self._parts[key]
+        finder, found = Finder(step.cluster, set(step.images)), {}
+        for event in sorted(events):
+            if part := await self._next_part(finder, event):
+                found[event] = part, finder.outward
+        passers = finder.passers()
+        return {event: part.without_passers(passers, out) for event, (part, out) in found.items()}
+
+    async def parts_of(self, step: RevertPart) -> dict[int, Part]:
+        if id(step) not in self._parts:
+            self._parts[id(step)] = step, await self.parts(step, step.events)
+        return self._parts[id(step)][1]
 
     async def _next_part(self, finder: Finder, event: int) -> Part:
         change = await self.timeline.change(event)
@@ -66,7 +72,7 @@ class Partial:
     async def part(self, seq: int, step: PartStep, event: int) -> Part:
         """What a step of event `seq` takes back of an earlier event."""
         if isinstance(step, RevertPart):
-            return (await self.parts(step, step.events)).get(event, Part())
+            return (await self.parts_of(step)).get(event, Part())
         # A return may pass over thousands of events, so only its two ends tell which images passed through.
         (point,) = step.events
         finder = Finder.after(await self.timeline.tree_at(point), step.cluster, set(step.images))
@@ -84,11 +90,16 @@ class Partial:
 
     async def taken(self, event: int, *, for_good: bool = False) -> Part:
         """The parts of an event that have been taken back. `for_good` leaves out those that may have remains."""
-        taken = Part()
-        for seq, step in self.effects.parts_taken(event):
-            if not (for_good and self.effects.has_remains(event, seq)):
-                taken |= await self.part(seq, step, event) - await self.taken(seq)
-        return taken
+        state = len(self.effects.turns), len(self.effects.partings)
+        if state != self._taken_in:
+            self._taken_in, self._taken = state, {}
+        if (event, for_good) not in self._taken:
+            taken = Part()
+            for seq, step in self.effects.parts_taken(event):
+                if not (for_good and self.effects.has_remains(event, seq)):
+                    taken |= await self.part(seq, step, event) - await self.taken(seq)
+            self._taken[event, for_good] = taken
+        return self._taken[event, for_good]
 
     async def due(self, step: Revert | RevertPart, event: int, change: Change) -> tuple[Part | None, Moves]:
         """The part of one of its events that a step has to take back, or None for all of it, and the moves in that."""
@@ -96,7 +107,7 @@ class Partial:
         for image, origin in (await self.taken(event)).detours:
             moves.albums[image] = origin, moves.albums[image][1]
         if isinstance(step, RevertPart):
-            part = (await self.parts(step, step.events)).get(event, Part()) - taken
+            part = (await self.parts_of(step)).get(event, Part()) - taken
         elif taken:
             part = await asyncio.to_thread(Part.whole, change, moves) - taken
         else:

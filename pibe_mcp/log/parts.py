@@ -1,6 +1,6 @@
 """A part of what an event did: all that concerns one album, or some images. docs/undo.md says what belongs to it."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -92,6 +92,24 @@ class Outward:
 
 
 @dataclass
+class Inside:
+    """In one change: the `tops`, the albums that were in them unless they had `entered`, and those made in these."""
+
+    change: Change
+    tops: set[int]
+    entered: set[int]
+
+    def __contains__(self, album: object) -> bool:
+        before, after = self.change.before, self.change.after
+        assert isinstance(album, int)
+        while album not in self.tops and album not in before.names and album in after.names:
+            album = after.album_of(after[album].shape.parent)
+        while album not in self.tops and album in before.names and album not in self.entered:
+            album = before.album_of(before[album].shape.parent)
+        return album in self.tops
+
+
+@dataclass
 class Finder:
     """Goes through some events, the oldest first, so that several give what one batch of all their steps would.
 
@@ -143,15 +161,15 @@ class Finder:
         return Part(whole.images & images, whole.tagged & images, annotations=_about(whole, "i", images))
 
     def _of_album(self, change: Change, moves: Moves, whole: Part) -> Part:
-        after, inside = change.after, self._inside(change)
+        after, inside = change.after, Inside(change, {self.album, *self._departed_albums}, set(self._entered_albums))
         images = self._moved(moves, inside)
         # An image's other annotations, such as a confirmation, are about its place.
         filed = {(kind, key) for kind, key in whole.annotations if kind != CAPTION and kind not in rulings.KINDS}
         others = {*change.moved, *images_among(key for _, key in filed)} - moves.albums.keys()
         stayers = _in_albums(after, others, inside)
-        headings = {album for album in whole.headings if not inside.isdisjoint(album_path(after, album))}
-        self._departed_albums |= headings & inside
-        self._entered_albums |= headings - inside
+        headings = {album for album in whole.headings if any(a in inside for a in album_path(after, album))}
+        for album in headings:
+            (self._departed_albums if album in inside else self._entered_albums).add(album)
         return Part(
             images=images | (stayers & whole.images),
             clusters={c for c in whole.clusters if _is_altered(change, c) and _belongs(change, c, inside)},
@@ -159,20 +177,7 @@ class Finder:
             annotations=_about(whole, "c", inside) | (_about(whole, "i", images | stayers) & filed),
         )
 
-    def _inside(self, change: Change) -> set[int]:
-        """The album and those that were in it at first, with the albums that have been made in them."""
-        before, after = change.before, change.after
-        tops = {self.album, *self._departed_albums}
-        inside, borders = set(tops), tops | self._entered_albums
-        for album in before.names:
-            if next((above for above in reversed(album_path(before, album)) if above in borders), None) in tops:
-                inside.add(album)
-        for album in sorted(after.names.keys() - before.names.keys(), key=lambda album: len(after.path(album))):
-            if after.album_of(after[album].shape.parent) in inside:
-                inside.add(album)
-        return inside
-
-    def _moved(self, moves: Moves, inside: set[int]) -> set[int]:
+    def _moved(self, moves: Moves, inside: Inside) -> set[int]:
         images, self.outward = set(), Outward()
         for image, (was, became) in moves.albums.items():
             if was in inside or became in inside or self._last_album.get(image) == was:
@@ -195,14 +200,15 @@ def albums_under(tree: Tree, album: int) -> set[int]:
     return {inner for inner in tree.names if album in album_path(tree, inner)}
 
 
-def _about(whole: Part, letter: str, subjects: Collection[int]) -> set[tuple[str, str]]:
+def _about(whole: Part, letter: str, subjects: Container[int]) -> set[tuple[str, str]]:
     return {(kind, key) for kind, key in whole.annotations if key[0] == letter and int(key[1:]) in subjects}
 
 
-def _in_albums(tree: Tree, images: Iterable[int], albums: set[int]) -> set[int]:
+def _in_albums(tree: Tree, images: Iterable[int], albums: Inside) -> set[int]:
     held = as_ids(images)
     held = held[tree.present(held)]
-    return set(held[np.isin(tree.albums_of(held), as_ids(albums))].tolist())
+    homes = zip(held.tolist(), tree.albums_of(held).tolist(), strict=True)
+    return {image for image, album in homes if album in albums}
 
 
 def _is_kept(tree: Tree, cluster: int) -> bool:
@@ -223,7 +229,7 @@ def _is_altered(change: Change, cluster: int) -> bool:
     return (was.name, was.pinned, was.cover) != (became.name, became.pinned, became.cover)
 
 
-def _belongs(change: Change, cluster: int, albums: set[int]) -> bool:
+def _belongs(change: Change, cluster: int, albums: Inside) -> bool:
     """Whether a cluster is one of these albums, or an unnamed one in them."""
     trees = change.before, change.after
     if any(cluster in tree.names for tree in trees):

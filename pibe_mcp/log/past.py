@@ -8,8 +8,9 @@ to it what it does to any image. All this follows from the log, so nothing is st
 import asyncio
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from pibe_mcp.log.choosing import Choosers
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import BY_SCANS, BY_USERS
 from pibe_mcp.log.overruled import Overruled
@@ -31,9 +32,10 @@ from pibe_mcp.log.steps import (
     Step,
     Tagging,
 )
-from pibe_mcp.log.store import Store
+from pibe_mcp.log.store import BATCH, Store
 from pibe_mcp.log.timeline import Timeline
 from pibe_mcp.tree.albums import album_path, caseless, tag_spellings
+from pibe_mcp.tree.annotations import Edits, entries
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
@@ -78,6 +80,10 @@ class Past:
         # For each event, the places before and after it of the excluded images that it moved.
         self._excluded_moves: dict[int, dict[int, tuple[Place, Place]]] = defaultdict(dict)
         self._decisions: dict[int, Decisions] = {}
+        self._movers, self._taggers = Choosers(effects, self._moved_in), Choosers(effects, self._tagged_in)
+        self._annotators = Choosers(effects, self._annotated_in)
+        # For some events, the images in their trees that changed album.
+        self._refiled: dict[int, set[int]] = {}
         self.partial = Partial(timeline, effects, self.moves, self.places_at)
         # The last event that excluded a followed image, and the last that changed the place of one.
         self._last_exclusion = self._last_change = 0
@@ -120,41 +126,85 @@ class Past:
         moves.add(self._excluded_moves.get(event, {}))
         return moves
 
-    async def decisions_since(self, event: int) -> dict[int, Decisions]:
-        """Those of the later changes that are still in effect."""
-        later = sorted(seq for seq in self.effects.in_effect - self.effects.rebuilds if seq > event)
-        if unread := [seq for seq in later if seq not in self._decisions]:
-            for seq, intent in (await self.timeline.store.intents(unread)).items():
-                self._decisions[seq] = Decisions(intent.steps, intent.moved)
-        return {seq: self._decisions[seq] for seq in later if self._decisions[seq].any}
-
     async def unless_chosen_since(self, event: int, moves: Moves) -> Moves:
         """An event's moves, without the images whose album or tag was chosen again by a change still in effect."""
-        albums, tags = dict(moves.albums), {tag: dict(changed) for tag, changed in moves.tags.items()}
-        for seq, decisions in (await self.decisions_since(event)).items():
-            taken = await self.partial.taken(seq)
-            for tag in tags.keys() & decisions.tags.keys():
-                for image in (tags[tag].keys() & decisions.tags[tag]) - taken.tagged:
-                    del tags[tag][image]
-            if albums.keys() & decisions.moved or albums.keys() & self._excluded_moves.get(seq, {}).keys():
-                later = await self.moves(seq, await self.timeline.change(seq))
-                for image in (albums.keys() & later.albums.keys()) - taken.images:
-                    del albums[image]
-        return Moves(albums, tags)
+        await self._movers.cover(event)
+        left = Moves({image: both for image, both in moves.albums.items() if not await self._is_refiled(image, event)})
+        for tag, changed in moves.tags.items():
+            await self._taggers.cover(event)
+            left.tags[tag] = {i: had for i, had in changed.items() if not await self._is_retagged(i, tag, event)}
+        return left
 
-    async def moved_since(self, event: int) -> set[int]:
-        """The images that were moved on purpose by later changes, as far as those are still in effect."""
-        moved: set[int] = set()
-        for seq, decisions in (await self.decisions_since(event)).items():
-            moved |= decisions.moved - (await self.partial.taken(seq)).images
+    async def moved_since(self, event: int, images: Iterable[int]) -> set[int]:
+        """Those of the images that were moved on purpose by later changes, as far as those are still in effect."""
+        await self._movers.cover(event)
+        moved = set()
+        for image in images:
+            for seq in self._movers.since(event, image):
+                if image in self._decisions[seq].moved and image not in (await self.partial.taken(seq)).images:
+                    moved.add(image)
+                    break
         return moved
 
-    async def annotated_since(self, event: int) -> set[tuple[str, str]]:
-        """The annotations that they set."""
-        annotated: set[tuple[str, str]] = set()
-        for seq, keys in (await self.timeline.store.annotated(await self.decisions_since(event))).items():
-            annotated |= keys - (await self.partial.taken(seq)).annotations
+    async def annotated_since(self, event: int, edits: Edits) -> set[tuple[str, str]]:
+        """Those of the annotations that they set."""
+        await self._annotators.cover(event)
+        annotated = set()
+        for kind, key, _ in entries(edits):
+            for seq in self._annotators.since(event, (kind, key)):
+                if (kind, key) not in (await self.partial.taken(seq)).annotations:
+                    annotated.add((kind, key))
+                    break
         return annotated
+
+    async def read_ahead(self, events: Sequence[int]) -> None:
+        """Before several events are reverted: read what moved their images last, in one pass along the log.
+
+        Otherwise each would be reached from a snapshot, which may be thousands of events away.
+        """
+        await self._movers.cover(first := min(events))
+        images = set[int]().union(*(await self._moved_in(events)).values())
+        latest = {next(self._movers.since(first, image), first) for image in images}
+        for seq in sorted(latest.difference(events)):
+            await self._refiled_in(seq)
+
+    async def _is_refiled(self, image: int, since: int) -> bool:
+        for seq in self._movers.since(since, image):
+            if image not in (await self.partial.taken(seq)).images:
+                before, after = self._excluded_moves.get(seq, {}).get(image, (Place(), Place()))
+                if before.album != after.album or image in await self._refiled_in(seq):
+                    return True
+        return False
+
+    async def _is_retagged(self, image: int, tag: str, since: int) -> bool:
+        for seq in self._taggers.since(since, (tag, image)):
+            if image not in (await self.partial.taken(seq)).tagged:
+                return True
+        return False
+
+    async def _refiled_in(self, event: int) -> set[int]:
+        if event not in self._refiled:
+            change = await self.timeline.change(event)
+            self._refiled[event] = await asyncio.to_thread(lambda: set(change.refiled.images.tolist()))
+        return self._refiled[event]
+
+    async def _decided_in(self, events: Collection[int]) -> dict[int, Decisions]:
+        unread = [seq for seq in events if seq not in self._decisions]
+        for start in range(0, len(unread), BATCH):
+            for seq, intent in (await self.timeline.store.intents(unread[start : start + BATCH])).items():
+                self._decisions[seq] = Decisions(intent.steps, intent.moved)
+        return {seq: self._decisions[seq] for seq in events if self._decisions[seq].any}
+
+    async def _moved_in(self, events: Collection[int]) -> dict[int, set[int]]:
+        decided = await self._decided_in(events)
+        return {seq: each.moved.union(self._excluded_moves.get(seq, ())) for seq, each in decided.items()}
+
+    async def _tagged_in(self, events: Collection[int]) -> dict[int, list[tuple[str, int]]]:
+        decided = await self._decided_in(events)
+        return {seq: [(tag, i) for tag, some in each.tags.items() for i in some] for seq, each in decided.items()}
+
+    async def _annotated_in(self, events: Collection[int]) -> dict[int, set[tuple[str, str]]]:
+        return await self.timeline.store.annotated(await self._decided_in(events))
 
     async def follow(self, seq: int, steps: Sequence[Step]) -> None:
         """Take in the steps of the next event by a user."""

@@ -72,6 +72,14 @@ class Queries:
         query = f"SELECT DISTINCT seq FROM mentions WHERE ref {AMONG} AND seq > ? AND seq <= ? ORDER BY seq"
         return await self._numbers(query, json.dumps([WIDE, *refs] if or_wide else list(refs)), after, last)
 
+    async def moving(self, image: int, last: int) -> list[int]:
+        """The events in which someone moved an image, or it changed album."""
+        query = (
+            "SELECT seq FROM events WHERE seq IN (SELECT seq FROM mentions WHERE ref IN (?2, ?3) AND seq <= ?4) "
+            "AND EXISTS (SELECT 1 FROM json_each(intent, '$.moved') WHERE value = ?1)"
+        )
+        return await self._numbers(query, image, f"i{image}", WIDE, last)
+
     async def reshaping(self, cluster: int, last: int) -> list[int]:
         """The events that made or removed a cluster, or gave it another parent or name. The oldest first."""
         query = (

@@ -6,7 +6,6 @@ import os
 from pydantic import Field
 
 from pibe_mcp import limits
-from pibe_mcp.results.auditing import Effect
 from pibe_mcp.results.page import FileFacts, FilesListed, PhotoStory
 from pibe_mcp.service.arguments import Arguments
 from pibe_mcp.service.asks import ImageRef, InVersion, as_of
@@ -35,7 +34,7 @@ async def story(call: Call, args: StoryWanted) -> PhotoStory:
     then = await call.view_of(view.event) if view.preview else view
     told = await ImageStory.of(past := as_of(call, then), image)
     placing = (await told.provenance()).placed_by
-    chosen = [event for event, happened in told.events.items() if _is_telling(happened.effects)][:EVENTS]
+    chosen = told.telling()[:EVENTS]
     events = await listed_events(past, sorted({*chosen, *([id_of(placing.event)] if placing else [])}))
     for event, entry in events.items():
         entry.effects = await told.effects(event)
@@ -48,11 +47,6 @@ async def story(call: Call, args: StoryWanted) -> PhotoStory:
         moved_by_preview=tree.album_of(tree.leaf_of(image)) != then.tree.album_of(then.tree.leaf_of(image)),
         events=list(events.values()),
     )
-
-
-def _is_telling(effects: list[Effect]) -> bool:
-    """Automatic re-clustering explains nothing to a person."""
-    return any(effect.what != "regrouped" for effect in effects)
 
 
 async def files(call: Call, args: FilesWanted) -> FilesListed:

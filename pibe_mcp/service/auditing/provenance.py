@@ -36,28 +36,39 @@ class Happened:
 class ImageStory:
     call: Call
     image: int
-    # The newest first.
-    events: dict[int, Happened]
+    # The newest first. None stands for a move, which is read only if it is shown.
+    events: dict[int, Happened | None]
 
     @staticmethod
     async def of(call: Call, image: int) -> "ImageStory":
-        store, tree, last = call.collection.store, call.head.tree, call.head.seq
+        tree, last = call.head.tree, call.head.seq
         above = [cluster for cluster in tree.path(tree.leaf_of(image)) if tree[cluster].shape.kept]
         events = set(await call.log.mentioning([f"i{image}"], 0, last, or_wide=True))
         for cluster in above:
             events.update(await call.log.reshaping(cluster, last))
-        story = ImageStory(call, image, {})
+        story, moves = ImageStory(call, image, {}), set(await call.log.moving(image, last))
         for event in sorted(events, reverse=True):
-            happened = await asyncio.to_thread(_happened, await store.row(event), image, above)
-            if happened.effects:
+            if event in moves:
+                # Before this, the image was elsewhere, and what happened to today's clusters did not concern it.
+                story.events[event], above = None, []
+            elif (happened := await story._read(event, above)).effects:
                 story.events[event] = happened
-            # Before this, the image was elsewhere, and what happened to today's clusters did not concern it.
-            if any(effect.what in ("moved", "filed") for effect in happened.effects):
-                above = []
         return story
 
+    def telling(self) -> list[int]:
+        """Its events but for automatic re-clustering, which explains nothing to a person."""
+        return [
+            event
+            for event, happened in self.events.items()
+            if happened is None or any(effect.what != "regrouped" for effect in happened.effects)
+        ]
+
+    async def _read(self, event: int, above: list[int]) -> Happened:
+        return await asyncio.to_thread(_happened, await self.call.collection.store.row(event), self.image, above)
+
     async def effects(self, event: int) -> list[Effect]:
-        happened, collection = self.events[event], self.call.collection
+        happened, collection = self.events[event] or await self._read(event, []), self.call.collection
+        self.events[event] = happened
         if happened.unnamed:
             after, before = await collection.tree_at(event), await collection.tree_at(event - 1)
             for effect, cluster in happened.unnamed:
@@ -73,9 +84,14 @@ class ImageStory:
         return Provenance(image=f"i{self.image}", path=path, placed_by=await self._last_choice())
 
     async def _last_choice(self) -> Placing | None:
-        call, chosen = self.call, [event for event, happened in self.events.items() if happened.chosen]
-        effects = await Effects.of(call.collection.store, min(chosen, default=call.head.seq), call.head.seq)
-        if not (event := max((effects.in_effect - effects.rebuilds).intersection(chosen), default=None)):
+        call = self.call
+        chosen = [event for event, happened in self.events.items() if happened is None or happened.chosen]
+        # The latest is usually in effect, and then only the log since that is read.
+        for some in (chosen[:1], chosen[1:]):
+            effects = await Effects.of(call.collection.store, min(some, default=call.head.seq), call.head.seq)
+            if event := max((effects.in_effect - effects.rebuilds).intersection(some), default=None):
+                break
+        else:
             return None
         (header,) = await call.log.headers([event])
         filed = next((effect for effect in await self.effects(event) if effect.what == "filed"), None)
