@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from pibe_mcp.descriptors.siglip import sources
-from pibe_mcp.descriptors.siglip.files import prepare
-from pibe_mcp.descriptors.siglip.graph import Graph
-from pibe_mcp.descriptors.siglip.networks import published_weights, vision
-from pibe_mcp.descriptors.siglip.towers import ImageTower, open_session, pixels
+from pibe_mcp.descriptors import sources
+from pibe_mcp.descriptors.runtime import open_session, pixels
+from pibe_mcp.descriptors.siglip import SIDE
+from pibe_mcp.descriptors.siglip.files import WEIGHTS, prepare
+from pibe_mcp.descriptors.siglip.networks import graph_of, vision
+from pibe_mcp.descriptors.siglip.towers import ImageTower
 
 
 def parser(description):
@@ -39,9 +40,9 @@ def int8():
 
 
 def float32():
-    graph = Graph(published_weights(published(sources.WEIGHTS), "vision"), None)
+    graph = graph_of(published(WEIGHTS), "vision", None)
     session = open_session(graph.finish(vision(graph)).SerializeToString(), 1)
-    return lambda image: session.run(None, {"pixels": pixels(image)})[0][0]
+    return lambda image: session.run(None, {"pixels": pixels(image, SIDE)})[0][0]
 
 
 def vectors(paths, tower, store):

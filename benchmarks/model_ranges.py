@@ -11,10 +11,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from benchmarks.model_data import published
-from pibe_mcp.descriptors.siglip import sources
-from pibe_mcp.descriptors.siglip.graph import Graph
-from pibe_mcp.descriptors.siglip.networks import NETWORKS, published_weights
-from pibe_mcp.descriptors.siglip.towers import Tokenizer, open_session, pixels
+from pibe_mcp.descriptors import dinov2, siglip
+from pibe_mcp.descriptors.dinov2 import network
+from pibe_mcp.descriptors.dinov2.files import WEIGHTS as SMALL_WEIGHTS
+from pibe_mcp.descriptors.runtime import open_session, pixels
+from pibe_mcp.descriptors.siglip.files import PIECES, WEIGHTS
+from pibe_mcp.descriptors.siglip.networks import NETWORKS, graph_of
+from pibe_mcp.descriptors.siglip.towers import Tokenizer
 
 CAPTIONS = [
     "a photo of a cat",
@@ -45,9 +48,8 @@ def overlapping_shapes(seed):
     return image
 
 
-def measure(tower, feeds):
-    graph = Graph(published_weights(published(sources.WEIGHTS), tower), None)
-    NETWORKS[tower](graph)
+def measure(package, tower, graph, build, feeds):
+    build(graph)
     session = open_session(graph.finish(*graph.taps.values()).SerializeToString(), 1)
     runs = [session.run(None, feed) for feed in feeds]
     ranges = {}
@@ -55,10 +57,16 @@ def measure(tower, feeds):
         tokens = np.vstack([output[0] for output in outputs])
         mean = tokens.mean(axis=0)
         ranges[name] = np.stack([mean, np.abs(tokens - mean).max(axis=0)]).astype(np.float16)
-    np.savez_compressed(files("pibe_mcp.descriptors.siglip") / f"{tower}_ranges.npz", **ranges)
+    np.savez_compressed(files(package) / f"{tower}_ranges.npz", **ranges)
+
+
+def pictures(side):
+    return [{"pixels": pixels(overlapping_shapes(seed), side)} for seed in range(8)]
 
 
 if __name__ == "__main__":
-    tokenizer = Tokenizer(published(sources.PIECES))
-    measure("vision", [{"pixels": pixels(overlapping_shapes(seed))} for seed in range(8)])
-    measure("text", [{"tokens": tokenizer.tokens(caption)} for caption in CAPTIONS])
+    tokenizer = Tokenizer(published(PIECES))
+    captions = [{"tokens": tokenizer.tokens(caption)} for caption in CAPTIONS]
+    for tower, feeds in (("vision", pictures(siglip.SIDE)), ("text", captions)):
+        measure(siglip, tower, graph_of(published(WEIGHTS), tower, None), NETWORKS[tower], feeds)
+    measure(dinov2, "vision", network.graph_of(published(SMALL_WEIGHTS), None), network.vision, pictures(dinov2.SIDE))

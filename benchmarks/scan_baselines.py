@@ -12,10 +12,10 @@ import numpy as np
 from joblib import cpu_count
 from PIL import Image, ImageOps
 
-from pibe_mcp.descriptors.siglip.graph import WIDTH, Graph, ints
-from pibe_mcp.descriptors.siglip.networks import LAYERS
-from pibe_mcp.descriptors.siglip.sources import NAME, REVISION
-from pibe_mcp.descriptors.siglip.towers import open_session
+from pibe_mcp.descriptors.graph import LAYERS, Graph, ints
+from pibe_mcp.descriptors.runtime import open_session
+from pibe_mcp.descriptors.siglip.files import NAME, REVISION
+from pibe_mcp.descriptors.siglip.networks import HEADS, WIDTH
 
 SIDE, PATCH, BATCH = 256, 32, 8
 
@@ -57,7 +57,7 @@ def clip_shaped_graph():
             return noise(outputs)
         return 1 + noise(WIDTH) if "norm" in name else noise(outputs, inputs)
 
-    graph = Graph(weights, None)
+    graph = Graph(weights, None, HEADS)
     x = graph.input("pixels", np.float32, "batch", 3, SIDE, SIDE)
     x = graph.op("Conv", x, noise(WIDTH, 3, PATCH, PATCH), strides=[PATCH, PATCH])
     x = graph.op("Transpose", graph.op("Reshape", x, ints(0, WIDTH, -1)), perm=[0, 2, 1])

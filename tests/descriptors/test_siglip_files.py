@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import onnx
 import pytest
 
-from pibe_mcp.descriptors.siglip import files, networks, sources
+from pibe_mcp.descriptors.siglip import files, networks
 from pibe_mcp.descriptors.siglip.towers import ImageTower
 from pibe_mcp.errors import PibeError
 
@@ -18,9 +18,12 @@ def published(tmp_path, monkeypatch):
     folder = tmp_path / "published"
     folder.mkdir()
     for constant in ("WEIGHTS", "PIECES"):
-        name = getattr(sources, constant).name
+        source = getattr(files, constant)
+        name = source.name
         (folder / name).write_text(name)
-        monkeypatch.setattr(files, constant, sources.Source(name, len(name), hashlib.sha256(name.encode()).hexdigest()))
+        monkeypatch.setattr(
+            files, constant, source._replace(size=len(name), sha256=hashlib.sha256(name.encode()).hexdigest())
+        )
     monkeypatch.setenv("PIBE_MODEL_CACHE", str(tmp_path / "cache"))
     return folder
 
@@ -77,7 +80,7 @@ def test_a_damaged_tower_is_refused_and_then_built_again(published, built):
 
 def test_an_interrupted_build_carries_on(published, built):
     def interrupt(stage, done, total):
-        if done == 1:
+        if stage.startswith("Converting") and done == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

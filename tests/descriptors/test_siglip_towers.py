@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from pibe_mcp.descriptors.siglip.graph import FUSED, Graph, quantize
-from pibe_mcp.descriptors.siglip.towers import ImageTower, TextTower, Tokenizer, open_session
+from pibe_mcp.descriptors.graph import FUSED, Graph, quantize
+from pibe_mcp.descriptors.runtime import open_session
+from pibe_mcp.descriptors.siglip.towers import ImageTower, TextTower, Tokenizer
 from pibe_mcp.errors import PibeError
 from tests.descriptors.siglip_model import FOLDER, PICTURES, REFERENCE, needs_model
 
@@ -24,7 +25,7 @@ def texts():
 
 def test_the_int8_product_does_not_saturate_on_the_largest_inputs():
     codes, scale = quantize(np.random.default_rng(0).uniform(-1, 1, (768, 64)).astype(np.float32))
-    graph = Graph(None, None)
+    graph = Graph(None, None, 1)
     product = graph.op("DynamicQuantizeMatMul", graph.input("x", np.float32, 8, 768), codes, scale, domain=FUSED)
     [result] = open_session(graph.finish(product).SerializeToString(), 1).run(None, {"x": np.ones((8, 768), "f")})
     assert np.allclose(result, codes.sum(axis=0) * scale, atol=1e-3)

@@ -1,44 +1,32 @@
 """SigLIP's two networks, built straight from the published weights."""
 
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 from onnx import ModelProto, TensorProto
-from safetensors import safe_open
 
+from pibe_mcp.descriptors.graph import FUSED, LAYERS, Graph, Ranges, ints, measured_ranges, tensors_of
 from pibe_mcp.descriptors.siglip import CONTEXT, SIDE
-from pibe_mcp.descriptors.siglip.graph import FUSED, HEADS, WIDTH, Array, Graph, Ranges, Weights, ints
 
-LAYERS = [f"encoder.layers.{number}" for number in range(12)]
-_PATCH = 16
-
-
-def published_weights(path: Path, tower: str) -> Weights:
-    """The weights of the tower "vision" or "text"."""
-
-    def read(name: str) -> Array:
-        # Opened for each tensor, so that the mapped pages of 800 MB never pile up in memory.
-        with safe_open(path, "numpy") as file:
-            tensor: Array = file.get_tensor(f"{tower}_model.{name}")
-        return tensor
-
-    return read
+WIDTH, HEADS = 768, 12
+# The mean and the deviation of each colour.
+_HALF = np.full(3, 0.5, np.float32)
 
 
-def measured_ranges(tower: str) -> Ranges:
-    with (files(__package__) / f"{tower}_ranges.npz").open("rb") as file:
-        return dict(np.load(file))
+def graph_of(path: Path, tower: str, ranges: Ranges | None) -> Graph:
+    """For the tower "vision" or "text"."""
+    return Graph(tensors_of(path, f"{tower}_model."), ranges, HEADS)
 
 
 def int8_network(path: Path, tower: str) -> ModelProto:
-    graph = Graph(published_weights(path, tower), measured_ranges(tower))
+    graph = graph_of(path, tower, measured_ranges(__package__, tower))
     return graph.finish(NETWORKS[tower](graph))
 
 
 def vision(graph: Graph) -> str:
     """From `pixels`, uint8 of shape (224, 224, 3), to a unit vector of shape (1, 768)."""
-    x = _patches(graph, graph.input("pixels", np.uint8, SIDE, SIDE, 3))
+    kernel, bias = (graph.weights(f"embeddings.patch_embedding.{kind}") for kind in ("weight", "bias"))
+    x = graph.patches(SIDE, kernel, bias + graph.weights("embeddings.position_embedding.weight"), _HALF, _HALF)
     for layer in LAYERS:
         x = graph.feed_forward(graph.attend(x, layer), layer)
     x = _pool(graph, graph.norm(x, *graph.affine("post_layernorm")))
@@ -61,16 +49,6 @@ def text(graph: Graph) -> str:
 
 
 NETWORKS = {"vision": vision, "text": text}
-
-
-def _patches(graph: Graph, pixels: str) -> str:
-    """The patch convolution as one product, with the scaling of pixels to [-1, 1] folded into it."""
-    across = SIDE // _PATCH
-    x = graph.op("Transpose", graph.op("Reshape", pixels, ints(across, _PATCH, across, -1)), perm=[0, 2, 1, 3])
-    x = graph.op("Cast", graph.op("Reshape", x, ints(1, across**2, -1)), to=TensorProto.FLOAT)
-    kernel = graph.weights("embeddings.patch_embedding.weight").transpose(2, 3, 1, 0).reshape(-1, WIDTH)
-    bias = graph.weights("embeddings.patch_embedding.bias") - kernel.sum(axis=0)
-    return graph.dense(x, kernel / 127.5, graph.weights("embeddings.position_embedding.weight") + bias)
 
 
 def _pool(graph: Graph, x: str) -> str:

@@ -5,40 +5,21 @@ import string
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from pibe_mcp.descriptors.cache import checked
+from pibe_mcp.descriptors.runtime import open_session, pixels
 from pibe_mcp.descriptors.siglip import CONTEXT, SIDE
-from pibe_mcp.descriptors.siglip.files import GRAPHS, checked
-from pibe_mcp.descriptors.siglip.sources import PIECES
+from pibe_mcp.descriptors.siglip.files import GRAPHS, PIECES
 from pibe_mcp.errors import PibeError
 
 DIMENSIONS = 768
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 # Sixty-four tokens are too little work to share out further.
 _TEXT_THREADS = 4
-
-
-def open_session(model: Path | bytes, threads: int) -> Any:
-    # Read when the library loads. Without it ONNX Runtime stores a device id and uploads usage events.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    # Builds that report through Windows' own tracing ignore the variable.
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    # Spinning threads double the cost of a search when a scan keeps the cores busy.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-def pixels(image: Image.Image) -> NDArray[np.uint8]:
-    """The picture squashed to the model's square, as in its training: shape (224, 224, 3)."""
-    return np.asarray(image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BICUBIC))
 
 
 class ImageTower:
@@ -50,7 +31,7 @@ class ImageTower:
         vectors = np.empty((len(images), DIMENSIONS), np.float32)
         # One at a time: a batch would share quantisation scales, and a vector would depend on its neighbours.
         for row, image in enumerate(images):
-            vectors[row] = self._session.run(None, {"pixels": pixels(image)})[0]
+            vectors[row] = self._session.run(None, {"pixels": pixels(image, SIDE)})[0]
         return vectors
 
 

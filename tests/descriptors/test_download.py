@@ -4,11 +4,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from pibe_mcp.descriptors.siglip.sources import REVISION, Source, obtain
+from pibe_mcp.descriptors.sources import Source, obtain
 from pibe_mcp.errors import PibeError
 
 CONTENT = b"weights " * 1000
-SOURCE = Source("model.safetensors", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())
+REVISION = "0123456789" * 4
+SOURCE = Source("maker/model", REVISION, "model.safetensors", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())
 
 
 class Handler(BaseHTTPRequestHandler):

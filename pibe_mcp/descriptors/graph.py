@@ -4,22 +4,39 @@
 """
 
 from collections.abc import Callable, Mapping
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
+from safetensors import safe_open
 
 Array = NDArray[Any]
 Weights = Callable[[str], Array]
 Ranges = Mapping[str, Array]
 """For each dense layer, the mean and the largest deviation from it of each input channel: shape (2, inputs)."""
 
-WIDTH = 768
-HEADS = 12
+LAYERS = [f"encoder.layers.{number}" for number in range(12)]
 FUSED = "com.microsoft"
 # How much of an input channel's range moves into the weights (SmoothQuant's α).
 _SMOOTHING = 0.6
+
+
+def tensors_of(path: Path, prefix: str = "") -> Weights:
+    def read(name: str) -> Array:
+        # Opened for each tensor, so that the mapped pages of 800 MB never pile up in memory.
+        with safe_open(path, "numpy") as file:
+            tensor: Array = file.get_tensor(prefix + name)
+        return tensor
+
+    return read
+
+
+def measured_ranges(package: str, tower: str) -> Ranges:
+    with (files(package) / f"{tower}_ranges.npz").open("rb") as file:
+        return dict(np.load(file))
 
 
 def quantize(weight: Array) -> tuple[Array, Array]:
@@ -38,16 +55,16 @@ def ints(*values: int) -> Array:
 
 
 class Graph:
-    """A graph under construction. Values are known by name; tokens have the shape (batch, tokens, 768).
+    """A graph under construction. Values are known by name; tokens have the shape (batch, tokens, width).
 
     With `ranges` the encoder's dense layers are int8. Without, they are float32, and `taps` names their inputs so
     that the ranges can be measured.
     """
 
-    def __init__(self, weights: Weights, ranges: Ranges | None) -> None:
+    def __init__(self, weights: Weights, ranges: Ranges | None, heads: int) -> None:
         self.weights = weights
         self.taps: dict[str, str] = {}
-        self._ranges = ranges
+        self._ranges, self._heads = ranges, heads
         self._model = helper.make_model(
             helper.make_graph([], "tower", [], []),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
@@ -90,6 +107,19 @@ class Graph:
     def dense(self, x: str, weight: Array, bias: Array) -> str:
         return self.op("Add", self.op("MatMul", x, weight), bias)
 
+    def patches(self, side: int, kernel: Array, bias: Array, mean: Array, deviation: Array) -> str:
+        """From the input `pixels`, uint8 of shape (side, side, 3), to a token for each patch.
+
+        The convolution is one product. Each colour's `mean` and `deviation`, on a scale of 0 to 1, are folded into it.
+        """
+        width, patch = len(kernel), kernel.shape[-1]
+        across = side // patch
+        x = self.op("Reshape", self.input("pixels", np.uint8, side, side, 3), ints(across, patch, across, -1))
+        x = self.op("Reshape", self.op("Transpose", x, perm=[0, 2, 1, 3]), ints(1, across**2, -1))
+        kernel = kernel.transpose(2, 3, 1, 0) / deviation[:, None]
+        bias = bias - (kernel * mean[:, None]).reshape(-1, width).sum(axis=0)
+        return self.dense(self.op("Cast", x, to=TensorProto.FLOAT), kernel.reshape(-1, width) / 255, bias)
+
     def attend(self, x: str, layer: str, *, last_only: bool = False) -> str:
         """A layer's first half."""
         weights, biases = zip(*(self.affine(f"{layer}.self_attn.{part}_proj") for part in "qkv"), strict=True)
@@ -97,7 +127,7 @@ class Graph:
         query, key, value = self.node("Split", 3, y, axis=-1)
         if last_only:
             x, query = (self.op("Gather", tokens, ints(-1), axis=1) for tokens in (x, query))
-        y = self.op("MultiHeadAttention", query, key, value, num_heads=HEADS, domain=FUSED)
+        y = self.op("MultiHeadAttention", query, key, value, num_heads=self._heads, domain=FUSED)
         return self.op("Add", x, self._project(y, f"{layer}.out", *self.affine(f"{layer}.self_attn.out_proj")))
 
     def feed_forward(self, x: str, layer: str) -> str:

@@ -1,4 +1,4 @@
-"""The published files of the model: from a folder, the Hugging Face cache or huggingface.co, checked by hash."""
+"""The published files of a model: from a folder, the Hugging Face cache or huggingface.co, checked by hash."""
 
 import hashlib
 from pathlib import Path
@@ -7,21 +7,17 @@ from typing import Any, NamedTuple
 from pibe_mcp.errors import PibeError
 from pibe_mcp.progress import Progress
 
-NAME = "google/siglip-base-patch16-224"
-REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
-
 
 class Source(NamedTuple):
+    model: str
+    revision: str
     name: str
     size: int
     sha256: str
 
-
-WEIGHTS = Source("model.safetensors", 812_672_320, "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8")
-PIECES = Source("spiece.model", 798_330, "1e5036bed065526c3c212dfbe288752391797c4bb1a284aa18c9a0b23fcaf8ec")
-
-_PAGE = f"https://huggingface.co/{NAME}/tree/{REVISION}"
-_BY_HAND = f"put {WEIGHTS.name} and {PIECES.name} from {_PAGE} in a folder and name it as the model's folder"
+    @property
+    def page(self) -> str:
+        return f"https://huggingface.co/{self.model}/tree/{self.revision}"
 
 
 def sha256(path: Path) -> str:
@@ -35,10 +31,12 @@ def obtain(source: Source, folder: Path | None, progress: Progress) -> Path:
         return _from_hub(source, progress)
     path = folder / source.name
     if not path.is_file():
-        raise PibeError(f"There is no {source.name} in {folder}.", f"Copy it there from {_PAGE}.", "no_model")
+        raise PibeError(f"There is no {source.name} in {folder}.", f"Copy it there from {source.page}.", "no_model")
     if not _intact(path, source, progress):
         raise PibeError(
-            f"{path} is damaged, incomplete or from another model.", f"Replace it with the one at {_PAGE}.", "no_model"
+            f"{path} is damaged, incomplete or from another model.",
+            f"Replace it with the one at {source.page}.",
+            "no_model",
         )
     return path
 
@@ -53,13 +51,14 @@ def _from_hub(source: Source, progress: Progress) -> Path:
 
     # The environment variable of this name would come too late if the library had been imported already.
     constants.HF_HUB_DISABLE_TELEMETRY = True
-    cached = try_to_load_from_cache(NAME, source.name, revision=REVISION)
+    by_hand = f"put the model's files from {source.page} in a folder and name it as the model's folder"
+    cached = try_to_load_from_cache(source.model, source.name, revision=source.revision)
     if isinstance(cached, str) and _intact(Path(cached), source, progress):
         return Path(cached)
     if is_offline_mode():
         state = "is damaged" if isinstance(cached, str) else "has not been downloaded"
         raise PibeError(
-            f"The model's {source.name} {state}, and HF_HUB_OFFLINE is set.", f"Unset it, or {_BY_HAND}.", "no_model"
+            f"The model's {source.name} {state}, and HF_HUB_OFFLINE is set.", f"Unset it, or {by_hand}.", "no_model"
         )
     try:
         path = _download(source, progress, again=isinstance(cached, str))
@@ -67,11 +66,11 @@ def _from_hub(source: Source, progress: Progress) -> Path:
     except Exception as error:
         raise PibeError(
             f"The model could not be downloaded ({error}).",
-            f"Check the connection and the free disk space and try again, or {_BY_HAND}.",
+            f"Check the connection and the free disk space and try again, or {by_hand}.",
             "no_model",
         ) from error
     if not _intact(path, source, progress):
-        raise PibeError(f"The model's {source.name} arrived damaged.", f"Try again, or {_BY_HAND}.", "no_model")
+        raise PibeError(f"The model's {source.name} arrived damaged.", f"Try again, or {by_hand}.", "no_model")
     return path
 
 
@@ -79,7 +78,7 @@ def _download(source: Source, progress: Progress, *, again: bool) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
-    notice = f"Downloading {source.name} of {NAME} from huggingface.co, once ({source.size / 1e6:.0f} MB)"
+    notice = f"Downloading {source.name} of {source.model} from huggingface.co, once ({source.size / 1e6:.0f} MB)"
 
     class Relay(tqdm):  # type: ignore[type-arg]
         """A bar that draws nothing and passes its count on."""
@@ -98,8 +97,10 @@ def _download(source: Source, progress: Progress, *, again: bool) -> Path:
             """Xet calls this on a bar that has `update_transfer`."""
 
     # One request without retries: offline, the download itself would back off for a long while before giving up.
-    get_hf_file_metadata(hf_hub_url(NAME, source.name, revision=REVISION), token=False)
+    get_hf_file_metadata(hf_hub_url(source.model, source.name, revision=source.revision), token=False)
     progress(notice, 0, source.size)
     return Path(
-        hf_hub_download(NAME, source.name, revision=REVISION, token=False, force_download=again, tqdm_class=Relay)
+        hf_hub_download(
+            source.model, source.name, revision=source.revision, token=False, force_download=again, tqdm_class=Relay
+        )
     )
