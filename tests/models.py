@@ -6,6 +6,7 @@ from unittest.mock import patch
 import numpy as np
 
 from pibe_mcp.analysers import registry
+from pibe_mcp.analysers.analyser import QuickModel
 from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.descriptors.projection import quantize
 from pibe_mcp.errors import PibeError
@@ -55,6 +56,16 @@ class Colours(Pixels):
             return vector / np.linalg.norm(vector)
 
         return embed
+
+
+class Glimpse(QuickModel):
+    """A picture's colours at 2 × 2, in a space of its own."""
+
+    name, width, worth_from = "glimpse", 12, 60
+
+    def analyse(self, subject):
+        pixels = np.asarray(subject.small.resize((2, 2)), float)
+        return quantize((pixels.mean(axis=2, keepdims=True) - pixels).reshape(1, -1))[0]
 
 
 @contextmanager

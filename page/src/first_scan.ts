@@ -10,12 +10,14 @@ import { on, state } from "./state.ts";
 const STAGES: Record<string, string> = {
   "analysing pictures": "Taking a closer look at the pictures",
   "building the tree": "Grouping the pictures",
+  "embedding a sample": "Getting search by words ready",
   "embedding pictures": "Learning what the pictures show",
   "looking for files": "Looking for pictures",
   "reading pictures": "Reading the pictures",
   "recognising moved files": "Looking for files that have moved",
   starting: "Starting the scan",
   "storing vectors": "Storing imported vectors",
+  "taking a first look": "Taking a first look at the pictures",
 };
 
 let readiness: Readiness | undefined;
@@ -36,15 +38,22 @@ export function scanProgress({ stage, done, total, rate }: ScanProgress): Child 
 const ability = (works: boolean, words: string) =>
   h(`li.${works ? "works" : ""}`, {}, icon(works ? "check" : "clock"), words);
 
-function abilities(awaitsModel: boolean) {
+const PROVISIONAL =
+  "Search by words and sorting work on a first look, which can miss a rare subject until the scan is done";
+
+function abilities({ awaits_model: awaitsModel, by_colour: byColour }: Readiness) {
   const images = state.status?.images ?? 0;
+  const lacking = byColour
+    ? "Not yet: search by words, and groups by subject. Until then, groups go by colour"
+    : "Not yet: search by words, and names for the groups. Groups go by subject already";
   return h(
     "ul",
     {},
     images
       ? ability(true, `Works now: browsing, albums and tags, with ${counted(images, "image")}`)
       : ability(false, "The first pictures appear in a moment"),
-    awaitsModel && ability(false, "Not yet: search by words, and groups by subject. Until then, groups go by colour"),
+    awaitsModel && ability(false, lacking),
+    !awaitsModel && state.status?.provisional && ability(true, PROVISIONAL),
   );
 }
 
@@ -52,7 +61,8 @@ function content(): Child {
   if (!readiness || !state.status) return null;
   const { scanned_once: scannedOnce, awaits_model: awaitsModel } = readiness;
   if (progress) {
-    return (!scannedOnce || awaitsModel) && [h("div", {}, scanProgress(progress)), abilities(awaitsModel)];
+    const isEarly = !scannedOnce || awaitsModel || state.status.provisional;
+    return isEarly && [h("div", {}, scanProgress(progress)), abilities(readiness)];
   }
   const { problem, images, read_only: readOnly } = state.status;
   if (!awaitsModel || !problem || !images || dismissed) return null;
@@ -68,7 +78,7 @@ function content(): Child {
       !readOnly && button("Try again", () => askOrJob("scan"), "plain"),
       button("Hide", dismiss, "plain"),
     ),
-    abilities(true),
+    abilities(readiness),
     details(problem),
   ];
 }

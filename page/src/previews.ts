@@ -2,7 +2,7 @@
 
 import { working, write } from "./changes.ts";
 import { comparison, lineList } from "./comparison.ts";
-import { button, details, fill, h, present } from "./dom.ts";
+import { button, counted, details, fill, h, present } from "./dom.ts";
 import { ask, isRefusal } from "./host.ts";
 import { type Intent, planFor } from "./intents/index.ts";
 import type { Item, Where } from "./items.ts";
@@ -165,6 +165,13 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}) {
         "div.body",
         { tabIndex: 0 },
         warning && h("p.remark", {}, warning),
+        facts.sort &&
+          facts.provisional &&
+          h(
+            "p.remark",
+            {},
+            `${counted(facts.provisional, "image")} had only a first look. A sort is surer after the scan.`,
+          ),
         lineList([...(lines.length ? lines : [`${tallyLine(tally)}.`]), ...(plan?.remarks ?? [])]),
         plan &&
           facts.left_in_other_albums &&

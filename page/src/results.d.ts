@@ -52,6 +52,7 @@ export interface BackedUp {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   path: string;
 }
 export interface Browsed {
@@ -59,6 +60,7 @@ export interface Browsed {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   title: string;
   /**
@@ -144,6 +146,7 @@ export interface ClustersFound {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   clusters: Cluster[];
 }
 export interface Committed {
@@ -151,6 +154,7 @@ export interface Committed {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   event: string;
   digest: string;
   summary: string;
@@ -163,6 +167,7 @@ export interface Compared {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   title: string;
   /**
@@ -235,6 +240,7 @@ export interface DeedsTold {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   deeds: Deed[];
 }
 export interface Deed {
@@ -249,6 +255,7 @@ export interface DuplicatesFound {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   title: string;
   /**
@@ -293,6 +300,7 @@ export interface EventOpened {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   opened: HistoryEvent;
   cluster?: string;
   tally: string;
@@ -379,6 +387,7 @@ export interface EventsListed {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   events: HistoryEvent[];
   total: number;
   page: number;
@@ -415,6 +424,7 @@ export interface ExportSize {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   images: number;
   files: number;
   bytes?: number;
@@ -424,6 +434,7 @@ export interface ExportState {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   report: JobReport;
 }
 /**
@@ -469,6 +480,7 @@ export interface Exported {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   path?: string;
   at: string;
   count: number;
@@ -488,6 +500,7 @@ export interface FilesListed {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   files: FileFacts[];
 }
 export interface FileFacts {
@@ -500,6 +513,7 @@ export interface Film {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   is_video: boolean;
   frames: FilmFrame[];
 }
@@ -512,6 +526,7 @@ export interface Gathered {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   count: number;
 }
@@ -520,6 +535,7 @@ export interface Jpegs {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   pictures: {
     [k: string]: string;
   };
@@ -529,6 +545,7 @@ export interface ListPage {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   albums: ListedAlbum[];
   album_count: number;
   tags: {
@@ -558,6 +575,7 @@ export interface Looked {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   title: string;
   /**
@@ -619,6 +637,7 @@ export interface Marked {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   event: string;
   digest: string;
   summary: string;
@@ -628,6 +647,7 @@ export interface OccasionOpened {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   group?: ShownTile;
 }
 export interface OccasionsFound {
@@ -635,6 +655,7 @@ export interface OccasionsFound {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   occasions: Occasion[];
 }
 export interface Occasion {
@@ -649,6 +670,7 @@ export interface Offers {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   offers: Offer[];
 }
 export interface Offer {
@@ -661,6 +683,7 @@ export interface Outline {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   rows: OutlineRow[];
 }
 export interface OutlineRow {
@@ -681,6 +704,7 @@ export interface PhotoStory {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   path: Cluster[];
   tags: string[];
   caption: string | null;
@@ -693,6 +717,7 @@ export interface PlayablesListed {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sessions: Playable[];
   total: number;
   pages: number;
@@ -709,6 +734,7 @@ export interface PreviewState {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   state: "open" | "stale" | "accepted" | "taken back";
   tally: string;
   event?: string;
@@ -718,6 +744,7 @@ export interface Previewed {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   title: string;
   /**
@@ -778,6 +805,7 @@ export interface Pulse {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   scan: ScanProgress | null;
 }
 export interface ScanProgress {
@@ -791,14 +819,17 @@ export interface Readiness {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   scanned_once: boolean;
   awaits_model: boolean;
+  by_colour: boolean;
 }
 export interface Replayed {
   kind: "replay";
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   carried: number;
   changes: number;
   report: string[];
@@ -808,6 +839,7 @@ export interface Scanned {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   albums: ListedAlbum[];
   album_count: number;
   tags: {
@@ -916,6 +948,7 @@ export interface Searched {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   title: string;
   /**
@@ -958,6 +991,7 @@ export interface SessionStep {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   who: string;
   step: number;
   steps: number;
@@ -1001,6 +1035,7 @@ export interface SessionsListed {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sessions: Session[];
   total: number;
   page: number;
@@ -1025,6 +1060,7 @@ export interface StatusReport {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   albums: ListedAlbum[];
   album_count: number;
   tags: {
@@ -1081,6 +1117,7 @@ export interface StillRunning {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   job: string;
   tool: string;
 }
@@ -1089,6 +1126,7 @@ export interface Storyboard {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   path: string;
   calls: number;
   clicks: number;
@@ -1102,6 +1140,7 @@ export interface Stretch {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   runs: [number, number][];
   last: number;
   total: number;
@@ -1111,6 +1150,7 @@ export interface Suggested {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   title: string;
   /**
@@ -1144,6 +1184,7 @@ export interface TagOrder {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   images: string[];
 }
 export interface TimelinePage {
@@ -1151,6 +1192,7 @@ export interface TimelinePage {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   sheet: string;
   title: string;
   /**
@@ -1176,6 +1218,7 @@ export interface Turned {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   event: string;
   digest: string;
   summary: string;
@@ -1193,6 +1236,7 @@ export interface VectorsImported {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   event: string;
   count: number;
   dimensions: number;
@@ -1202,6 +1246,7 @@ export interface Verified {
   head: string;
   undated?: number;
   in_place?: string;
+  provisional?: number;
   hash: string;
   digest: string;
   events: number;

@@ -91,3 +91,10 @@ class Model(Analyser):
 
     @abstractmethod
     def analyse(self, subject: Subject) -> Vectors: ...
+
+
+class QuickModel(Model):
+    """A model for a first look at a large library. It is cheap, a thumbnail is enough for it, and it gives int8."""
+
+    # Fewer images than this are embedded soon enough without it.
+    worth_from = 2_000

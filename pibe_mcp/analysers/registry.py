@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from pibe_mcp import analysers
-from pibe_mcp.analysers.analyser import Analyser, Model, TableAnalyser
+from pibe_mcp.analysers.analyser import Analyser, Model, QuickModel, TableAnalyser
 from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.catalog.analyses import COLOR, Registration
 from pibe_mcp.catalog.catalog import Catalog
@@ -33,8 +33,8 @@ def semantic() -> SemanticModel:
 
 
 def always_run() -> list[Analyser]:
-    """A semantic model is costly, and runs only for a collection that uses it."""
-    return [analyser for analyser in known().values() if not isinstance(analyser, SemanticModel)]
+    """Semantic and quick models are costly, and run only for a collection that uses them."""
+    return [analyser for analyser in known().values() if not isinstance(analyser, (SemanticModel, QuickModel))]
 
 
 def install(catalog: Catalog, analyser: Analyser) -> int:

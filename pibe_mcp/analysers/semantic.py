@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from pibe_mcp.analysers.analyser import Model
+from pibe_mcp.analysers.analyser import Model, QuickModel
 from pibe_mcp.arrays import Floats
 
 
@@ -18,6 +18,8 @@ class SemanticModel(Model):
     scale, bias = 20.0, -10.0
     # How a subject would stand in the captions that it learnt from.
     caption = "{}"
+    # The model that takes a first look at a large library, while this one is under way.
+    quick: QuickModel | None = None
 
     @abstractmethod
     def text_encoder(self) -> Callable[[str], Floats]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pibe_mcp.analysers.analyser import Subject
+from pibe_mcp.analysers.dinov2 import DINOV2
 from pibe_mcp.analysers.registry import register
 from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.arrays import Floats, Vectors
@@ -26,6 +27,7 @@ class Siglip(SemanticModel):
     # As the model learnt them.
     scale, bias = 117.3, -12.93
     caption = "a photo of {}"
+    quick = DINOV2
 
     def analyse(self, subject: Subject) -> Vectors:
         return np.asarray(quantize(_image_tower().embed([subject.image]))[0])

@@ -10,10 +10,13 @@ from pibe_mcp.storage import AMONG, as_json
 
 COLOR = 0
 IMPORTED = "imported"
+# In place of a version: the vector is only an estimate, from the first look. Its image is due.
+PROVISIONAL = "provisional"
+_HAS_RESULT = f"coalesce(version != '{PROVISIONAL}', 0)"
 # An image that has a result, and no file to make a better one from, has to wait.
 _DUE = (
     "FROM analyses INDEXED BY analyses_due JOIN images ON id = image "
-    "WHERE analyser = ? AND due <= ? AND (version IS NULL OR NOT missing)"
+    f"WHERE analyser = ? AND due <= ? AND NOT ({_HAS_RESULT} AND missing)"
 )
 
 
@@ -98,14 +101,25 @@ class Analyses:
         self.make_due(images, self._db.column("SELECT id FROM analysers WHERE per_file"))
 
     def due(self, analyser: int) -> list[tuple[int, bool]]:
-        """The images to run it on, each with whether it has a result."""
-        return self._db.rows(f"SELECT image, version IS NOT NULL {_DUE}", analyser, time.time())
+        """The images to run it on, each with whether it has a result that is more than provisional."""
+        return self._db.rows(f"SELECT image, {_HAS_RESULT} {_DUE}", analyser, time.time())
 
     def any_due(self, analyser: int) -> bool:
         return bool(self._db.value(f"SELECT 1 {_DUE} LIMIT 1", analyser, time.time()))
 
     def lacking(self, analyser: int) -> Ids:
         return lacking(self._db, analyser)
+
+    def untried(self, analyser: int) -> Ids:
+        """The images that have no result or a provisional one, and that it has not failed on."""
+        query = f"SELECT image FROM analyses WHERE analyser = ? AND due = 0 AND reason IS NULL AND NOT {_HAS_RESULT}"
+        return self._db.ids(query, analyser)
+
+    def provisional(self, model: int) -> Ids:
+        return self._db.ids(f"SELECT image FROM analyses WHERE analyser = ? AND version = '{PROVISIONAL}'", model)
+
+    def drop_provisional(self, model: int) -> None:
+        self._db.execute(f"UPDATE analyses SET version = NULL WHERE analyser = ? AND version = '{PROVISIONAL}'", model)
 
     def note_results(self, analyser: int, version: str, images: Images, *, final: bool) -> None:
         """A result that is not final, as one from a preview is not, serves while the image stays due."""

@@ -54,11 +54,12 @@ CREATE TABLE analysers (
     per_file INTEGER NOT NULL DEFAULT 0);  -- its result draws on all of an image's files
 CREATE TABLE analyses (
     analyser INTEGER NOT NULL, image INTEGER NOT NULL,
-    version TEXT,  -- of the result that is stored; NULL without one
+    version TEXT,  -- of the result that is stored; NULL without one, and 'provisional' for an estimate
     due INTEGER,  -- from when it is to be run; NULL once it is done
     tries INTEGER NOT NULL DEFAULT 0, reason TEXT,  -- how often it has failed, and why
     PRIMARY KEY (analyser, image)) WITHOUT ROWID;
 CREATE INDEX analyses_due ON analyses (analyser, due) WHERE due IS NOT NULL;
+CREATE INDEX analyses_provisional ON analyses (analyser, version) WHERE version = 'provisional';
 
 -- For search, each model's vectors of a video's frames other than its picture. `time` is in milliseconds.
 CREATE TABLE frames (image INTEGER NOT NULL, model INTEGER NOT NULL, time INTEGER NOT NULL, vector BLOB NOT NULL,

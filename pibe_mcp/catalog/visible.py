@@ -217,6 +217,9 @@ class Visible(VisibleMetadata):
     def lacking(self, analyser: int) -> Ids:
         return analyses.lacking(self._db, analyser)
 
+    def count_provisional(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM analyses WHERE version = '{analyses.PROVISIONAL}'"))
+
     def failures(self) -> list[tuple[str, str, int]]:
         """An analyser's name, a reason, and how many images it failed on for that reason."""
         return self._db.rows(

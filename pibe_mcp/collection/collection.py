@@ -26,6 +26,7 @@ from pibe_mcp.privacy.guard import Guard
 from pibe_mcp.sheets.painter import Painter
 from pibe_mcp.tree import actions
 from pibe_mcp.tree.draft import Draft
+from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 
@@ -69,6 +70,13 @@ class Collection:
     def scanned_once(self) -> bool:
         """Whether a scan that found pictures has run to its end."""
         return self.catalog.scan_state.load().settled
+
+    def count_provisional(self, tree: Tree) -> int:
+        """How many images have had only a first look."""
+        count = self.visible.count_provisional()
+        if count and self.settings.descriptor == "semantic":
+            return count
+        return tree[ROOT].count if self.meaning.is_quick(self.spaces.recipe(tree.space_id).model) else 0
 
     def check_writable(self) -> None:
         if not self.writable:

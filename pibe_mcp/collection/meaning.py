@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pibe_mcp.analysers import registry
-from pibe_mcp.analysers.analyser import Model
+from pibe_mcp.analysers.analyser import Model, QuickModel
 from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.arrays import Floats, Ids, Vectors, as_ids
+from pibe_mcp.catalog.analyses import COLOR
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.following import Follower
 from pibe_mcp.collection.spaces import Spaces
@@ -40,6 +41,9 @@ class Meaning:
     def semantic(self, model: int) -> SemanticModel | None:
         analyser = self.analyser(model)
         return analyser if isinstance(analyser, SemanticModel) else None
+
+    def is_quick(self, model: int) -> bool:
+        return model != COLOR and isinstance(self.analyser(model), QuickModel)
 
     def coming_model(self) -> int | None:
         """The semantic model, once a scan has begun on it."""

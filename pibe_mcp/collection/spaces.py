@@ -34,6 +34,8 @@ class Recipe:
     size: int = 0
     # The version of the default clusterer. A recipe that was stored without one has the first.
     ward: int = 1
+    # Whether it takes provisional vectors. A scan leaves such a space once the true ones are there.
+    provisional: bool = False
 
 
 class Spaces:
@@ -95,7 +97,8 @@ class Spaces:
         points = _reduced(sample, projection)
         k = choose_k(points.astype(np.float32), 0) if settings.preset == "paper" else 0
         floor = MODEL_FLOOR if model else COLOR_FLOOR
-        recipe = Recipe(model, points.shape[1], settings.distance, floor, k, len(images), ward.VERSION)
+        provisional = bool(len(self._catalog.analyses.provisional(model)))
+        recipe = Recipe(model, points.shape[1], settings.distance, floor, k, len(images), ward.VERSION, provisional)
         space = self.add(recipe, projection)
         self.extend(space, images)
         return space
@@ -111,11 +114,17 @@ class Spaces:
         """
         model, points = self.recipe(space).model, self.points(space)
         if len(images := points.unwritten(np.sort(images))):
-            projection, lacking = self._projection(space), self._catalog.analyses.lacking(model)
+            projection, lacking = self._projection(space), self.unplaceable(space)
             for chunk in np.split(images, range(CHUNK, len(images), CHUNK)):
                 vectors = self.descriptors(model).read_once(chunk)
                 vectors[np.isin(chunk, lacking)] = 0
                 points.write(chunk, _reduced(vectors, projection))
+
+    def unplaceable(self, space: int) -> Ids:
+        """The images that have no vector that this space takes."""
+        recipe, analyses = self.recipe(space), self._catalog.analyses
+        lacking = analyses.lacking(recipe.model)
+        return lacking if recipe.provisional else np.union1d(lacking, analyses.provisional(recipe.model))
 
     def placed_blind(self, space: int) -> Ids:
         """The images that got their points without a vector, and have one now."""

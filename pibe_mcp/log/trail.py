@@ -78,6 +78,11 @@ class Trail:
         rows = self._db.read("SELECT sheet, images FROM sheets WHERE id = ?", handle)
         return rows[-1] if rows else None
 
+    def sheets_after(self, handle: int, most: int) -> list[tuple[int, str, bytes | None]]:
+        """The latest of them, with their handles, the oldest first."""
+        query = "SELECT id, sheet, images FROM sheets WHERE id > ? ORDER BY id DESC LIMIT ?"
+        return self._db.read(query, handle, most)[::-1]
+
     def group_names(self, handle: int) -> dict[int, str]:
         return dict(self._db.read("SELECT number, name FROM groups WHERE sheet = ? AND name IS NOT NULL", handle))
 

@@ -9,6 +9,7 @@ STATEMENTS = (
     "CREATE INDEX images_videos ON images (id) WHERE video IS NOT NULL",
     "CREATE TABLE frames (image INTEGER NOT NULL, model INTEGER NOT NULL, time INTEGER NOT NULL, "
     "vector BLOB NOT NULL, PRIMARY KEY (image, model, time))",
+    "CREATE INDEX analyses_provisional ON analyses (analyser, version) WHERE version = 'provisional'",
     # Earlier formats only counted them.
     "UPDATE files SET kind = 'other', due = 0 WHERE kind = 'video'",
     # Whether an image has a file that is there is known without going through all of its files.

@@ -38,6 +38,11 @@ def text_of(result: Result) -> str:
     if result.undated:
         left_out = counted(result.undated, "image")
         lines.append(f'The date filter left out {left_out} with no date. where={{"undated": true}} shows them.')
+    if result.provisional:
+        lines.append(
+            f"Provisional: {counted(result.provisional, 'image')} had only a first look so far. "
+            "Until the scan is done, a rare subject may be missed or misplaced."
+        )
     return "\n".join(lines)
 
 

@@ -18,6 +18,8 @@ class Result:
     undated: int | None = None
     # With `where.place`: the place that it was taken for, which for a district is its whole city.
     in_place: str | None = None
+    # From a tool that goes by likeness, during a first look: how many images have had only that.
+    provisional: int | None = None
 
 
 @dataclass(kw_only=True)

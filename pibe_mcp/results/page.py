@@ -40,8 +40,9 @@ class Pulse(Result):
 class Readiness(Result):
     kind: Literal["readiness"] = "readiness"
     scanned_once: bool
-    # Whether the tree goes by colour only until the model is there.
+    # Whether the tree waits for the semantic model. It goes by colour until there has been a first look.
     awaits_model: bool
+    by_colour: bool
 
 
 @dataclass(kw_only=True)

@@ -1,8 +1,8 @@
 """Running the analysers that are due on known images: after a preview stood in, a new version, a failure or a kill."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import islice, tee
+from collections.abc import Iterable, Iterator
+from itertools import islice, starmap, tee
 from typing import NamedTuple
 
 from pibe_mcp.analysers.analyser import Analyser
@@ -10,9 +10,10 @@ from pibe_mcp.catalog.files import File
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.pictures.pool import Failed, Pool
 from pibe_mcp.pictures.walk import Walk
+from pibe_mcp.scanning.attention import Attention
 from pibe_mcp.scanning.batching import Batch, Running, batches
 from pibe_mcp.scanning.identity import at_one_time
-from pibe_mcp.scanning.reading import Analysed, Assignment, Reading, Refused, read_again, read_thumbnail
+from pibe_mcp.scanning.reading import Analysed, Assignment, Reading, Refused, Results, read_again, read_thumbnail
 
 AWAY = "its file is away"
 
@@ -32,24 +33,32 @@ class Analysis:
             for image, has_result in self._catalog.analyses.due(analyser):
                 if image not in collection.guard.hidden.images:
                     self.due[image][analyser] = has_result
+        # Those that have not been sent to a worker yet, and how many are done.
+        self.left, self.done = set(self.due), 0
+        self._attention = Attention(collection.trail)
         self.replaced_previews = False
         # Whether a RAW was made due, to see if it is the picture of the JPEG that it is joined to.
         self.doubted_pairs = False
 
-    def run(self) -> Iterator[int]:
-        """Yields how many images are done after each batch."""
-        waiting, done = set(self.due), 0
-        for results in batches(self._attempts()):
+    def run(self, images: list[int] | None = None, *, attentive: bool = True) -> Iterator[int]:
+        """Of these images, or of all, those that are left. Yields `done` after each batch.
+
+        If `attentive`, others go ahead of them as the user comes to look at those.
+        """
+        order = sorted(self.left) if images is None else images
+        away = []
+        for results in batches(self._attempts(self._attention.ahead_of(order) if attentive else order)):
             with Batch(self._collection, self._running).saving() as batch:
                 for image, attempts in results:
-                    if attempts and self._store(batch, image, attempts):
-                        waiting.remove(image)
-            yield (done := done + len(results))
-        yield from self._from_thumbnails(sorted(waiting))
+                    if not (attempts and self._store(batch, image, attempts)):
+                        away.append(image)
+            self.done += len(results)
+            yield self.done
+        yield from self._from_thumbnails(away)
 
-    def _attempts(self) -> Iterator[tuple[int, list[Attempt]]]:
+    def _attempts(self, images: Iterable[int]) -> Iterator[tuple[int, list[Attempt]]]:
         """The pool reads ahead, so the requests are gone through twice: as they are sent, and as they are answered."""
-        sent, answered = tee((image, list(self._requests(image))) for image in sorted(self.due))
+        sent, answered = tee((image, list(self._requests(image))) for image in self._once(images))
         outcomes = self._pool.map(read_again, (request for _, requests in sent for request in requests))
         for image, requests in answered:
             files = [request.known for request in requests if request.known]
@@ -60,6 +69,12 @@ class Analysis:
                     for file, outcome in zip(files, islice(outcomes, len(files)), strict=True)
                 ],
             )
+
+    def _once(self, images: Iterable[int]) -> Iterator[int]:
+        for image in images:
+            if image in self.left:
+                self.left.remove(image)
+                yield image
 
     def _requests(self, image: int) -> Iterator[Assignment]:
         """The best file is read for all that are due. Any other is read only for what draws on every file."""
@@ -110,19 +125,30 @@ class Analysis:
         def lacking(image: int) -> list[int]:
             return [analyser for analyser, has_result in self.due[image].items() if not has_result]
 
-        def job(image: int) -> tuple[bytes, tuple[Analyser, ...]]:
-            (content,) = self._catalog.images.hashes([image])
-            analysers = (self._running[analyser] for analyser in lacking(image))
-            jpeg = self._collection.pictures.cache.get([content]).get(content, b"")
-            return jpeg, tuple(analyser for analyser in analysers if not analyser.per_file)
-
-        images = [image for image in images if lacking(image)]
-        for results in batches(zip(images, self._pool.map(read_thumbnail, map(job, images)), strict=True)):
+        jobs = (
+            (image, tuple(self._running[analyser] for analyser in lacking(image))) for image in images if lacking(image)
+        )
+        for results in batches(on_thumbnails(self._collection, self._pool, jobs)):
             with Batch(self._collection, self._running).saving() as batch:
                 for image, found in results:
                     for analyser in lacking(image):
-                        if not isinstance(found, Failed) and self._running[analyser].name in found:
+                        if self._running[analyser].name in found:
                             batch.store(analyser, image, found[self._running[analyser].name], from_stand_in=True)
                         else:
                             batch.fail(analyser, image, AWAY, costly=False)
-            yield len(self.due)
+            yield self.done
+
+
+def on_thumbnails(
+    collection: Collection, pool: Pool, jobs: Iterable[tuple[int, tuple[Analyser, ...]]]
+) -> Iterator[tuple[int, Results]]:
+    """For each image, the results of those of its analysers that read pixels. It has none without a thumbnail."""
+
+    def request(image: int, analysers: tuple[Analyser, ...]) -> tuple[bytes, tuple[Analyser, ...]]:
+        (content,) = collection.catalog.images.hashes([image])
+        jpeg = collection.pictures.cache.get([content]).get(content, b"")
+        return jpeg, tuple(analyser for analyser in analysers if not analyser.per_file)
+
+    sent, answered = tee(jobs)
+    for (image, _), found in zip(answered, pool.map(read_thumbnail, starmap(request, sent)), strict=True):
+        yield image, {} if isinstance(found, Failed) else found

@@ -50,8 +50,7 @@ async def collect(collection: Collection) -> None:
     state, tree, rules = catalog.scan_state.load(), head.tree, filing.rules(head.tree)
     newest, model = catalog.images.newest(), collection.spaces.recipe(tree.space_id).model
     new = np.concatenate([as_ids(state.not_collected), np.arange(state.collected_up_to + 1, newest + 1)])
-    awaits_model = model == COLOR and collection.settings.descriptor != "color"
-    if not len(new) or (awaits_model and any(rule.learns for rule in rules.values())):
+    if not len(new) or (any(rule.learns for rule in rules.values()) and _awaits_model(collection, tree)):
         return
     lacking = catalog.analyses.lacking(model)
     is_ready = tree.present(new) & ~np.isin(new, lacking)
@@ -67,6 +66,14 @@ async def collect(collection: Collection) -> None:
     catalog.scan_state.update(
         collected_up_to=newest, not_collected=waiting.tolist(), collected_seq=collection.timeline.head.seq
     )
+
+
+def _awaits_model(collection: Collection, tree: Tree) -> bool:
+    """A rule that learns judges only by true vectors."""
+    recipe = collection.spaces.recipe(tree.space_id)
+    if recipe.model == COLOR:
+        return collection.settings.descriptor != "color"
+    return recipe.provisional or collection.meaning.is_quick(recipe.model)
 
 
 async def _undecided(collection: Collection, tree: Tree, images: Ids, after: int, last: int) -> Ids:

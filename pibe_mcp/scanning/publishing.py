@@ -34,15 +34,16 @@ class Backlog:
         return bool(len(self.new) or self.edited or self.excluded)
 
 
-def backlog(collection: Collection, tree: Tree, model: int) -> Backlog:
-    """New images wait until they have a vector of the model, and while they may be private."""
+def backlog(collection: Collection, tree: Tree, build: Build | None) -> Backlog:
+    """New images wait until they have a vector to be placed by, and while they may be private."""
     catalog = collection.catalog
     excluded, edited, new = catalog.images.excluded(), catalog.images.edited(), as_ids(())
     excluded = excluded[tree.present(excluded)]
     if catalog.images.count() != tree[ROOT].count - len(excluded):
         collection.guard.refresh()
         known = catalog.images.all()
-        waiting = np.union1d(catalog.analyses.lacking(model), collection.guard.sight.images)
+        lacking = catalog.analyses.lacking(build.model) if build else collection.spaces.unplaceable(tree.space_id)
+        waiting = np.union1d(lacking, collection.guard.sight.images)
         new = np.setdiff1d(known[~tree.present(known)], waiting, assume_unique=True)
     return Backlog(new, sorted(edited[tree.present(edited)].tolist()), sorted(excluded.tolist()))
 
@@ -52,8 +53,7 @@ async def publish(collection: Collection, author: Author, build: Build | None = 
     catalog, spaces, timeline = collection.catalog, collection.spaces, collection.timeline
 
     async def work_for(tree: Tree) -> Backlog:
-        model = build.model if build else spaces.recipe(tree.space_id).model
-        return await asyncio.to_thread(backlog, collection, tree, model)
+        return await asyncio.to_thread(backlog, collection, tree, build)
 
     async def with_hashes(step: ScanStep) -> ScanStep:
         return step.replace(hashes=await asyncio.to_thread(catalog.images.hashes, step.images))

@@ -175,7 +175,7 @@ def _is_the_disks(error: Exception) -> bool:
 
 
 def read_thumbnail(job: tuple[bytes, tuple[Analyser, ...]]) -> Results:
-    """For a picture whose files are away."""
+    """For a first look, and for a picture whose files are away."""
     jpeg, analysers = job
     try:
         image = thumbnails.opened(jpeg).convert("RGB")

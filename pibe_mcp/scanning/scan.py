@@ -6,13 +6,12 @@ import os
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from pibe_mcp.analysers.semantic import SemanticModel
-from pibe_mcp.catalog.analyses import COLOR, IMPORTED
-from pibe_mcp.catalog.documents import ScanState
+from pibe_mcp.analysers import registry
+from pibe_mcp.catalog.analyses import COLOR
 from pibe_mcp.collection import folder as layout
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
@@ -24,18 +23,17 @@ from pibe_mcp.privacy import exclusions
 from pibe_mcp.privacy.finding import Private, find_private
 from pibe_mcp.progress import Progress
 from pibe_mcp.scanning import mending, survey
-from pibe_mcp.scanning.analysing import Analysis
 from pibe_mcp.scanning.choices import Choices, check_folders, choose
 from pibe_mcp.scanning.collecting import collect
-from pibe_mcp.scanning.deciding import Build, Situation, next_build
+from pibe_mcp.scanning.completing import Completing
+from pibe_mcp.scanning.deciding import Build, next_build
 from pibe_mcp.scanning.erasing import erase, erase_descriptions
 from pibe_mcp.scanning.intake import Intake
 from pibe_mcp.scanning.journal import journal
-from pibe_mcp.scanning.publishing import publish
 from pibe_mcp.scanning.staffing import Staff
+from pibe_mcp.scanning.stage import Interrupted, Stage
 from pibe_mcp.storage import explained
 from pibe_mcp.tree.patch import ROOT
-from pibe_mcp.tree.tree import Tree
 
 FIRST_BATCH, FIRST_SECONDS, LATER_SECONDS = 256, 2, 30
 # With this few files to go, one event at the end serves better than two.
@@ -43,10 +41,6 @@ ALMOST_DONE = 48
 PASSED_EXAMPLES = 1_000
 
 logger = logging.getLogger(__name__)
-
-
-class Interrupted(Exception):
-    """Someone asked for another scan, which should not wait for hours of embedding."""
 
 
 async def scan_with(
@@ -76,23 +70,10 @@ async def run_scan(
 
 
 @dataclass
-class Round:
-    """One pass over the folders. A server's scan has a process of its own, so short queries stay on the loop."""
+class Round(Stage):
+    """One pass over the folders."""
 
-    collection: Collection
-    author: Author
-    pool: Pool
-    report: Progress
-    staff: Staff
     began: int = field(default_factory=time.time_ns)
-
-    @property
-    def tree(self) -> Tree:
-        return self.collection.timeline.head.tree
-
-    @property
-    def model(self) -> int:
-        return self.collection.spaces.recipe(self.tree.space_id).model
 
     async def run(self, *, repair: bool) -> None:
         collection, catalog = self.collection, self.collection.catalog
@@ -129,7 +110,7 @@ class Round:
         await asyncio.to_thread(survey.note_presence, catalog, changes)
         await asyncio.to_thread(self._note_sidecars, found, changes)
         # Changed files come first: an edited photo keeps its id, even if the editor left the original beside it.
-        async for _ in self._take_in(Intake(collection, self.pool, found, changes.changed), stand_ins=False):
+        async for _ in self._take_in(Intake(collection, self.pool, found, changes.changed), are_new=False):
             pass
         await self._add(Intake(collection, self.pool, found, changes.new))
         if private.given_up:
@@ -140,7 +121,7 @@ class Round:
         await asyncio.to_thread(survey.drop_old_paths, catalog, found, changes)
         self.report("building the tree", 0, 0)
         await self._publish(next_build(self._situation()))
-        await self._analyse(found)
+        await Completing(collection, self.author, self.pool, self.report, self.staff).run(found)
         await collect(collection)
 
     def _survey(self) -> tuple[Walk, str, survey.Survey, Private]:
@@ -173,33 +154,18 @@ class Round:
             self.collection.catalog.files.note_surveyed(found.stamps)
             self.collection.catalog.scan_state.update(rules_applied=rules)
 
-    async def _publish(self, build: Build | None = None, author: Author | None = None) -> None:
-        if not self.collection.catalog.scan_state.load().points_lost:
-            await publish(self.collection, author or self.author, build)
-
-    def _situation(self) -> Situation:
-        catalog, space = self.collection.catalog, self.tree.space_id
-        return Situation(
-            model=self.model if space else None,
-            images=catalog.images.count(),
-            built_for=self.collection.spaces.recipe(space).size,
-            first=not catalog.scan_state.load().settled and self.model == COLOR,
-        )
-
-    async def _steps(self, stage: str, total: int, work: Iterator[int]) -> AsyncIterator[int]:
-        if total:
-            logger.info("%s: %d", stage.capitalize(), total)
-            self.report(stage, 0, total)
-        while (done := await asyncio.to_thread(next, work, None)) is not None:
-            self.report(stage, done, total)
-            yield done
-
-    async def _take_in(self, intake: Intake, *, stand_ins: bool) -> AsyncIterator[int]:
+    async def _take_in(self, intake: Intake, *, are_new: bool) -> AsyncIterator[int]:
         async for _ in self._steps("recognising moved files", len(intake.paths), intake.link()):
             pass
         if not intake.paths:
             return
-        running = await asyncio.to_thread(self.staff.ready, self.staff.serving(self.model))
+        analysers, stand_ins = self.staff.serving(self.model), are_new and self._situation().first
+        if are_new and self.collection.meaning.semantic(self.model):
+            # A whole library that follows a trial folder gets its first look too.
+            quick = await asyncio.to_thread(self.staff.quick, self.model, len(intake.paths))
+            if quick:
+                analysers, stand_ins = registry.always_run(), True
+        running = await asyncio.to_thread(self.staff.ready, analysers)
         async for done in self._steps("reading pictures", len(intake.paths), intake.read(running, stand_ins=stand_ins)):
             if self.collection.scanner.asked_to_restart():
                 raise Interrupted
@@ -208,59 +174,10 @@ class Round:
     async def _add(self, intake: Intake) -> None:
         """New files. On a first scan the tree is built anew each time their number has grown fourfold."""
         first, last = self._situation().first, time.monotonic()
-        async for done in self._take_in(intake, stand_ins=first):
+        async for done in self._take_in(intake, are_new=True):
             total, shown = len(intake.paths), self.tree[ROOT].count
             outgrown = first and max(FIRST_BATCH, 4 * shown) <= done < total / 2
             overdue = time.monotonic() - last > (LATER_SECONDS if shown else FIRST_SECONDS)
             if outgrown or (overdue and done < total - ALMOST_DONE):
                 await self._publish(Build(COLOR) if outgrown or not self.tree.space_id else None)
                 last = time.monotonic()
-
-    async def _analyse(self, found: Walk) -> None:
-        collection, catalog = self.collection, self.collection.catalog
-        settings, state = collection.settings, catalog.scan_state.load()
-        wanted, running = await asyncio.to_thread(self.staff.due, self.model, settings)
-        await asyncio.to_thread(collection.guard.refresh)
-        analysis = await asyncio.to_thread(Analysis, collection, self.pool, found, running)
-        embeds = any(isinstance(analyser, SemanticModel) for analyser in running.values())
-        stage = "embedding pictures" if embeds else "analysing pictures"
-        async for _ in self._steps(stage, len(analysis.due), analysis.run()):
-            if collection.scanner.requested():
-                raise Interrupted
-        if analysis.doubted_pairs:
-            collection.scanner.request()
-        self.report("building the tree", 0, 0)
-        if state.points_lost:
-            await mending.remake_points(collection)
-        await collection.timeline.catch_up()
-        if collection.settings != settings:
-            collection.scanner.request()
-            raise Interrupted
-        if wanted is not None and 2 * len(catalog.analyses.lacking(wanted)) > catalog.images.count():
-            wanted = None
-        if (build := self._next_build(wanted, state, analysis.replaced_previews)) and build.asked:
-            await self._publish(build, Author.model_validate(state.asked_by))
-            build = self._next_build(wanted, replace(state, asked_by=None), False)
-        if build or analysis.due or state.points_lost:
-            await self._publish(build)
-        with catalog.transaction():
-            catalog.scan_state.update(settled=state.settled or self.tree[ROOT].count > 0)
-            # Someone may have asked again meanwhile.
-            if (catalog.scan_state.load().asked_by, collection.settings) == (state.asked_by, settings):
-                still_due = wanted is None and (state.switch_due or state.model_asked)
-                catalog.scan_state.update(asked_by=None, model_asked=False, switch_due=still_due)
-
-    def _next_build(self, wanted: int | None, state: ScanState, replaced_previews: bool) -> Build | None:
-        spaces, now = self.collection.spaces, self._situation()
-        wants_semantic = self.collection.settings.descriptor == "semantic"
-        placed_blind = bool(self.tree.present(spaces.placed_blind(self.tree.space_id)).any())
-        return next_build(
-            replace(
-                now,
-                wanted=wanted,
-                may_switch=state.switch_due or (wants_semantic and spaces.model(self.model).descriptor != IMPORTED),
-                asked=state.asked_by is not None,
-                model_asked=state.model_asked,
-                misplaced=placed_blind or (now.first and replaced_previews),
-            )
-        )

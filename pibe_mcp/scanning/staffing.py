@@ -1,9 +1,10 @@
 """Which analysers a scan runs, and getting them ready."""
 
+import logging
 from pathlib import Path
 
 from pibe_mcp.analysers import registry
-from pibe_mcp.analysers.analyser import Analyser
+from pibe_mcp.analysers.analyser import Analyser, QuickModel
 from pibe_mcp.catalog.analyses import COLOR
 from pibe_mcp.catalog.documents import Settings
 from pibe_mcp.collection.collection import Collection
@@ -11,17 +12,38 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.progress import Progress
 from pibe_mcp.scanning.batching import Running
 
+logger = logging.getLogger(__name__)
+
 
 class Staff:
     def __init__(self, collection: Collection, progress: Progress) -> None:
         self._collection, self._progress = collection, progress
-        self._prepared: dict[str, bool] = {}
-        # Why an analyser could not be got ready.
+        # By analyser: why it could not be got ready, or None if it could.
+        self._obstacles: dict[str, PibeError | None] = {}
         self.problem: str | None = None
 
     def serving(self, model: int) -> list[Analyser]:
         """What a new picture needs to enter a tree on this model."""
-        return [*registry.always_run(), *filter(None, [self._collection.meaning.semantic(model)])]
+        own = self._collection.meaning.analyser(model) if model != COLOR else None
+        return [*registry.always_run(), own] if own else registry.always_run()
+
+    def quick(self, model: int, arriving: int = 0) -> QuickModel | None:
+        """The quick model, if a tree on `model` calls for a first look, with so many files yet to be read."""
+        collection, catalog, quick = self._collection, self._collection.catalog, registry.semantic().quick
+        if collection.settings.descriptor != "semantic" or quick is None:
+            return None
+        # An earlier semantic model serves better meanwhile.
+        if collection.meaning.semantic(model) not in (None, registry.semantic()):
+            return None
+        images, coming = catalog.images.count(), collection.meaning.coming_model()
+        waiting = len(catalog.analyses.lacking(coming)) if coming else images
+        # Most of a library, and not an addition to one.
+        if waiting + arriving < max(quick.worth_from, (images + arriving) // 2 + 1):
+            return None
+        if self._obstacle(quick):
+            logger.warning("The quick model is not available, so there is no first look")
+            return None
+        return quick
 
     def ready(self, analysers: list[Analyser]) -> Running:
         """Those that can run. Each is entered in the catalog, where a new one or a new version makes images due."""
@@ -50,13 +72,18 @@ class Staff:
         )
 
     def _prepare(self, analyser: Analyser) -> bool:
-        if analyser.name not in self._prepared:
+        if error := self._obstacle(analyser):
+            what = "The semantic model" if analyser is registry.semantic() else f"The analyser {analyser.name}"
+            self.problem = f"{what} is not available, so pictures wait for it. {error}"
+        return not error
+
+    def _obstacle(self, analyser: Analyser) -> PibeError | None:
+        """Gets an analyser ready, or tries to, once."""
+        if analyser.name not in self._obstacles:
             folder = self._collection.settings.model_folder
             try:
                 analyser.prepare(Path(folder) if folder else None, self._progress)
-                self._prepared[analyser.name] = True
+                self._obstacles[analyser.name] = None
             except PibeError as error:
-                self._prepared[analyser.name] = False
-                what = "The semantic model" if analyser is registry.semantic() else f"The analyser {analyser.name}"
-                self.problem = f"{what} is not available, so pictures wait for it. {error}"
-        return self._prepared[analyser.name]
+                self._obstacles[analyser.name] = error
+        return self._obstacles[analyser.name]

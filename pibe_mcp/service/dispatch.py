@@ -101,6 +101,8 @@ async def _run(
         if call.undated is not None:
             result.undated = call.undated
         result.in_place = call.place.label if call.place else None
+        if tool.says_provisional:
+            result.provisional = await asyncio.to_thread(collection.count_provisional, call.head.tree) or None
         await _record(call, tool, given, began, result)
     return result
 

@@ -49,7 +49,8 @@ async def scan(call: Call, args: Scan) -> Scanned:
 async def scanned(call: Call, before: Census, after: Census, outcome: Outcome) -> Scanned:
     now = await state(call, before.event)
     found = await found_between(call.collection, call.head.tree, before, after)
-    return Scanned(**vars(now), outcome=outcome, found=found)
+    provisional = await asyncio.to_thread(call.collection.count_provisional, call.head.tree)
+    return Scanned(**vars(now), outcome=outcome, found=found, provisional=provisional or None)
 
 
 async def _wait_for(call: Call, scanning: asyncio.Task[None]) -> None:

@@ -3,6 +3,8 @@
 import asyncio
 from typing import Literal
 
+from pibe_mcp.analysers import registry
+from pibe_mcp.analysers.analyser import QuickModel
 from pibe_mcp.catalog.files import LIVE
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import command
@@ -136,6 +138,8 @@ def _state(
         unanalysed=[
             Unanalysed(analyser=name.partition("@")[0], reason=reason, images=images)
             for name, reason, images in visible.failures()
+            # Once its tree is left, the quick model is not run again.
+            if name == model.name or not isinstance(registry.known().get(name), QuickModel)
         ],
         read_only=not collection.writable,
         in_no_album=count - sum(tree[path[0]].count for path in albums if len(path) == 1),

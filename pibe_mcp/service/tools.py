@@ -27,6 +27,8 @@ class Tool:
     changes_tree: bool = False
     # Whether it is refused while vectors are damaged.
     needs_vectors: bool = True
+    # Whether its reply says for how many images the vectors are provisional.
+    says_provisional: bool = False
 
     @property
     def arguments(self) -> "type[Arguments]":
@@ -74,6 +76,7 @@ TOOLS = {
             "arguments.browsing.Browse",
             "Show a cluster as a contact sheet: its sub-clusters, or its images. Start with no arguments. "
             "`by` groups it; a group's ref (s7.2) works as cluster, within and in images.",
+            says_provisional=True,
         ),
         Tool(
             "look",
@@ -88,6 +91,7 @@ TOOLS = {
             "Rank images by text, examples or both, as a sheet with a suggested cut (0: nothing fits). "
             "Repeat with like and unlike to train it. "
             "To keep results, give preview the sheet and top.",
+            says_provisional=True,
         ),
         Tool(
             "duplicates",
@@ -95,7 +99,15 @@ TOOLS = {
             "arguments.duplicates.Duplicates",
             "Show copies, edits and bursts side by side, the best of each marked, or what two folders share.",
         ),
-        Tool("preview", "changing.changes", "changing.actions.Preview", PREVIEW, needs_writing=True, changes_tree=True),
+        Tool(
+            "preview",
+            "changing.changes",
+            "changing.actions.Preview",
+            PREVIEW,
+            needs_writing=True,
+            changes_tree=True,
+            says_provisional=True,
+        ),
         Tool(
             "commit",
             "changing.changes",
@@ -141,6 +153,7 @@ TOOLS = {
             "status",
             "arguments.status.Status",
             "Show counts, albums, tags, scan progress and skipped files. show lists one in full.",
+            says_provisional=True,
             needs_vectors=False,
         ),
         Tool(

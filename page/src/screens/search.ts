@@ -51,7 +51,7 @@ function marks(args: RouteArguments, mark: Mark, label: string) {
   return refs.length && [h("span.quiet", {}, label, earlier), refs.slice(-SHOWN_MARKS).map(chip)];
 }
 
-function barOf({ sheet, cut, by_colour: byColour, coverage }: Searched, args: RouteArguments) {
+function barOf({ sheet, cut, by_colour: byColour, coverage, provisional }: Searched, args: RouteArguments) {
   const remark = (text: string) => h("span.quiet", {}, text);
   return [
     marks(args, "like", "More like"),
@@ -62,6 +62,7 @@ function barOf({ sheet, cut, by_colour: byColour, coverage }: Searched, args: Ro
     byColour && remark("Ranked by colour alone."),
     coverage &&
       remark(`Only ${figure(coverage.embedded)} of ${figure(coverage.images)} images can be searched so far.`),
+    provisional && !coverage && remark(`Provisional for ${counted(provisional, "image")}.`),
     h("span.spacer"),
     cut && button("Show in the tree", () => go("browse", { hits: sheet }), "link"),
     cut && canWrite() && button(`Album of the best ${figure(cut)}…`, () => albumOfBest(cut), "plain"),
@@ -95,6 +96,9 @@ export const searchScreen: Screen = {
     if (!first.tiles.length) return { ...shown, panel: notice("Nothing found", "There is no image to show here.") };
     if (first.cut !== 0 || !args.text || args.nearest) return { ...shown, sheet: sheetOf(first, args, room) };
     const nearest = button("Show the nearest anyway", () => amend({ nearest: true }), "plain");
-    return { ...shown, panel: notice("Nothing fits", `No picture seems to show ${quoted(args.text)}.`, nearest) };
+    const none = `No picture seems to show ${quoted(args.text)}.`;
+    if (!first.provisional) return { ...shown, panel: notice("Nothing fits", none, nearest) };
+    const later = `${none} A first look can miss it, so try again when the scan is done.`;
+    return { ...shown, panel: notice("Nothing fits so far", later, nearest) };
   },
 };

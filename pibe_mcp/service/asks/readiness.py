@@ -2,6 +2,7 @@
 
 import asyncio
 
+from pibe_mcp.catalog.analyses import COLOR
 from pibe_mcp.results.page import Readiness
 from pibe_mcp.service.arguments import Arguments
 from pibe_mcp.service.call import Call
@@ -13,8 +14,10 @@ async def readiness(call: Call, _: Arguments) -> Readiness:
 
 def _readiness(call: Call) -> Readiness:
     collection = call.collection
-    in_use = collection.spaces.model_of(call.head.tree.space_id).descriptor
+    model = collection.spaces.recipe(call.head.tree.space_id).model
+    wants_model = collection.settings.descriptor == "semantic"
     return Readiness(
         scanned_once=collection.scanned_once,
-        awaits_model=collection.settings.descriptor == "semantic" and in_use == "color",
+        awaits_model=wants_model and (model == COLOR or collection.meaning.is_quick(model)),
+        by_colour=model == COLOR,
     )

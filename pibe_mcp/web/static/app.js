@@ -397,12 +397,14 @@ function configure(changes) {
 var STAGES = {
   "analysing pictures": "Taking a closer look at the pictures",
   "building the tree": "Grouping the pictures",
+  "embedding a sample": "Getting search by words ready",
   "embedding pictures": "Learning what the pictures show",
   "looking for files": "Looking for pictures",
   "reading pictures": "Reading the pictures",
   "recognising moved files": "Looking for files that have moved",
   starting: "Starting the scan",
-  "storing vectors": "Storing imported vectors"
+  "storing vectors": "Storing imported vectors",
+  "taking a first look": "Taking a first look at the pictures"
 };
 var readiness;
 var progress = null;
@@ -418,20 +420,24 @@ function scanProgress({ stage, done, total: total2, rate }) {
   ];
 }
 var ability = (works, words) => h(`li.${works ? "works" : ""}`, {}, icon(works ? "check" : "clock"), words);
-function abilities(awaitsModel) {
+var PROVISIONAL = "Search by words and sorting work on a first look, which can miss a rare subject until the scan is done";
+function abilities({ awaits_model: awaitsModel, by_colour: byColour }) {
   const images2 = state.status?.images ?? 0;
+  const lacking2 = byColour ? "Not yet: search by words, and groups by subject. Until then, groups go by colour" : "Not yet: search by words, and names for the groups. Groups go by subject already";
   return h(
     "ul",
     {},
     images2 ? ability(true, `Works now: browsing, albums and tags, with ${counted(images2, "image")}`) : ability(false, "The first pictures appear in a moment"),
-    awaitsModel && ability(false, "Not yet: search by words, and groups by subject. Until then, groups go by colour")
+    awaitsModel && ability(false, lacking2),
+    !awaitsModel && state.status?.provisional && ability(true, PROVISIONAL)
   );
 }
 function content() {
   if (!readiness || !state.status) return null;
   const { scanned_once: scannedOnce, awaits_model: awaitsModel } = readiness;
   if (progress) {
-    return (!scannedOnce || awaitsModel) && [h("div", {}, scanProgress(progress)), abilities(awaitsModel)];
+    const isEarly = !scannedOnce || awaitsModel || state.status.provisional;
+    return isEarly && [h("div", {}, scanProgress(progress)), abilities(readiness)];
   }
   const { problem, images: images2, read_only: readOnly } = state.status;
   if (!awaitsModel || !problem || !images2 || dismissed) return null;
@@ -447,7 +453,7 @@ function content() {
       !readOnly && button("Try again", () => askOrJob("scan"), "plain"),
       button("Hide", dismiss2, "plain")
     ),
-    abilities(true),
+    abilities(readiness),
     details(problem)
   ];
 }
@@ -1277,6 +1283,11 @@ async function dialogFor(first, { warning, back } = {}) {
         "div.body",
         { tabIndex: 0 },
         warning && h("p.remark", {}, warning),
+        facts.sort && facts.provisional && h(
+          "p.remark",
+          {},
+          `${counted(facts.provisional, "image")} had only a first look. A sort is surer after the scan.`
+        ),
         lineList([...lines2.length ? lines2 : [`${tallyLine(tally)}.`], ...plan?.remarks ?? []]),
         plan && facts.left_in_other_albums && h(
           "p",
@@ -3837,7 +3848,7 @@ function marks(args, mark2, label) {
   const earlier = refs.length > SHOWN_MARKS ? ` ${figure(refs.length - SHOWN_MARKS)} others, and` : "";
   return refs.length && [h("span.quiet", {}, label, earlier), refs.slice(-SHOWN_MARKS).map(chip2)];
 }
-function barOf({ sheet: sheet2, cut, by_colour: byColour, coverage }, args) {
+function barOf({ sheet: sheet2, cut, by_colour: byColour, coverage, provisional }, args) {
   const remark = (text2) => h("span.quiet", {}, text2);
   return [
     marks(args, "like", "More like"),
@@ -3847,6 +3858,7 @@ function barOf({ sheet: sheet2, cut, by_colour: byColour, coverage }, args) {
     cut === null && args.text && remark("There is no clear match. The nearest come first."),
     byColour && remark("Ranked by colour alone."),
     coverage && remark(`Only ${figure(coverage.embedded)} of ${figure(coverage.images)} images can be searched so far.`),
+    provisional && !coverage && remark(`Provisional for ${counted(provisional, "image")}.`),
     h("span.spacer"),
     cut && button("Show in the tree", () => go("browse", { hits: sheet2 }), "link"),
     cut && canWrite() && button(`Album of the best ${figure(cut)}\u2026`, () => albumOfBest(cut), "plain")
@@ -3876,7 +3888,10 @@ var searchScreen = {
     if (!first.tiles.length) return { ...shown2, panel: notice("Nothing found", "There is no image to show here.") };
     if (first.cut !== 0 || !args.text || args.nearest) return { ...shown2, sheet: sheetOf3(first, args, room) };
     const nearest2 = button("Show the nearest anyway", () => amend({ nearest: true }), "plain");
-    return { ...shown2, panel: notice("Nothing fits", `No picture seems to show ${quoted(args.text)}.`, nearest2) };
+    const none = `No picture seems to show ${quoted(args.text)}.`;
+    if (!first.provisional) return { ...shown2, panel: notice("Nothing fits", none, nearest2) };
+    const later = `${none} A first look can miss it, so try again when the scan is done.`;
+    return { ...shown2, panel: notice("Nothing fits so far", later, nearest2) };
   }
 };
 
