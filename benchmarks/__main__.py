@@ -9,6 +9,9 @@ from benchmarks.common import Setting
 
 SECTIONS = {
     "first_scan": "scanning",
+    "first_look_camera": "first_look",
+    "first_look_small": "first_look",
+    "first_look_dask": "first_look",
     "while_scanning": "scanning",
     "rescan": "scanning",
     "rebuilds": "scanning",
@@ -39,7 +42,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with caltech/, grocery/, stock/ and camera/")
     parser.add_argument(
-        "work", type=Path, help="a folder for about 10 GB of inputs and collections, reused between runs"
+        "work", type=Path, help="a folder for about 25 GB of inputs and collections, reused between runs"
     )
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--torch-python", help="an interpreter with torch and transformers, for that baseline")

@@ -1,8 +1,8 @@
-"""Write fixtures/siglip_reference.npz: generated pictures and texts, and what transformers makes of them.
+"""Write the models' references in fixtures/: generated pictures and texts, and what transformers makes of them.
 
-    python benchmarks/model_fixture.py FOLDER
+    python benchmarks/model_fixture.py FOLDER SMALL_FOLDER
 
-Needs torch, transformers and sentencepiece, and not PIBE. FOLDER holds the published model.
+Needs torch, transformers and sentencepiece, and not PIBE. The folders hold SigLIP and DINOv2 as published.
 """
 
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image, ImageDraw
-from transformers import SiglipModel, SiglipProcessor
+from transformers import Dinov2Model, SiglipModel, SiglipProcessor
 
 TEXTS = [
     "dog",
@@ -41,7 +41,7 @@ def pictures():
     return {"circle": circle, "house": house, "receipt": receipt, "fractal": fractal}
 
 
-def main(folder):
+def siglip(folder):
     model, processor = SiglipModel.from_pretrained(folder), SiglipProcessor.from_pretrained(folder)
     images = pictures()
     inputs = processor(text=TEXTS, images=list(images.values()), padding="max_length", return_tensors="pt")
@@ -58,5 +58,15 @@ def main(folder):
     )
 
 
+def dinov2(folder):
+    squares = [np.asarray(image.resize((98, 98), Image.Resampling.BICUBIC)) for image in pictures().values()]
+    pixels = (np.array(squares) / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
+    with torch.inference_mode():
+        tokens = Dinov2Model.from_pretrained(folder)(torch.tensor(pixels).permute(0, 3, 1, 2).float()).last_hidden_state
+    halves = torch.nn.functional.normalize(torch.stack([tokens[:, 0], tokens[:, 1:].mean(dim=1)], dim=1), dim=2)
+    np.save(Path(__file__).parents[1] / "fixtures" / "dinov2_reference.npy", halves.flatten(1).numpy())
+
+
 if __name__ == "__main__":
-    main(sys.argv[1])
+    siglip(sys.argv[1])
+    dinov2(sys.argv[2])

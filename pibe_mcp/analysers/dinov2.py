@@ -1,4 +1,4 @@
-"""DINOv2's small model: which pictures show alike things, for a seventh of SigLIP's work."""
+"""DINOv2's small model: which pictures show alike things, for a tenth of SigLIP's work."""
 
 from functools import cache
 from pathlib import Path

@@ -8,21 +8,27 @@ from pibe_mcp.learning.ridge import Ridge
 PENALTY = 0.1
 # A sample is chosen among this many times as many points.
 CANDIDATES = 16
+# For each place in it, so many are drawn, the uncovered ones likeliest. The one that covers most is taken.
+TRIALS = 8
+_SMALLEST_GAP = 1e-6
 
 
 def spanning(points: Floats32, count: int) -> Ids:
-    """Rows of unit `points` that cover them, small subjects too: each is likelier the further it is from the others.
+    """`count` different rows of unit `points` that cover them, small subjects too.
 
-    This is the seeding of k-means++. scikit-learn's takes longer to import than this takes to run.
+    This is the greedy seeding of k-means++. scikit-learn's gives copies of one picture the same row again and again.
     """
-    random = np.random.default_rng(0)
-    chosen: list[int] = []
-    gaps = np.full(len(points), 2.0)
-    while len(chosen) < count and gaps.any():
-        chosen.append(int(random.choice(len(points), p=gaps / gaps.sum())))
-        gaps = np.minimum(gaps, (1 - points @ points[chosen[-1]]).clip(0))
-        gaps[chosen[-1]] = 0
-    return np.sort(np.array(chosen, np.int64))
+    random, chosen = np.random.default_rng(0), np.zeros(min(count, len(points)), np.int64)
+    # Each row's distance to the nearest chosen one.
+    gaps = np.full(len(points), 2, np.float32)
+    for turn in range(len(chosen)):
+        odds = np.cumsum(gaps, dtype=np.float64)
+        trials = odds.searchsorted(random.random(TRIALS) * odds[-1], side="right")
+        left = np.minimum(gaps, (1 - points[trials] @ points.T).clip(_SMALLEST_GAP))
+        best = left.sum(axis=1).argmin()
+        chosen[turn], gaps = trials[best], left[best]
+        gaps[chosen[turn]] = 0
+    return np.sort(chosen)
 
 
 def candidates(images: Ids, count: int) -> Ids:

@@ -51,7 +51,7 @@ def int8_network(path: Path) -> ModelProto:
 
 
 def vision(graph: Graph) -> str:
-    """From `pixels`, uint8 of shape (126, 126, 3), to the class token and the mean patch: unit rows, shape (2, 384)."""
+    """From `pixels`, uint8 of shape (98, 98, 3), to the class token and the mean patch: unit rows, shape (2, 384)."""
     first, places = np.split(graph.weights("embeddings.position_embeddings")[0], [1])
     kernel, bias = (graph.weights(f"embeddings.patch_embeddings.projection.{kind}") for kind in ("weight", "bias"))
     x = graph.patches(SIDE, kernel, bias + _resized(places), _MEAN, _DEVIATION)
