@@ -11,14 +11,8 @@ import numpy as np
 from pibe_mcp.arrays import Ids, Images, as_ids
 from pibe_mcp.catalog.database import Database
 from pibe_mcp.catalog.records import companions_of
-from pibe_mcp.pictures.dates import MONTH, SECOND, YEAR
 from pibe_mcp.pictures.sidecars.beside import Companion
 from pibe_mcp.storage import AMONG, as_json
-
-# The first and the last second of a date, which may be a year, a month or a day.
-_START = "(taken || substr('0000-01-01T00:00:00', length(taken) + 1))"
-_SPAN = f"CASE length(taken) WHEN {YEAR} THEN '+1 year' WHEN {MONTH} THEN '+1 month' ELSE '+1 day' END"
-_END = f"strftime('%Y-%m-%dT%H:%M:%S', {_START}, {_SPAN}, '-1 second')"
 
 
 class VisibleMetadata:
@@ -47,15 +41,6 @@ class VisibleMetadata:
         """Dates with their images, the earliest first. A date may be a year, a month or a day alone."""
         query = f"SELECT taken, image FROM metadata WHERE image {AMONG} AND taken IS NOT NULL ORDER BY 1, 2"
         return self._db.rows(query, as_json(ids))
-
-    def taken_between(self, first: str, last: str) -> Ids:
-        """A date that is a year, a month or a day counts if all of it lies between the two."""
-        return self._db.ids(
-            f"SELECT image FROM metadata WHERE CASE length(taken) WHEN {SECOND} THEN taken BETWEEN ?1 AND ?2 "
-            f"ELSE {_START} >= ?1 AND {_END} <= ?2 END",
-            first,
-            last,
-        )
 
     def undated(self) -> Ids:
         return self._db.ids("SELECT id FROM images LEFT JOIN metadata ON image = id WHERE taken IS NULL")

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
-from pibe_mcp.catalog.circumstances import circumstances
+from pibe_mcp.catalog.circumstances import dates, places
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.folder import resolved
 from pibe_mcp.collection.where import Where
 from pibe_mcp.errors import PibeError
+from pibe_mcp.grouping.periods import in_period
 from pibe_mcp.places.matching import Choice, choices_for
 from pibe_mcp.places.sphere import in_space, km_between
 from pibe_mcp.text import folded, plain, printable, quoted
@@ -63,8 +64,8 @@ def meeting(visible: Visible, tree: Tree, where: Where, images: Ids) -> Matches:
         images = images[np.isin(images, found)]
     if not period:
         return Matches(images)
-    undated = np.count_nonzero(np.isin(images, visible.undated()))
-    return Matches(images[np.isin(images, visible.taken_between(*period))], int(undated))
+    seconds, precision = (column[images] for column in dates(visible))
+    return Matches(images[in_period(seconds, precision, *period)], int(np.count_nonzero(precision == 0)))
 
 
 def _period(where: Where) -> tuple[str, str] | None:
@@ -74,10 +75,10 @@ def _period(where: Where) -> tuple[str, str] | None:
         raise PibeError(
             "An image without a date is in no period.", "Give `undated`, or `since` and `until`.", "bad_argument"
         )
+    first, last = moment(where.since) if where.since else "", moment(where.until) if where.until else ""
     # "~" sorts after every character of a time, so a month or a day is included to its end.
-    first, last = moment(where.since) if where.since else "", (moment(where.until) if where.until else "") + "~"
-    if first > last:
-        raise PibeError(f"`since` ({first}) is after `until` ({last[:-1]}).", "Swap them.", "bad_argument")
+    if first > f"{last}~":
+        raise PibeError(f"`since` ({first}) is after `until` ({last}).", "Swap them.", "bad_argument")
     return first, last
 
 
@@ -181,14 +182,14 @@ def _near(visible: Visible, latitude: float, longitude: float, km: float) -> Ids
             "Give a latitude within ±90, a longitude within ±180, and km above 0.",
             "bad_argument",
         )
-    images, places = visible.locations()
-    return images[km_between(in_space(places), in_space(np.array([latitude, longitude]))) <= km]
+    images, spots = visible.locations()
+    return images[km_between(in_space(spots), in_space(np.array([latitude, longitude]))) <= km]
 
 
 def places_called(visible: Visible, name: str) -> list[tuple[Choice, Ids]]:
     """What the name may mean in this collection, with the images there. What it has had the longest comes first."""
-    places, numbers = circumstances(visible).places
-    found = [(choice, np.flatnonzero(np.isin(numbers, choice.places))) for choice in choices_for(name, places)]
+    occurring, numbers = places(visible)
+    found = [(choice, np.flatnonzero(np.isin(numbers, choice.places))) for choice in choices_for(name, occurring)]
     return sorted(found, key=lambda each: (each[1][0], each[0].label))
 
 

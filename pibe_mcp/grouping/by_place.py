@@ -5,15 +5,15 @@ from collections import defaultdict
 import numpy as np
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.grouping.circumstances import Circumstances
+from pibe_mcp.grouping.circumstances import Places
 from pibe_mcp.grouping.group import Group, Grouping, Kind, by_key, others
 from pibe_mcp.grouping.occasions import NONE
 from pibe_mcp.places.gazetteer import FAR_FROM_TOWNS, NO_COUNTRY, Level, Place
 
 
-def by_place(known: Circumstances, images: Ids) -> Grouping:
+def by_place(known: Places, images: Ids) -> Grouping:
     """The largest first. A level with one choice is skipped."""
-    places, numbers = known.places
+    places, numbers = known
     found = {places[number]: some for number, some in by_key(numbers[images], images) if number != NONE}
     countries = {place.country for place in found if place.country}
     regions = {place.region for place in found if place.region}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,18 @@ from pibe_mcp.grouping import occasions
 from pibe_mcp.grouping.occasions import NONE, Occasions
 from pibe_mcp.pictures.dates import DAY
 from pibe_mcp.places.gazetteer import Place, places_at
+
+
+class Places(NamedTuple):
+    occurring: list[Place]
+    # By image id: the number of its place among those, or NONE.
+    numbers: Ids
+
+    @staticmethod
+    def at(coordinates: Floats) -> "Places":
+        numbers, located = np.full(len(coordinates), NONE), np.flatnonzero(~np.isnan(coordinates[:, 0]))
+        occurring, numbers[located] = places_at(coordinates[located])
+        return Places(occurring, numbers)
 
 
 @dataclass(frozen=True)
@@ -43,14 +56,6 @@ class Circumstances:
     def newest_first(self) -> Ids:
         """Every id. Of dates that start together, the more exact comes first."""
         return np.lexsort((self.precision, self.seconds, self.precision > 0))[::-1]
-
-    @cached_property
-    def places(self) -> tuple[list[Place], Ids]:
-        """The places that occur, and the number of each image's, or NONE."""
-        numbers = np.full(len(self.seconds), NONE)
-        located = self.located(np.arange(len(numbers)))
-        places, numbers[located] = places_at(self.coordinates[located])
-        return places, numbers
 
     @cached_property
     def occasions(self) -> Occasions:

@@ -7,6 +7,7 @@ from benchmarks.family import family_life, judged
 from pibe_mcp.grouping.by_date import by_date, kind_of, occasions_among
 from pibe_mcp.grouping.circumstances import Circumstances
 from pibe_mcp.grouping.names import occasion_names
+from pibe_mcp.grouping.periods import in_period
 
 BERLIN, POTSDAM, MUNICH, NOWHERE = (52.52, 13.40), (52.40, 13.06), (48.14, 11.58), (np.nan, np.nan)
 LISBON, PORTO, MADRID, TOKYO = (38.71, -9.13), (41.15, -8.61), (40.41, -3.70), (35.68, 139.70)
@@ -100,3 +101,24 @@ def test_a_date_may_be_a_year_a_month_or_a_day_alone(dates, names):
     images = np.arange(len(dates))
     groups = by_date(known_of([(date, NOWHERE) for date in dates]), images, images).groups
     assert [group.name for group in groups] == names
+
+
+DATES = ["2019", "2019-02", "2019-02-28", "2019-02-28T00:00:00", "2019-02-28T18:30:59", "2019-03-01T00:00:00", "1969"]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "inside"),
+    [
+        ("2019", "2019", DATES[:6]),
+        ("2019-02", "2019-02-28", DATES[1:5]),
+        ("2019-02-02", "", DATES[2:6]),
+        ("2019-02-28", "2019-02-28T18:30", DATES[3:5]),
+        ("2019-02-28T00:00:01", "2019-02-28T23:59:59", DATES[4:5]),
+        ("", "2019-02-28T18:30:58", [DATES[3], "1969"]),
+        ("0001", "9999", DATES),
+    ],
+)
+def test_a_date_is_in_a_period_if_all_of_it_is_and_no_date_is_in_none(first, last, inside):
+    seconds = np.append(np.array(DATES, "datetime64[s]").astype(np.int64), 0)
+    found = in_period(seconds, np.array([*map(len, DATES), 0]), first, last)
+    assert [date for date, is_in in zip([*DATES, None], found, strict=True) if is_in] == inside

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 from pydantic import Field
 
-from pibe_mcp.catalog.circumstances import circumstances, people
+from pibe_mcp.catalog.circumstances import circumstances, people, places
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.catalog.vocabulary import file_names, vocabulary
 from pibe_mcp.collection.conditions import meeting
@@ -75,13 +75,13 @@ def _dates(visible: Visible, tree: Tree, text: str) -> Found:
 
 
 def _places(visible: Visible, _tree: Tree, text: str) -> Found:
-    places, numbers = circumstances(visible).places
+    occurring, numbers = places(visible)
     photos, seen = Counter[str](), set()
-    for place, count in zip(places, np.bincount(numbers[numbers != NONE]).tolist(), strict=True):
+    for place, count in zip(occurring, np.bincount(numbers[numbers != NONE]).tolist(), strict=True):
         photos.update(dict.fromkeys((area.name for area in place.areas), count))
     # The text itself may be a name in another language, or a district.
     for name in [text, *filter(_begun_by(text), (name for name, _ in photos.most_common()))]:
-        choices = choices_for(name, places)
+        choices = choices_for(name, occurring)
         for choice in choices:
             if choice.label not in seen:
                 seen.add(choice.label)

@@ -5,7 +5,7 @@ from itertools import groupby
 from math import ceil, sqrt
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.catalog.circumstances import circumstances, people
+from pibe_mcp.catalog.circumstances import circumstances, people, places
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.conditions import moment
 from pibe_mcp.collection.where import Where
@@ -31,9 +31,9 @@ def grouped(visible: Visible, by: By, images: Ids, around: Ids, opened: str | No
     """`opened` is the kind of the group that these images are, if they are one."""
     if by == "person":
         return by_person(people(visible), images)
-    known = circumstances(visible)
     if by == "place":
-        return by_place(known, images)
+        return by_place(places(visible), images)
+    known = circumstances(visible)
     return by_day(known, images) if opened in ("trip", "occasion", "day") else by_date(known, images, around)
 
 
