@@ -90,9 +90,7 @@ def race(setting, words, folders, soon, finished):
     table.faster("The finished scan", ours.finished, "rclip's method", theirs, finished)
     table.at_most("The same", ours.finished, "a scan with no first look", plain.finished, 1.2)
     print("\n" + ", ".join(f"{stage} {seconds:.1f} s" for stage, seconds in ours.stages.items()) + ".")
-    print(
-        f"Each takes {1000 * ours.cpu / count:.0f} ms of CPU, and {size_of(whole) / count / 1000:.1f} KB of disk."
-    )
+    print(f"Each takes {1000 * ours.cpu / count:.0f} ms of CPU, and {size_of(whole) / count / 1000:.1f} KB of disk.")
     return early, whole
 
 

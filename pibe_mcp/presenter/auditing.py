@@ -57,7 +57,7 @@ def _provenance(provenance: Provenance) -> str:
     if choice := provenance.placed_by:
         author = author_name(choice.who, choice.via)
         who = deeds.filer(choice.filed, author) if choice.filed else author
-        reason = f", because {quoted(choice.reason, 300)}" if choice.reason else ""
+        reason = f", because {quoted(choice.reason.rstrip('.'), 300)}" if choice.reason else ""
         why = f"The last choice that placed it was {choice.event}, by {who}{reason}."
     albums = [cluster for cluster in provenance.path if cluster.name]
     where = way(albums) if albums else f"no album, in the cluster {provenance.path[-1].label}"

@@ -76,8 +76,6 @@ def _after_searching(result: Searched) -> str:
         return "No image is left to rank. Loosen `within`, `where` or `exclude`."
     if result.order != "best":
         return "Next: look images=[REF] enlarges; preview move_image takes an image out (to=c0) or elsewhere."
-    if result.cut == 0 and result.provisional:
-        return "Nothing fits so far, but that does not rule it out. These are the nearest. Search again after the scan."
     if result.cut == 0:
         return joined(
             f"Nothing fits, of {counted(result.ranked, 'image')} searched. These are only the nearest.",

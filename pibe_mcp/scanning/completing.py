@@ -12,6 +12,7 @@ from pibe_mcp.analysers.analyser import QuickModel
 from pibe_mcp.analysers.semantic import SemanticModel
 from pibe_mcp.catalog.analyses import COLOR, IMPORTED
 from pibe_mcp.catalog.documents import ScanState, Settings
+from pibe_mcp.errors import PibeError
 from pibe_mcp.log.events import Author
 from pibe_mcp.pictures.walk import Walk
 from pibe_mcp.scanning import mending
@@ -57,7 +58,12 @@ class Completing(Stage):
         (model,) = await asyncio.to_thread(self.staff.ready, [quick])
         await asyncio.to_thread(collection.guard.refresh)
         images = np.setdiff1d(analyses.lacking(model), collection.guard.sight.images)
-        await self._do("taking a first look", len(images), glance(collection, self.pool, model, quick, images))
+        try:
+            await self._do("taking a first look", len(images), glance(collection, self.pool, model, quick, images))
+        except PibeError as error:
+            # A worker on another machine may have only the semantic model.
+            if error.code != "no_model":
+                raise
         # A rebuild that someone asked for is one event, which they can undo. It comes with the semantic model.
         if self.model == COLOR and state.asked_by is None and self._covers(model):
             self.report("building the tree", 0, 0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.collection.collection import Collection
+from pibe_mcp.collection.spaces import Recipe
 from pibe_mcp.log import writing
 from pibe_mcp.log.events import Author, Proposal
 from pibe_mcp.log.perform import Run
@@ -20,6 +21,7 @@ from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 SCAN = Author(name="the background scan", via="scan", session="")
+KEEPING = "keeping albums and pins"
 
 logger = logging.getLogger(__name__)
 
@@ -123,8 +125,12 @@ def _summary(collection: Collection, work: Backlog, asked: bool, old_space: int,
     old_model, model = (collection.spaces.model_of(each) for each in (old_space, space))
     if asked or (space and model.id != old_model.id):
         verb = "Rebuilt the tree on" if asked else "Switched the tree to"
-        return joined(f"{verb} {model.label.partition('@')[0]} vectors, keeping all that was pinned", found, by="; ")
-    return f"Scanned: {found or 'built the tree anew, keeping all that was pinned'}"
+        recipe = collection.spaces.recipe(space)
+        distance = recipe.distance != Recipe.distance and f"the {recipe.distance} distance"
+        vectors = f"{model.label.partition('@')[0]} vectors"
+        method = joined(vectors, distance, bool(recipe.k) and "the paper's preset", by=", ")
+        return joined(f"{verb} {method}, {KEEPING}", found, by="; ")
+    return f"Scanned: {found or f'built the tree anew, {KEEPING}'}"
 
 
 def _note_logged(collection: Collection, tree: Tree) -> None:

@@ -145,7 +145,8 @@ async def test_search_names_and_sort_cover_everything_after_a_small_sample(pibe,
 
 async def test_a_subject_is_not_called_absent_while_vectors_are_provisional(pibe, photos):
     await look(pibe, photos)
-    assert "does not rule it out" in (await pibe.call("search", text="pizza")).text
+    early = await pibe.call("search", text="pizza")
+    assert early.facts["cut"] is None and "nothing fits" not in early.text.lower()
     await pibe.scan()
     assert "Nothing fits, of 192 images" in (await pibe.call("search", text="pizza")).text
 
@@ -205,6 +206,15 @@ async def test_what_was_just_found_is_embedded_first(pibe, photos, model):
     paths = {now.images[ref]["paths"][0] for ref in shown}.difference(model.seen)
     await scan_until(pibe, "embedding pictures", 12)
     assert paths and set(model.seen[before:][: len(paths)]) == paths
+
+
+async def test_workers_that_lack_the_quick_model_do_not_stop_the_scan(pibe, photos, model):
+    def lacking(subject):
+        raise PibeError("The model could not be downloaded.", "Try again.", "no_model")
+
+    model.quick.analyse = lacking
+    reply = await pibe.scan(photos)
+    assert reply.facts["model"] == "pixels+1" and "Problem" not in reply.text and len(model.seen) == IMAGES
 
 
 async def test_a_small_library_or_an_addition_takes_no_first_look(pibe, photos, tmp_path, model):

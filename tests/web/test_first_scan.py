@@ -1,9 +1,15 @@
+import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
+from pibe_mcp.errors import PibeError
+from pibe_mcp.service.api import Pibe
+from tests import samples
+from tests.models import Glimpse, Pixels, registered
 from tests.web.axe import assert_accessible
 from tests.web.person import PHONE, Person
 from tests.web.serving import served
@@ -67,3 +73,23 @@ def test_a_first_scan_says_what_works_and_outlives_a_failed_download(visit, phot
             pass
         press(people[0], "Try again")
         assert hub.asked.acquire(timeout=60)
+
+
+def test_a_search_says_that_it_is_provisional(visit, tmp_path):
+    def stop(stage, done, total):
+        if stage == "embedding pictures":
+            raise PibeError("Enough for now.")
+
+    async def look():
+        async with Pibe.open(tmp_path / "collection") as pibe:
+            pibe.progress = stop
+            await pibe.scan(tmp_path / "photos")
+
+    samples.library(tmp_path / "photos", 64)
+    model = Pixels()
+    model.quick = Glimpse()
+    with registered(model), registered(model.quick), ThreadPoolExecutor(1) as thread, pytest.raises(PibeError):
+        thread.submit(asyncio.run, look()).result()
+    with served(tmp_path / "collection", "--read-only") as running:
+        page = visit(f"{running.url}#search?like=i1")
+        expect(page.get_by_text("Provisional: 59 images had only a first look so far.")).to_be_visible()

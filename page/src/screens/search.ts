@@ -62,7 +62,7 @@ function barOf({ sheet, cut, by_colour: byColour, coverage, provisional }: Searc
     byColour && remark("Ranked by colour alone."),
     coverage &&
       remark(`Only ${figure(coverage.embedded)} of ${figure(coverage.images)} images can be searched so far.`),
-    provisional && !coverage && remark(`Provisional for ${counted(provisional, "image")}.`),
+    provisional && !coverage && remark(`Provisional: ${counted(provisional, "image")} had only a first look so far.`),
     h("span.spacer"),
     cut && button("Show in the tree", () => go("browse", { hits: sheet }), "link"),
     cut && canWrite() && button(`Album of the best ${figure(cut)}…`, () => albumOfBest(cut), "plain"),
@@ -96,9 +96,6 @@ export const searchScreen: Screen = {
     if (!first.tiles.length) return { ...shown, panel: notice("Nothing found", "There is no image to show here.") };
     if (first.cut !== 0 || !args.text || args.nearest) return { ...shown, sheet: sheetOf(first, args, room) };
     const nearest = button("Show the nearest anyway", () => amend({ nearest: true }), "plain");
-    const none = `No picture seems to show ${quoted(args.text)}.`;
-    if (!first.provisional) return { ...shown, panel: notice("Nothing fits", none, nearest) };
-    const later = `${none} A first look can miss it, so try again when the scan is done.`;
-    return { ...shown, panel: notice("Nothing fits so far", later, nearest) };
+    return { ...shown, panel: notice("Nothing fits", `No picture seems to show ${quoted(args.text)}.`, nearest) };
   },
 };

@@ -191,7 +191,8 @@ def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: I
     ids, cut = ranking.ids, ranking.cut
     # Whoever likes an image has seen the subject, whatever the model makes of the words.
     if reader and args.text and not args.like and reader.finds_nothing(args.text, index, ids, len(candidates)):
-        cut = 0
+        # An estimated vector can hide a rare subject.
+        cut = None if collection.count_provisional(tree) else 0
     if cut and len(like) < 2:
         cut = rankings.without_strays(tree, ids, cut, ranking.moments)
     if args.varied and (args.text or args.like):

@@ -3827,7 +3827,7 @@ function barOf({ sheet: sheet2, cut, by_colour: byColour, coverage, provisional 
     cut === null && args.text && remark("There is no clear match. The nearest come first."),
     byColour && remark("Ranked by colour alone."),
     coverage && remark(`Only ${figure(coverage.embedded)} of ${figure(coverage.images)} images can be searched so far.`),
-    provisional && !coverage && remark(`Provisional for ${counted(provisional, "image")}.`),
+    provisional && !coverage && remark(`Provisional: ${counted(provisional, "image")} had only a first look so far.`),
     h("span.spacer"),
     cut && button("Show in the tree", () => go("browse", { hits: sheet2 }), "link"),
     cut && canWrite() && button(`Album of the best ${figure(cut)}\u2026`, () => albumOfBest(cut), "plain")
@@ -3857,10 +3857,7 @@ var searchScreen = {
     if (!first.tiles.length) return { ...shown2, panel: notice("Nothing found", "There is no image to show here.") };
     if (first.cut !== 0 || !args.text || args.nearest) return { ...shown2, sheet: sheetOf3(first, args, room) };
     const nearest2 = button("Show the nearest anyway", () => amend({ nearest: true }), "plain");
-    const none = `No picture seems to show ${quoted(args.text)}.`;
-    if (!first.provisional) return { ...shown2, panel: notice("Nothing fits", none, nearest2) };
-    const later = `${none} A first look can miss it, so try again when the scan is done.`;
-    return { ...shown2, panel: notice("Nothing fits so far", later, nearest2) };
+    return { ...shown2, panel: notice("Nothing fits", `No picture seems to show ${quoted(args.text)}.`, nearest2) };
   }
 };
 
