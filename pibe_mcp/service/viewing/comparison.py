@@ -50,9 +50,9 @@ class Comparison:
         """Where the moved images are in one tree: their albums, or else their leaves."""
         sample = self.moved[evenly(len(self.moved), 200)]
         leaves = tree.leaves_of(sample[tree.present(sample)]).tolist()
-        homes = Counter(
-            tree.album_of(leaf) or next(c for c in tree.path(leaf) if c == leaf or not other.find(c)) for leaf in leaves
-        )
+        homes = Counter[int]()
+        for leaf, count in Counter(leaves).items():
+            homes[tree.album_of(leaf) or next(c for c in tree.path(leaf) if c == leaf or not other.find(c))] += count
         return [cluster for cluster, _ in homes.most_common()]
 
     def arranged(self, title: str, cuts: Sequence[Cut] = ()) -> tuple[Sheet, list[ComparedSection]]:
