@@ -205,6 +205,8 @@ async def watched(collection, *, polling):
     scans = []
     with (
         patch.dict(os.environ, WATCHFILES_FORCE_POLLING=str(polling)),
+        # An exclusion that any other collection is given meanwhile would ask for a scan too.
+        patch.object(watching, "_rules", lambda _: None),
         patch.object(watching, "start_scan", lambda *_, **options: scans.append(options)),
     ):
         async with watching.kept_current(collection):
@@ -220,9 +222,21 @@ async def longest_stall(seconds):
     return longest
 
 
+async def until_noticed(path, scans):
+    """The share of a core over a stretch with at least one look at every file, and how long a write went unnoticed."""
+    scans.clear()
+    began, cpu = time.perf_counter(), time.process_time()
+    path.write_text(str(began))
+    while not scans:
+        await asyncio.sleep(0.25)
+    delay = time.perf_counter() - began
+    await asyncio.sleep(max(2 * IDLE_SECONDS - delay, 0))
+    return (time.process_time() - cpu) / (time.perf_counter() - began), delay
+
+
 async def many_folders(setting, size=20_000):
     work = setting.work / "costs"
-    columns = "longest stall of the server", "scans after 5 writes there", "polling, share of a core"
+    columns = "longest stall of the server", "scans after 5 writes there", "polling: share of a core", "its delay"
     table = Table("Watching for changes", "beside one photo", *columns)
     for name, inner, count in (
         ("Nothing", "none", 1),
@@ -236,15 +250,13 @@ async def many_folders(setting, size=20_000):
         async with Pibe.open(emptied(work / "watched")) as pibe:
             pibe.collection.catalog.settings.update(roots=[str(photos)])
             stalls = asyncio.create_task(longest_stall(IDLE_SECONDS))
-            async with watched(pibe.collection, polling=False) as scans:
+            async with watched(pibe.collection, polling=False) as told:
                 stall = await stalls
-                scans.clear()
+                told.clear()
                 for number in range(5):
                     (photos / inner / "0" / "0" / "database").write_text(str(number))
                     await asyncio.sleep(0.7)
-            async with watched(pibe.collection, polling=True):
+            async with watched(pibe.collection, polling=True) as scans:
                 await asyncio.sleep(IDLE_SECONDS)
-                began = cpu_seconds()
-                await asyncio.sleep(2 * IDLE_SECONDS)
-                share = (cpu_seconds() - began) / (2 * IDLE_SECONDS)
-        table.row(name, stall, len(scans), f"{share:.1%}")
+                share, delay = await until_noticed(photos / "note.txt", scans)
+        table.row(name, stall, len(told), f"{share:.1%}", delay)

@@ -38,12 +38,15 @@ class Inotify:
 
     def watch(self, top: str) -> None:
         """A folder that is watched already keeps its watch, and is known by this path from now on."""
-        for folder in self._watched.folders(top):
-            mask = _CHANGES | _ONLY_DIR | _DONT_FOLLOW
-            if (watch := self._libc.inotify_add_watch(self._queue.fileno(), os.fsencode(folder), mask)) >= 0:
-                self._folders[watch] = folder
-            elif ctypes.get_errno() in (errno.ENOSPC, errno.ENOMEM):
-                raise _last_error()
+        for _ in self._watched.listings(top, before=self._add_watch):
+            pass
+
+    def _add_watch(self, folder: str) -> None:
+        mask = _CHANGES | _ONLY_DIR | _DONT_FOLLOW
+        if (watch := self._libc.inotify_add_watch(self._queue.fileno(), os.fsencode(folder), mask)) >= 0:
+            self._folders[watch] = folder
+        elif ctypes.get_errno() in (errno.ENOSPC, errno.ENOMEM):
+            raise _last_error()
 
     def changed(self) -> set[str]:
         """The paths that changed since the last call. New folders are watched from now on."""

@@ -10,13 +10,13 @@ from contextlib import closing, suppress
 
 from pibe_mcp.pictures.ignore import IGNORE_FILES
 from pibe_mcp.scanning.inotify import Inotify
-from pibe_mcp.scanning.watched import Watched, entries_of, is_litter
+from pibe_mcp.scanning.watched import Watched, is_litter
 
 CHECK_SECONDS = 1
 # Changes are told once there have been no more for a moment, or else after the longest wait.
 QUIET_SECONDS, LONGEST_SECONDS = 0.2, 5
 # A look at every file is followed by a pause that is this many times as long.
-PAUSE_TIMES = 100
+PAUSE_TIMES = 50
 
 
 def changes(watched: Watched, stop: threading.Event) -> Iterator[set[str]]:
@@ -85,10 +85,10 @@ def by_polling(watched: Watched, stop: threading.Event) -> Iterator[set[str]]:
 
 
 def _stamps(watched: Watched) -> Iterator[tuple[str, int]]:
-    for folder in (folder for root in watched.roots for folder in watched.folders(root)):
+    for folder, entries in (listing for root in watched.roots for listing in watched.listings(root)):
         files = set()
-        for entry in entries_of(folder):
-            if not entry.is_dir(follow_symlinks=False) and not is_litter(entry.name):
+        for entry in entries:
+            if not is_litter(entry.name):
                 with suppress(OSError):
                     status = entry.stat(follow_symlinks=False)
                     files.add(stamp := (entry.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))

@@ -83,10 +83,11 @@ def test_nothing_in_a_package_is_listed(photos, source, monkeypatch):
     monkeypatch.setattr(os, "scandir", lambda folder: listed.add(folder) or scandir(folder))
     with started(source, photos) as told:
         next(told)
-    assert listed == {str(photos / folder) for folder in ("", "2020", "Photos.photoslibrary/named")}
+    entered, marked = ("", "2020", "Photos.photoslibrary/named"), ("other collection", "an export")
+    assert listed == {str(photos / folder) for folder in entered + marked}
 
 
-def test_polling_looks_for_a_hundredth_of_the_time(tmp_path, monkeypatch):
+def test_polling_looks_for_a_fiftieth_of_the_time(tmp_path, monkeypatch):
     clock = SimpleNamespace(now=0, looking=0)
 
     def look(_):
@@ -99,7 +100,7 @@ def test_polling_looks_for_a_hundredth_of_the_time(tmp_path, monkeypatch):
     monkeypatch.setattr(notices, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(notices, "_stamps", look)
     list(islice(notices.by_polling(Watched([], []), SimpleNamespace(is_set=lambda: False, wait=wait)), 1_000))
-    assert 0.005 < clock.looking / clock.now <= 0.01
+    assert 0.015 < clock.looking / clock.now <= 0.021
 
 
 @on_linux
