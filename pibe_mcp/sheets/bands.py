@@ -7,11 +7,12 @@ picture had been encoded whole.
 import io
 import os
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import BinaryIO
 
 from PIL import Image
+
+from pibe_mcp.cores import side_by_side
 
 QUALITY = 80
 # The height of a row of blocks. The markers count from 0 to 7, so bands of eight rows need no renumbering.
@@ -27,19 +28,21 @@ def encode(band: Image.Image, comment: bytes = b"") -> bytes:
         return file.read()
 
 
-def joined(bands: Iterable[bytes], skipped: int) -> bytes:
-    """The data of bands of BAND pixels each, the last of any height, without the first `skipped` pixels.
+def below(image: Image.Image, skipped: int) -> bytes:
+    """A picture's JPEG data, without the first `skipped` pixels. That is a multiple of ROW, and at most BAND."""
 
-    That is a multiple of ROW, and at most BAND.
-    """
-    data = _restart(BAND).join(band[_segment(band, _SCAN).stop : -len(_END)] for band in bands)
+    def data_from(top: int) -> bytes:
+        jpeg = encode(image.crop((0, top, image.width, min(top + BAND, image.height))))
+        return jpeg[_segment(jpeg, _SCAN).stop : -len(_END)]
+
+    data = _restart(BAND).join(side_by_side(data_from, range(0, image.height, BAND)))
     # In the data, 0xFF is followed by 0 wherever it begins no marker.
     start = data.find(_restart(skipped))
     return data[start:] if start >= 0 else b""
 
 
 def extended(top: bytes, rest: bytes, height: int) -> bytes:
-    """An encoded band, and below it what `joined` gave when it skipped as much."""
+    """An encoded band, followed by what `below` gave when it skipped as much."""
     at = _segment(top, _FRAME).start + 5
     return b"".join([top[:at], height.to_bytes(2), top[at + 2 : -len(_END)], rest, _END])
 

@@ -6,13 +6,11 @@ changed has another stamp, and one that is out of sight has none, so neither is 
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from PIL import Image
 
 from pibe_mcp.catalog.pictures import Pictures
-from pibe_mcp.cores import side_by_side
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.video import Video
 from pibe_mcp.sheets import bands
@@ -21,7 +19,7 @@ from pibe_mcp.sheets.layout import GAP, HEADER, HEADING, WIDEST_TILE
 from pibe_mcp.sheets.lettering import shortened, write
 from pibe_mcp.sheets.recent import Recent
 from pibe_mcp.sheets.sheet import Sheet, Tile
-from pibe_mcp.sheets.tiles import ARRIVAL, BACKGROUND, PALE, WHITE, draw_tile
+from pibe_mcp.sheets.tiles import ARRIVAL, BACKGROUND, PALE, WHITE, Drawing, finished
 
 # The tiles of about 8 full sheets, and about 120 sheets.
 TILE_BYTES = SHEET_BYTES = 32_000_000
@@ -61,10 +59,8 @@ class Painter:
         if body := self._bodies.get(key):
             return body
         drawn, complete = self._drawn(sheet.tiles, keys, stamps, originals)
-        encoded = side_by_side(
-            lambda top: bands.encode(_band(sheet, drawn, top, top + bands.BAND)), range(0, sheet.height, bands.BAND)
-        )
-        body = Body(_band(sheet, drawn, HEADER, TOP), bands.joined(encoded, TOP))
+        image = _untitled(sheet, drawn)
+        body = Body(image.crop((0, HEADER, sheet.width, TOP)), bands.below(image, TOP))
         if complete:
             self._bodies.keep(key, body, _bytes_of(body.edge) + len(body.data) + KEY_BYTES * len(keys))
         return body
@@ -81,20 +77,21 @@ class Painter:
         side = max(WIDEST_TILE, *tiles[0].box[2:]) if originals else thumbnails.SIDE
         jpegs = self._pictures.fetch(ids, side)
         videos = self._pictures.videos(tile.image for tile in wanted.values() if not tile.is_cluster)
-        draw, complete = partial(self._draw, jpegs, videos, originals), len(jpegs) == len(ids)
-        for key, image in zip(wanted, side_by_side(draw, wanted.values()), strict=True):
+        drawings = [self._begin(jpegs, videos, originals, tile) for tile in wanted.values()]
+        complete = len(jpegs) == len(ids)
+        for key, image in zip(wanted, finished(drawings), strict=True):
             ready[key] = image
             if complete:
                 self._tiles.keep(key, image, _bytes_of(image) + KEY_BYTES)
         return [ready[key] for key in keys], complete
 
-    def _draw(self, jpegs: dict[int, bytes], videos: dict[int, Video], with_strip: bool, tile: Tile) -> Image.Image:
+    def _begin(self, jpegs: dict[int, bytes], videos: dict[int, Video], with_strip: bool, tile: Tile) -> Drawing:
         if tile.is_cluster or not (video := videos.get(tile.image)):
-            return draw_tile(tile, jpegs)
+            return Drawing(tile, jpegs)
         if tile.at is not None and (frame := self._pictures.frames(tile.image, [tile.at]).get(tile.at)):
-            return draw_tile(tile, {tile.image: frame}, Film(video.duration, {}))
+            return Drawing(tile, {tile.image: frame}, Film(video.duration, {}))
         strip = self._pictures.frames(tile.image, video.times) if with_strip else {}
-        return draw_tile(replace(tile, at=None), jpegs, Film(video.duration, strip))
+        return Drawing(replace(tile, at=None), jpegs, Film(video.duration, strip))
 
 
 def _with_header(sheet: Sheet) -> Sheet:
@@ -115,17 +112,13 @@ def _key(tile: Tile, stamps: Mapping[int, Hashable], originals: bool) -> Hashabl
     return *(vars(tile) | {"box": tile.box[2:]}).values(), originals, *map(stamps.get, _images(tile))
 
 
-def _band(sheet: Sheet, drawn: Sequence[Image.Image], top: int, bottom: int) -> Image.Image:
-    """The sheet between two heights, without its title."""
-    band = Image.new("RGB", (sheet.width, min(bottom, sheet.height) - top), BACKGROUND)
-    for heading, y in sheet.headings:
-        if top - 2 * HEADING < y < bottom:
-            write(band, shortened(heading, 17, sheet.width - 3 * GAP), GAP + 4, y - top + HEADING // 2 + 5, 17, PALE)
-    for tile, image in zip(sheet.tiles, drawn, strict=True):
-        x, y, _, height = tile.box
-        if top - height < y < bottom:
-            band.paste(image, (x, y - top))
-    return band
+def _untitled(sheet: Sheet, drawn: Sequence[Image.Image]) -> Image.Image:
+    image = Image.new("RGB", (sheet.width, sheet.height), BACKGROUND)
+    for heading, top in sheet.headings:
+        write(image, shortened(heading, 17, sheet.width - 3 * GAP), GAP + 4, top + HEADING // 2 + 5, 17, PALE)
+    for tile, pixels in zip(sheet.tiles, drawn, strict=True):
+        image.paste(pixels, tile.box[:2])
+    return image
 
 
 def _bytes_of(image: Image.Image) -> int:

@@ -1,13 +1,15 @@
 """Drawing one tile: a strip with its ref, and under it the picture, or a cluster's representative and members."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 from PIL import Image, ImageDraw
 
+from pibe_mcp.cores import side_by_side
 from pibe_mcp.pictures.thumbnails import opened
 from pibe_mcp.sheets.film import Box, Film, draw_label
+from pibe_mcp.sheets.fitted import Fitted
 from pibe_mcp.sheets.layout import STRIP
 from pibe_mcp.sheets.lettering import Color, shortened, width_of, write
 from pibe_mcp.sheets.sheet import Tile
@@ -23,36 +25,71 @@ SMALLEST = 13
 CROP, MEMBER_CROP = 1.5, 2.6
 
 
-def draw_tile(tile: Tile, jpegs: Mapping[int, bytes], film: Film | None = None) -> Image.Image:
-    _, _, width, height = tile.box
-    color = MARKS.get(tile.mark, ALBUM if tile.name and not tile.is_group else STRIP_COLOR)
-    image = Image.new("RGB", (width, height), color)
-    top = _strip(image, tile)
-    # One frame around the label and the pictures shows that they belong to one tile.
-    frame = 4 if tile.is_cluster else 2
-    area = frame, top, width - 2 * frame, height - top - frame
-    image.paste(PANEL, (frame, top, width - frame, height - frame))
-    shown, *members = (_opened(jpegs.get(member)) for member in (tile.image, *tile.members))
-    main, *places = _places(area, shown.width / shown.height if shown else 1) if members else [area]
-    if film and shown:
-        _video(image, shown, main, film, tile.at)
-    else:
-        _paste(image, shown, main, CROP if tile.is_cluster else 1)
-    for number, (member, (x, y, across, down)) in enumerate(zip(members, places, strict=False)):
-        _paste(image, member, (x, y, across, down), MEMBER_CROP)
-        if number < tile.arrivals:
-            ImageDraw.Draw(image).rectangle((x, y, x + across - 1, y + down - 1), outline=ARRIVAL, width=3)
-    if shown is None:
-        words = "no picture" if tile.image else "empty"
-        write(image, words, (width - width_of(words, 16)) / 2, (top + height) // 2, 16, DIM)
-    return image
+class Drawing:
+    """A tile that has its frame and its words, and waits for its pictures."""
+
+    def __init__(self, tile: Tile, jpegs: Mapping[int, bytes], film: Film | None = None) -> None:
+        _, _, width, height = tile.box
+        color = MARKS.get(tile.mark, ALBUM if tile.name and not tile.is_group else STRIP_COLOR)
+        self.image = image = Image.new("RGB", (width, height), color)
+        self.pictures: list[Fitted] = []
+        self._overlays: list[Callable[[], object]] = []
+        top = _strip(image, tile)
+        # One frame around the label and the pictures shows that they belong to one tile.
+        frame = 4 if tile.is_cluster else 2
+        area = frame, top, width - 2 * frame, height - top - frame
+        image.paste(PANEL, (frame, top, width - frame, height - frame))
+        shown, *members = (_opened(jpegs.get(member)) for member in (tile.image, *tile.members))
+        main, *places = _places(area, shown.width / shown.height if shown else 1) if members else [area]
+        if film and shown:
+            self._video(shown, main, film, tile.at)
+        else:
+            self._place(shown, main, CROP if tile.is_cluster else 1)
+        for number, (member, place) in enumerate(zip(members, places, strict=False)):
+            self._place(member, place, MEMBER_CROP)
+            if number < tile.arrivals:
+                self._overlays.append(partial(_outline, image, place))
+        if shown is None:
+            words = "no picture" if tile.image else "empty"
+            x = (width - width_of(words, 16)) / 2
+            self._overlays.append(partial(write, image, words, x, (top + height) // 2, 16, DIM))
+
+    def finish(self) -> Image.Image:
+        for picture in self.pictures:
+            picture.paste_on(self.image)
+        for overlay in self._overlays:
+            overlay()
+        return self.image
+
+    def _video(self, picture: Image.Image, area: Box, film: Film, at: int | None) -> None:
+        main, places = film.places(area, picture.width / picture.height)
+        box = self._place(picture, main, 1)
+        self._overlays.append(partial(draw_label, self.image, box, film.label(at), playable=True))
+        for time, place in places.items():
+            box = self._place(_opened(film.frames[time]), place, 1)
+            self._overlays.append(partial(draw_label, self.image, box, film.time(time)))
+
+    def _place(self, picture: Image.Image | None, box: Box, crop: float) -> Box:
+        """Returns where the picture will go."""
+        if picture is None or min(box[2:]) < 1:
+            return box
+        self.pictures.append(fitted := Fitted(picture, box, crop))
+        return fitted.box
 
 
-def _video(image: Image.Image, picture: Image.Image, area: Box, film: Film, at: int | None) -> None:
-    main, places = film.places(area, picture.width / picture.height)
-    draw_label(image, _paste(image, picture, main, 1), film.label(at), playable=True)
-    for time, box in places.items():
-        draw_label(image, _paste(image, _opened(film.frames[time]), box, 1), film.time(time))
+def finished(drawings: Sequence[Drawing]) -> list[Image.Image]:
+    """Only decoding and scaling go side by side.
+
+    Pillow gives up the interpreter's lock at every small step, and threads that drew whole tiles would spend more time
+    on handing it over than they saved.
+    """
+    side_by_side(Fitted.scale, [picture for drawing in drawings for picture in drawing.pictures])
+    return [drawing.finish() for drawing in drawings]
+
+
+def _outline(image: Image.Image, box: Box) -> None:
+    x, y, width, height = box
+    ImageDraw.Draw(image).rectangle((x, y, x + width - 1, y + height - 1), outline=ARRIVAL, width=3)
 
 
 def _places(area: Box, aspect: float) -> list[Box]:
@@ -106,22 +143,3 @@ def _suggestion_strip(image: Image.Image, tile: Tile, size: int, line: int) -> i
     write(image, shortened(tile.name or "", small, image.width - 6 - start), start, line // 2 + 1, small, PALE)
     write(image, shortened(f"→ {tile.to_name}", small, image.width - 12), 6, line + small // 2 - 1, small, WHITE)
     return line + small + 4
-
-
-def _paste(image: Image.Image, picture: Image.Image | None, box: Box, crop: float) -> Box:
-    """Returns where the picture went."""
-    x, y, width, height = box
-    if picture is None or min(width, height) < 1:
-        return box
-    scales = width / picture.width, height / picture.height
-    scale = min(max(scales), min(scales) * crop)
-    full = picture.width * scale, picture.height * scale
-    picture.draft("RGB", (max(1, int(full[0] * 0.95)), max(1, int(full[1] * 0.95))))
-    size = max(1, min(width, round(full[0]))), max(1, min(height, round(full[1])))
-    left, upper = (max(0, 1 - size[axis] / full[axis]) * picture.size[axis] / 2 for axis in (0, 1))
-    method = Image.Resampling.BICUBIC if full[0] > picture.width * 1.3 else Image.Resampling.BILINEAR
-    corner = x + (width - size[0]) // 2, y + (height - size[1]) // 2
-    with suppress(OSError):
-        picture = picture.resize(size, method, (left, upper, picture.width - left, picture.height - upper))
-        image.paste(picture, corner)
-    return *corner, *size

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -33,8 +34,8 @@ def afresh(pibe, sheet, handle="s1"):
 @pytest.fixture
 def drawn(monkeypatch):
     """The refs of the tiles that are drawn."""
-    refs, draw_tile = [], painter.draw_tile
-    monkeypatch.setattr(painter, "draw_tile", lambda tile, *more: refs.append(tile.ref) or draw_tile(tile, *more))
+    refs, drawing = [], painter.Drawing
+    monkeypatch.setattr(painter, "Drawing", lambda tile, *more: refs.append(tile.ref) or drawing(tile, *more))
     return refs
 
 
@@ -43,23 +44,10 @@ def drawn(monkeypatch):
 def test_bands_give_the_pixels_of_a_picture_encoded_whole(size, platform, monkeypatch):
     width, height = size
     image = Image.fromarray(np.random.default_rng(0).integers(256, size=(height, width, 3), dtype=np.uint8))
-
-    def band(top, rows):
-        return bands.encode(image.crop((0, top, width, min(top + rows, height))))
-
     with monkeypatch.context() as patch:
-        patch.setattr("sys.platform", platform)
-        rest = bands.joined([band(top, bands.BAND) for top in range(0, height, bands.BAND)], 48)
-        jpeg = bands.extended(band(0, 48), rest, height)
+        patch.setattr(bands, "sys", SimpleNamespace(platform=platform))
+        jpeg = bands.extended(bands.encode(image.crop((0, 0, width, min(48, height)))), bands.below(image, 48), height)
     assert np.array_equal(pixels(jpeg), pixels(thumbnails.encode(image, bands.QUALITY)))
-
-
-@pytest.mark.parametrize("top", [HEADER, 96, 100, 110, 120, 128])
-async def test_a_heading_is_whole_where_two_bands_meet(pibe, top, monkeypatch):
-    sheet = replace(await sheet_of(pibe), height=200, tiles=[], headings=[("Ågypt, jq (2019)", top)])
-    in_bands = pixels(afresh(pibe, sheet))
-    monkeypatch.setattr(bands, "BAND", 2 * bands.BAND)
-    assert np.array_equal(in_bands, pixels(afresh(pibe, sheet))) and in_bands[top + 8 :].max() > 150
 
 
 async def test_a_second_visit_draws_no_tile_and_has_its_own_title(pibe, drawn, monkeypatch):
