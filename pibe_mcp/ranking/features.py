@@ -11,8 +11,8 @@ from pibe_mcp.cores import side_by_side
 
 Floats: TypeAlias = NDArray[np.float32]
 
-CHUNK = 1024
-"""Rows that fit the processor's cache."""
+CHUNK = 2560
+"""How many rows one thread scores at a time."""
 DIGITS = 3
 """So many int8 rows hold a direction as exactly as float32 does."""
 

@@ -15,8 +15,8 @@ WIDTH = 128
 """Above that, each image gets a sketch of this many bytes: its principal components."""
 SAMPLE = 8192
 CHUNK = 1024
-PART_BYTES = 8_000_000
-"""What one core reads at a time."""
+PART_BYTES = 32_000_000
+"""What one thread reads at a time. With smaller parts, threads would often wait for the interpreter's lock."""
 SPARE = 8
 """There is room for 1/SPARE more sketches, so that a scan's new images seldom make them all move."""
 

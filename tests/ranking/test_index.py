@@ -217,7 +217,7 @@ def test_a_fair_match_counts_among_few_images_and_is_chance_among_many():
 
 
 @pytest.mark.parametrize("width", [1, 37, 768])
-@pytest.mark.parametrize("count", [0, 1, 2_500])
+@pytest.mark.parametrize("count", [0, 1, 6_000])
 def test_exact_scores_are_cosines_and_the_same_for_equal_rows(width, count):
     rng = np.random.default_rng(0)
     vectors = rng.integers(-127, 128, (50, width), np.int8)
