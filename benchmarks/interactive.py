@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import synthetic
 from benchmarks.common import Race, Table, median, pillow_sheet, seconds, served, stored_thumbnails
-from benchmarks.large import PAUSE, collection_of, embedding
+from benchmarks.large import BATCH, PAUSE, collection_of, embedding
 from benchmarks.tree_baseline import best_f1, clusters_of, recursive_kmeans
 from pibe_mcp.descriptors.projection import Projection
 from pibe_mcp.ranking import Index
@@ -54,6 +54,11 @@ async def sheets(setting):
         first, second = await against_pillow(call, collection, views)
     race.faster("First visit", first[0], "Pillow", first[1], 2)
     race.faster("Second visit, after the 29 others", second[0], "Pillow", second[1], 3)
+    print(
+        "\nPIBE's time is the client's, for a whole `browse` call over stdio. Pillow, in one thread, scales the same "
+        "thumbnails into the same boxes, labels them and encodes a JPEG of the same quality. It is given the layout, "
+        "has the thumbnails in memory and sends nothing. On a second visit PIBE has the sheet cached, and Pillow not."
+    )
 
 
 async def small_clusters(call, count):
@@ -175,6 +180,10 @@ async def search_at_scale(setting):
     race, scan = Race("Search at 1,000,000, on synthetic vectors"), median(scans)
     race.faster(f"Ranking with feedback ({share:.3f} of the exact top 48)", ranking, "float32 scan", scan, 2)
     race.faster("The whole `search` call, with its new sheet, over stdio", median(calls), "the same", scan, 2)
+    print(
+        "\nThe scan is one NumPy product of a vector with all vectors, in memory as float32 and on all cores, and the "
+        "choice of the best 48. It learns nothing and draws nothing. Each search has 8 likes and 8 unlikes."
+    )
 
 
 async def _by_turns(call, searches, running):
@@ -205,6 +214,10 @@ async def search_in_a_scan(setting):
             async with served(collection) as call:
                 idle, busy = await _by_turns(call, searches, running)
         race.at_most(f"{work} (slowest call {max(busy) * 1000:.0f} ms)", median(busy), "idle", median(idle), 2)
+    print(
+        f"\nThe other process stores {BATCH} vectors every {PAUSE} s with a scan's own code, and runs no model. "
+        "Idle is the same server, on other subjects, while that process stands still."
+    )
 
 
 async def _starts(collection):
