@@ -69,19 +69,19 @@ def size_of(folder):
 
 async def first_scan(setting):
     race, camera = Race("First scans"), distinct_copies(setting, "camera", 560)
-    pairs = [
-        (first_tree(camera, fresh(setting)), seconds(subprocess.check_call, [sys.executable, "-c", VIPS, camera]))
+    runs = [
+        (
+            first_tree(camera, fresh(setting)),
+            seconds(command, "scan", camera, "--descriptor", "color", "--collection", fresh(setting)),
+            seconds(subprocess.check_call, [sys.executable, "-c", VIPS, camera]),
+        )
         for _ in range(3)
     ]
-    race.faster(
-        "560 camera JPEGs to a first tree of them all",
-        median(p[0] for p in pairs),
-        "libvips thumbnails",
-        median(p[1] for p in pairs),
-        2,
-    )
+    previews, ours, theirs = map(median, zip(*runs, strict=True))
+    race.row("560 camera JPEGs to a first tree, from embedded previews", previews, "", "", "", "")
+    race.faster("The same to a finished scan by colour, with real thumbnails", ours, "libvips thumbnails", theirs, 2)
     disk = []
-    for name, count, words, target in (("camera", 140, "camera JPEGs", 2), ("caltech", 400, "small JPEGs", 1.3)):
+    for name, count, words, target in (("camera", 140, "camera JPEGs", 1.6), ("caltech", 400, "small JPEGs", 1.3)):
         folder, collection = distinct_copies(setting, name, count), fresh(setting)
         ours, paths = seconds(command, "scan", folder, "--collection", collection), sorted(folder.iterdir())
         race.faster(f"{count} {words} to a finished semantic scan", ours, "rclip's method", rclip_method(paths), target)

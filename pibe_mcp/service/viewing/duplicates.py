@@ -129,7 +129,7 @@ class _Showing:
     def _title(self, groups: list[Group], extras: int, pages: int) -> str:
         """It names no folder, since the trail keeps it after that folder is excluded."""
         counts = Counter[str](group.kind for group in groups)
-        kinds = ", ".join(f"{counts[kind]:,} {words}" for kind, words in DUPLICATE_KINDS.items() if counts[kind])
+        kinds = ", ".join(f"{words}: {counts[kind]:,}" for kind, words in DUPLICATE_KINDS.items() if counts[kind])
         what = "In both folders" if self.args.between else "Duplicates"
         return joined(
             joined(f"{what}: {counted(len(groups), 'group')}", kinds and f"({kinds})", by=" "),
