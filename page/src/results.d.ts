@@ -971,6 +971,7 @@ export interface Searched {
   partly_filled: ClusterOfHits[];
   by_colour: boolean;
   coverage?: Coverage;
+  outdated?: boolean;
 }
 export interface ClusterOfHits {
   ref: string;
@@ -1251,5 +1252,6 @@ export interface Verified {
   digest: string;
   events: number;
   recomputed: boolean;
+  estimates_lost?: boolean;
   noted?: string;
 }

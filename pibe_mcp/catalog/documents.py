@@ -32,6 +32,10 @@ class ScanState:
     switch_due: bool = False
     # Whether points of a vector space were lost, and a scan has yet to make them again.
     points_lost: bool = False
+    # The provisional spaces among those. Estimates can't be made again, so they have other points now.
+    estimates_lost: list[int] = field(default_factory=list)
+    # How many true vectors the provisional ones were last estimated from.
+    estimated_from: int = 0
     # A digest of the folders and exclusions that the catalog has been brought in line with.
     rules_applied: str = ""
     erasures: int = 0

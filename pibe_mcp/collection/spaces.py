@@ -126,6 +126,9 @@ class Spaces:
         lacking = analyses.lacking(recipe.model)
         return lacking if recipe.provisional else np.union1d(lacking, analyses.provisional(recipe.model))
 
+    def with_lost_estimates(self) -> list[int]:
+        return self._catalog.scan_state.load().estimates_lost
+
     def placed_blind(self, space: int) -> Ids:
         """The images that got their points without a vector, and have one now."""
         if not space:

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from pydantic import ValidationError
 
@@ -18,8 +18,13 @@ from pibe_mcp.tree.patch import Patch
 from pibe_mcp.tree.tree import Misfit, Tree
 
 
-async def replay(timeline: Timeline, *, recompute: bool, progress: Callable[[int, int], None]) -> Head:
-    """Uses no snapshot for the fold. Raises at the first event that does not hold."""
+async def replay(
+    timeline: Timeline, *, recompute: bool, progress: Callable[[int, int], None], lost_spaces: Container[int] = ()
+) -> Head:
+    """Uses no snapshot for the fold. Raises at the first event that does not hold.
+
+    An intent can't run again in a space whose points are lost.
+    """
     store = timeline.store
     last = await store.value("SELECT coalesce(max(seq), 0) FROM events")
     indexed = dict(await store.query("SELECT seq, group_concat(ref, ' ') FROM mentions GROUP BY seq"))
@@ -39,7 +44,7 @@ async def replay(timeline: Timeline, *, recompute: bool, progress: Callable[[int
         refs = sorted(indexed.get(row.seq, "").split())
         if refs != mentions(head.tree, tree, intent, outcome, inverse, -1 if WIDE in refs else sys.maxsize):
             raise Damaged(f"the index of what e{row.seq} concerns was altered")
-        if recompute:
+        if recompute and tree.space_id not in lost_spaces:
             base = head.tree if intent.base == head.seq else await timeline.tree_at(intent.base)
             again = await _recomputed(timeline, base, intent)
             if again.clusters != outcome.clusters or (

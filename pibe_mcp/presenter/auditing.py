@@ -203,6 +203,8 @@ def verify(result: Verified) -> Iterator[str]:
     if result.recomputed:
         how = "Every intent, run again, reaches its digest"
     yield f"{how}: {counted(result.events, 'event')}."
+    if result.estimates_lost:
+        yield "Those on the first look's tree were checked by their outcomes alone, since its vectors were lost."
     yield f"Head: {result.head} {result.hash}"
     yield f"Digest: {result.digest}"
     if result.noted:

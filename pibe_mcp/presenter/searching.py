@@ -18,6 +18,8 @@ def search(result: Searched) -> Iterator[str]:
         yield "Ranked by colour alone: this tree is not semantic."
     if coverage := result.coverage:
         yield f"Only {coverage.embedded:,} of {coverage.images:,} images are embedded so far. Only those were searched."
+    if result.outdated:
+        yield "This ranking is from the first look. A new search gives a better one."
     if result.order == "outliers" and result.ranked:
         yield "Each image is judged against its own album, and albums take turns. The first need not be wrong."
     yield from _legend(result.tiles)

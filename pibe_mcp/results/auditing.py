@@ -237,6 +237,8 @@ class Verified(Result):
     digest: str
     events: int
     recomputed: bool
+    # Set if the events on a first look's tree could not be run again.
+    estimates_lost: bool | None = None
     # The event that has the noted hash.
     noted: str | None = None
 

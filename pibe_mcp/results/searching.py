@@ -35,3 +35,5 @@ class Searched(OnCanvas, Result):
     by_colour: bool
     # Only if some images have no vector yet, and were not searched.
     coverage: Coverage | None = None
+    # Only for an earlier ranking that was made from provisional vectors.
+    outdated: bool | None = None

@@ -1,6 +1,7 @@
 """A scan's second half, when the files are known: the first look, the analysers that are due, and the final tree."""
 
 import asyncio
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -18,9 +19,12 @@ from pibe_mcp.pictures.walk import Walk
 from pibe_mcp.scanning import mending
 from pibe_mcp.scanning.analysing import Analysis
 from pibe_mcp.scanning.deciding import Build, next_build
-from pibe_mcp.scanning.first_look import Estimates, glance, withdraw_estimates
+from pibe_mcp.scanning.first_look import Estimates, glance, is_nearly_embedded, withdraw_estimates
 from pibe_mcp.scanning.stage import Interrupted, Stage
 from pibe_mcp.tree.patch import ROOT
+
+# A check for new exclusions is followed by a pause that is this many times as long.
+PAUSE_TIMES = 50
 
 
 class Completing(Stage):
@@ -49,8 +53,16 @@ class Completing(Stage):
         await self._settle(wanted, settings, state, analysis)
 
     async def _do(self, stage: str, total: int, work: Iterator[int]) -> None:
+        guard, scanner = self.collection.guard, self.collection.scanner
+        hidden, next_check = guard.hidden.images, 0.0
         async for _ in self._steps(stage, total, work):
-            if self.collection.scanner.requested():
+            # Without a server, nobody else would notice an exclusion, and its pictures would still be read.
+            if (began := time.monotonic()) >= next_check:
+                await asyncio.to_thread(guard.refresh)
+                next_check = began + PAUSE_TIMES * (time.monotonic() - began)
+            if not guard.hidden.images <= hidden:
+                scanner.request()
+            if scanner.requested():
                 raise Interrupted
 
     async def _take_first_look(self, quick: QuickModel, state: ScanState) -> None:
@@ -131,6 +143,6 @@ class Completing(Stage):
         """A point never changes. So provisional vectors enter the tree by a space of their own, and leave it again."""
         provisional = self.collection.catalog.analyses.provisional(self.model)
         if self.collection.spaces.recipe(self.tree.space_id).provisional:
-            return not len(provisional)
+            return not len(provisional) and is_nearly_embedded(self.collection, self.model)
         absent = provisional[~self.tree.present(provisional)]
         return bool(len(np.setdiff1d(absent, self.collection.guard.sight.images)))

@@ -21,7 +21,9 @@ from pibe_mcp.scanning.batching import Batch, batches
 
 # The first sample is this share of the library, up to a size that two cores embed in a minute or two.
 SAMPLE_SHARE, LARGEST_SAMPLE = 1 / 16, 1_024
-MOST_EXAMPLES = CHUNK = 16_384
+MOST_EXAMPLES, CHUNK = 8_192, 4_096
+# If a larger share of the images could not be embedded, the provisional tree is better than one that lacks them.
+MOST_UNEMBEDDED = 0.05
 
 
 def glance(collection: Collection, pool: Pool, model: int, quick: QuickModel, images: Ids) -> Iterator[int]:
@@ -63,9 +65,9 @@ class Estimates:
         """Estimate every vector that is due, from the true ones that there are now."""
         from pibe_mcp.learning.carrying import Carrier
 
-        examples = self._examples()
-        if not len(examples := examples[evenly(len(examples), MOST_EXAMPLES)]):
+        if not (count := len(examples := self._examples())):
             return
+        examples = examples[evenly(count, MOST_EXAMPLES)]
         carry = Carrier(self._points(examples), unit(self._vectors.read_once(examples)))
         images = self._due()
         for start in range(0, len(images), CHUNK):
@@ -76,17 +78,19 @@ class Estimates:
             with self._catalog.transaction():
                 self._vectors.seal(chunk, vectors)
                 self._analyses.note_results(self._model, PROVISIONAL, chunk, final=False)
+        self._catalog.scan_state.update(estimated_from=count)
 
     def improving(self, analysis: Analysis) -> Iterator[int]:
         """Embed images from all over the library, and renew the rest each time that the examples have doubled."""
-        goal, examples = 2 * self._sample_size, len(self._examples())
-        while goal < len(self._images):
-            if goal > examples:
-                waiting = self._analyses.provisional(self._model)
-                yield from analysis.run(waiting[evenly(len(waiting), goal - examples)].tolist())
-                self.renew()
-                examples = len(self._examples())
-            goal *= 2
+        fitted_on = self._sample_size
+        while True:
+            fitted_on = max(fitted_on, self._catalog.scan_state.load().estimated_from)
+            if fitted_on >= min(MOST_EXAMPLES, len(self._images) / 2):
+                return
+            waiting, more = self._analyses.provisional(self._model), 2 * fitted_on - len(self._examples())
+            yield from analysis.run(waiting[evenly(len(waiting), max(more, 0))].tolist())
+            self.renew()
+            fitted_on *= 2
 
     def _due(self) -> Ids:
         return np.intersect1d(self._images, self._analyses.untried(self._model))
@@ -104,10 +108,18 @@ class Estimates:
         return unit(self._projection.apply(self._quick.read_once(images).astype(np.int8, copy=False)))
 
 
+def is_nearly_embedded(collection: Collection, model: int) -> bool:
+    analyses = collection.catalog.analyses
+    untrue = np.setdiff1d(
+        np.union1d(analyses.lacking(model), analyses.provisional(model)), collection.guard.sight.images
+    )
+    return len(untrue) <= MOST_UNEMBEDDED * collection.catalog.images.count()
+
+
 def withdraw_estimates(collection: Collection, model: int) -> None:
-    """When the model has been through all that it can: an image that it failed on, or that is hidden, has no vector."""
+    """When the model has been through all that it can: the few that it failed on, and the hidden, have no vector."""
     catalog, file = collection.catalog, collection.spaces.descriptors(model)
-    if len(images := catalog.analyses.provisional(model)):
+    if len(images := catalog.analyses.provisional(model)) and is_nearly_embedded(collection, model):
         with catalog.transaction():
             catalog.analyses.drop_provisional(model)
             file.mark(images, BEING_WRITTEN)

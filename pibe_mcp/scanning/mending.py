@@ -82,12 +82,15 @@ async def remake_points(collection: Collection) -> None:
     """Once the models' vectors are back. They give the same points, unless a picture was edited or excluded since."""
 
     def remake() -> None:
-        for space in collection.spaces.recipes:
+        state = collection.catalog.scan_state
+        for space, recipe in collection.spaces.recipes.items():
             points = collection.spaces.points(space)
+            if recipe.provisional and len(points.marked(LOST)):
+                state.update(estimates_lost=sorted({space, *state.load().estimates_lost}))
             collection.spaces.extend(space, np.union1d(points.marked(LOST), points.marked(BEING_WRITTEN)))
         # Snapshots hold sums of points.
         shutil.rmtree(collection.timeline.snapshots.folder, ignore_errors=True)
-        collection.catalog.scan_state.update(points_lost=False)
+        state.update(points_lost=False)
 
     await asyncio.to_thread(remake)
     await collection.timeline.forget()

@@ -72,7 +72,9 @@ class Staff:
         )
 
     def _prepare(self, analyser: Analyser) -> bool:
-        if error := self._obstacle(analyser):
+        error = self._obstacle(analyser)
+        # The semantic model follows a quick one in the same scan, so nothing waits for that.
+        if error and not isinstance(analyser, QuickModel):
             what = "The semantic model" if analyser is registry.semantic() else f"The analyser {analyser.name}"
             self.problem = f"{what} is not available, so pictures wait for it. {error}"
         return not error

@@ -83,6 +83,7 @@ TOOLS = {
             "viewing.look",
             "arguments.looking.Look",
             "Show up to 9 images large, with their files, dates, places and tags. A video shows its frames.",
+            says_provisional=True,
         ),
         Tool(
             "search",

@@ -57,6 +57,8 @@ class Sheet:
     cut: int | None = None
     # Whether the ranking goes on past what the trail keeps.
     deeper: bool = False
+    # Whether it was made from provisional vectors.
+    estimated: bool = False
     # The album that is suggested for each image of the ranking, if any is.
     suggested: list[int] = field(default_factory=list)
     # For the videos of the ranking that another frame than their picture has put there, that frame's time.

@@ -55,6 +55,7 @@ class Stopped(Exception):
 def model(monkeypatch):
     monkeypatch.setattr("pibe_mcp.scanning.batching.BATCH_FILES", 12)
     monkeypatch.setattr("pibe_mcp.scanning.attention.LOOK_SECONDS", 0)
+    monkeypatch.setattr("pibe_mcp.scanning.completing.PAUSE_TIMES", 0)
     slow = Slow()
     slow.quick = Quick()
     with registered(slow), registered(slow.quick):
@@ -148,6 +149,7 @@ async def test_a_subject_is_not_called_absent_while_vectors_are_provisional(pibe
     early = await pibe.call("search", text="pizza")
     assert early.facts["cut"] is None and "nothing fits" not in early.text.lower()
     await pibe.scan()
+    assert "from the first look" in (await pibe.call("search", sheet=early.facts["sheet"], start=49)).text
     assert "Nothing fits, of 192 images" in (await pibe.call("search", text="pizza")).text
 
 
@@ -232,7 +234,9 @@ async def test_a_library_that_follows_a_trial_folder_gets_its_first_look_and_rul
     await pibe.scan(trial)
     reds = (await state(pibe)).in_folder("red")
     await pibe.change(create("Red", reds), {"do": "collect", "cluster": "Red"})
-    await look(pibe, photos)
+    await scan_until(pibe, "embedding a sample", 0, photos)
+    assert (await pibe.call("search", text="red")).facts["coverage"] == {"embedded": 36, "images": IMAGES + 36}
+    await look(pibe)
     now = await state(pibe)
     assert len(now.leaf) == IMAGES + 36 and await provisional(pibe) > 0.9 * IMAGES
     assert now.members("Red") == set(reds)
@@ -320,3 +324,50 @@ async def test_vectors_that_were_lost_are_estimated_without_touching_the_tree(pi
     assert "coverage" not in (found := await pibe.call("search", text="red")).facts and found.facts["provisional"]
     await pibe.scan()
     assert (await state(pibe)).head == head and not await provisional(pibe)
+
+
+async def test_a_replay_says_which_events_it_cannot_run_again_once_estimates_are_lost(pibe, photos):
+    await pibe.scan(photos)
+    before = await clusters(pibe)
+    for path in (pibe.collection.folder / "vectors").glob("space-*"):
+        path.unlink()
+    await pibe.scan()
+    assert await clusters(pibe) == before
+    assert "first look's tree" in (await pibe.verify(recompute=True)).text
+
+
+@pytest.mark.parametrize("trouble", ["the model fails", "its vectors are lost"])
+async def test_the_provisional_tree_stays_while_most_images_cannot_be_embedded(pibe, photos, model, trouble):
+    await look(pibe, photos)
+    head = (await state(pibe)).head
+    if trouble == "the model fails":
+        model.fails_on = lambda seen: len(seen) > 30
+    else:
+        model.is_available = False
+        pibe.collection.spaces.descriptors(pibe.collection.meaning.coming_model()).path.unlink()
+    await pibe.scan()
+    assert (await state(pibe)).head == head
+    model.fails_on, model.is_available = None, True
+    await pibe.scan()
+    assert (await state(pibe)).head != head and not await provisional(pibe)
+
+
+async def test_a_scan_that_keeps_being_interrupted_still_renews_its_estimates(pibe, photos):
+    await look(pibe, photos)
+    for _ in range(4):
+        await scan_until(pibe, "embedding pictures", 1)
+    assert pibe.collection.catalog.scan_state.load().estimated_from >= 26
+
+
+async def test_a_folder_that_is_excluded_during_a_scan_is_not_read_again(pibe, photos, model):
+    read_before = []
+
+    def exclude(stage, done, total):
+        if stage == "embedding pictures" and done and not read_before:
+            read_before.extend(model.seen)
+            (photos / ".pibeignore").write_text("yellow/\n")
+
+    pibe.progress = exclude
+    reply = await pibe.scan(photos)
+    assert (reply.facts["images"], reply.facts["hidden"]) == (IMAGES - 32, 0)
+    assert not any("yellow" in path for path in model.seen[len(read_before) :])

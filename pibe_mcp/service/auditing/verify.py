@@ -1,5 +1,7 @@
 """`pibe verify` and `pibe replay`: whether a whole collection holds."""
 
+import asyncio
+
 import numpy as np
 
 from pibe_mcp.collection.collection import Collection
@@ -26,8 +28,12 @@ async def verify(collection: Collection, noted: str | None, *, recompute: bool, 
     if recompute:
         # Check the vectors first: if they are damaged, a sound intent gives another tree and would be called damaged.
         await collection.soundness.check_all((await collection.timeline.catch_up()).tree)
+    lost = await asyncio.to_thread(collection.spaces.with_lost_estimates)
     head = await replay.replay(
-        collection.timeline, recompute=recompute, progress=lambda *numbers: progress("checking events", *numbers)
+        collection.timeline,
+        recompute=recompute,
+        progress=lambda *numbers: progress("checking events", *numbers),
+        lost_spaces=lost,
     )
     if finding := await log.damage():
         raise Damaged(f"SQLite reports {finding}")
@@ -46,5 +52,6 @@ async def verify(collection: Collection, noted: str | None, *, recompute: bool, 
         digest=head.tree.digest,
         events=head.seq,
         recomputed=recompute,
+        estimates_lost=True if recompute and lost else None,
         noted=f"e{event}" if event else None,
     )

@@ -33,6 +33,8 @@ class Found:
     deeper: bool = False
     by_colour: bool = False
     coverage: Coverage | None = None
+    # Whether it was made from provisional vectors.
+    estimated: bool = False
     # For the videos that matched by another frame than their picture, that frame's time.
     moments: dict[int, int] = field(default_factory=dict)
 
@@ -86,7 +88,7 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
         hits = min(hits, cut) if args.varied else cut
     sheet = arrange(f"{found.title} · {which}", [Section(tiles)], canvas=call.caller.canvas)
     sheet = replace(sheet, query=found.title, searched=found.searched, hits=hits, cut=cut, deeper=found.deeper)
-    shown = show(call, view, replace(sheet, moments=found.moments), images=ranking)
+    shown = show(call, view, replace(sheet, moments=found.moments, estimated=found.estimated), images=ranking)
     gathers = args.order == "best" and not args.varied
     filled = concentrations(tree, ranking[:hits]) if gathers else {}
     legends.add_to_searched(call, tree, shown.tiles, filled)
@@ -108,6 +110,7 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
         clusters=fullest(filled),
         partly_filled=fullest(_partly_filled(tree, ranking[:cut], filled)) if cut and gathers else [],
         by_colour=found.by_colour,
+        outdated=True if args.sheet and found.estimated else None,
         coverage=found.coverage,
     )
 

@@ -65,7 +65,8 @@ def _earlier(trail: Trail, tree: Tree, args: Search, ref: str) -> Found:
     ranking = ranking[tree.present(ranking)]
     # A sheet from the first release has no `query`.
     title = sheet.query or f"The ranking of {ref}"
-    return Found(title, ranking, sheet.searched or len(ranking), sheet.cut, sheet.deeper, moments=sheet.moments)
+    found = Found(title, ranking, sheet.searched or len(ranking), sheet.cut, sheet.deeper, moments=sheet.moments)
+    return replace(found, estimated=sheet.estimated)
 
 
 def _has_query(args: Search) -> bool:
@@ -165,15 +166,23 @@ def _title(tree: Tree, args: Search, marks: Marks) -> str:
     return f"Search {', '.join(filter(None, parts))}"
 
 
+def _coverage(collection: Collection, tree: Tree, model: int, lacking: Ids) -> Coverage | None:
+    """Images without a vector may be in the tree, or wait to enter it."""
+    inside, outside = int(tree.present(lacking).sum()), 0
+    if len(lacking) > inside + len(collection.guard.sight.images):
+        outside = int(np.count_nonzero(~tree.present(collection.visible.lacking(model))))
+    count = tree[ROOT].count
+    return Coverage(embedded=count - inside, images=count + outside) if inside or outside else None
+
+
 def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: Ids, marks: Marks) -> Found:
     model, like, unlike = collection.spaces.recipe(tree.space_id).model, marks.like, marks.unlike
-    reader = text = without = coverage = None
+    reader = text = without = None
     if args.text or args.without:
         reader = reader_of(collection, model)
         model, text, without = reader.model, reader.direction(args.text), reader.direction(args.without)
     index, lacking = collection.meaning.index(model)
-    if waiting := int(tree.present(lacking).sum()):
-        coverage = Coverage(embedded=tree[ROOT].count - waiting, images=tree[ROOT].count)
+    if coverage := _coverage(collection, tree, model, lacking):
         candidates, like, unlike = (ids[np.isin(ids, lacking, invert=True)] for ids in (candidates, like, unlike))
         if args.like and text is None and not (len(like) or marks.files):
             raise PibeError(
@@ -181,6 +190,7 @@ def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: I
             )
     examples = describe_files(collection, model, marks.files) if marks.files else None
     found = Found(_title(tree, args, marks), candidates, len(candidates), 0, by_colour=not model, coverage=coverage)
+    found.estimated = collection.count_provisional(tree) > 0
     if not len(candidates):
         return found
     depth = max(DEPTH, 2 * (args.start + args.limit))
@@ -192,7 +202,7 @@ def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: I
     # Whoever likes an image has seen the subject, whatever the model makes of the words.
     if reader and args.text and not args.like and reader.finds_nothing(args.text, index, ids, len(candidates)):
         # An estimated vector can hide a rare subject.
-        cut = None if collection.count_provisional(tree) else 0
+        cut = None if found.estimated else 0
     if cut and len(like) < 2:
         cut = rankings.without_strays(tree, ids, cut, ranking.moments)
     if args.varied and (args.text or args.like):
