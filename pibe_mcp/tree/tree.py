@@ -141,7 +141,14 @@ class Tree:
         if cluster not in self.changed:
             return self.packed.images[self.packed.extent(cluster)[1]]
         node = self[cluster]
-        return np.concatenate([as_ids(node.shape.images), *map(self.members, node.children)])
+        members: Ids | None = node.memo.get("members")
+        if members is None:
+            members = np.concatenate([as_ids(node.shape.images), *map(self.members, node.children)])
+            # Kept at the top alone, which costs one copy of the ids and spares a walk over every changed cluster.
+            if node.shape.parent == ROOT:
+                members.flags.writeable = False
+                node.memo["members"] = members
+        return members
 
     def sample(self, cluster: int, size: int) -> Ids:
         """Members spaced evenly over the subtree, at a cost that does not grow with it."""
