@@ -1,5 +1,7 @@
 """What only the page asks for, without a browser."""
 
+from unittest.mock import patch
+
 import pytest
 
 from pibe_mcp.errors import PibeError
@@ -39,6 +41,21 @@ async def test_a_gathered_sheet_stands_for_its_runs_and_parts_and_no_more(ask):
     expected = spelt_out([[3, 6], [179, 180], *(await ask("stretch", **part))["runs"]])
     shown = await ask("browse", sheet=gathered["sheet"], subtree=True)
     assert {tile["ref"] for tile in shown["tiles"]} == expected
+
+
+async def test_past_events_are_told_again_without_their_trees_until_something_is_excluded(own, photos):
+    async def told():
+        asks = [{"ask": "deeds", "arguments": {"events": [event]}}, {"ask": "session_list"}]
+        deeds, listed = [await answer(own.collection, "the page", "tab", ask) for ask in asks]
+        return deeds["deeds"][0]["tally"], [each["tally"] for each in listed["sessions"] if each.get("tally")]
+
+    event = (await own.change({"do": "tag", "tag": "all", "images": ["c0"]})).facts["event"]
+    first = await told()
+    with patch.object(own.collection, "tree_at", side_effect=AssertionError):
+        assert await told() == first
+    (next(photos.iterdir()) / ".pibeignore").write_text("*")
+    deed, sessions = await told()
+    assert deed == "30 images tagged (“all”)" != first[0] and sessions != first[1]
 
 
 async def test_no_ask_tells_of_an_excluded_image(own, photos):

@@ -15,6 +15,7 @@ from pibe_mcp.results.page import Deed, DeedsTold, PreviewState
 from pibe_mcp.service.arguments import Arguments, Ref
 from pibe_mcp.service.call import Call, preview_number
 from pibe_mcp.service.changing.wording import Tally
+from pibe_mcp.service.remembered import remembered
 from pibe_mcp.text import counted
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.patch import ROOT
@@ -38,6 +39,10 @@ async def deeds(call: Call, args: DeedsWanted) -> DeedsTold:
 
 
 async def _deed(call: Call, event: int) -> Deed:
+    return await remembered(call.collection, event, "deed", lambda: _told(call, event))
+
+
+async def _told(call: Call, event: int) -> Deed:
     """An undo or a redo is told by the change that it turns."""
     store, header = call.collection.store, await call.collection.store.header(event)
     if header.kind in ("undo", "redo") and header.target:

@@ -6,6 +6,7 @@ from pibe_mcp.log.effects import Effects
 from pibe_mcp.results.auditing import Session, SessionsListed
 from pibe_mcp.service.call import Call
 from pibe_mcp.service.changing.wording import Tally
+from pibe_mcp.service.remembered import remembered
 from pibe_mcp.service.viewing import tiling
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.tree import Tree
@@ -27,14 +28,9 @@ async def list_sessions(call: Call, events: list[int], page: int) -> SessionsLis
 
 async def _session(call: Call, events: list[int], effects: Effects) -> Session:
     """Its events come newest first."""
-
-    def count(before: Tree, after: Tree) -> None:
-        tally.add(Change.between(before, after))
-
-    headers, tally, runs = await call.log.headers({events[0], events[-1]}), Tally(), _runs(events)[:MOST_RUNS]
-    for run in runs:
-        after, before = await call.collection.tree_at(run[0]), await call.collection.tree_at(run[-1] - 1)
-        await asyncio.to_thread(count, before, after)
+    headers, runs = await call.log.headers({events[0], events[-1]}), _runs(events)[:MOST_RUNS]
+    ends = tuple((run[-1], run[0]) for run in runs)
+    tally = await remembered(call.collection, events[0], ("tally", ends), lambda: _tally(call, ends))
     first, last = headers[0], headers[-1]
     return Session(
         session=last.author.session,
@@ -46,10 +42,23 @@ async def _session(call: Call, events: list[int], effects: Effects) -> Session:
         last=f"e{last.seq}",
         events=len(events),
         taken_back=sum(map(effects.is_taken_back, events)),
-        tally=tally.words(),
+        tally=tally,
         tallied=sum(map(len, runs)),
         is_callers=last.author.session == call.session,
     )
+
+
+async def _tally(call: Call, ends: tuple[tuple[int, int], ...]) -> str:
+    """Of some runs, each given by its first and its last event."""
+
+    def count(before: Tree, after: Tree) -> None:
+        tally.add(Change.between(before, after))
+
+    tally = Tally()
+    for first, last in ends:
+        after, before = await call.collection.tree_at(last), await call.collection.tree_at(first - 1)
+        await asyncio.to_thread(count, before, after)
+    return tally.words()
 
 
 def _runs(events: list[int]) -> list[list[int]]:
