@@ -234,7 +234,7 @@ async def test_a_library_that_follows_a_trial_folder_gets_its_first_look_and_rul
     await pibe.scan(trial)
     reds = (await state(pibe)).in_folder("red")
     await pibe.change(create("Red", reds), {"do": "collect", "cluster": "Red"})
-    await scan_until(pibe, "embedding a sample", 0, photos)
+    await scan_until(pibe, "embedding a sample", 1, photos)
     assert (await pibe.call("search", text="red")).facts["coverage"] == {"embedded": 36, "images": IMAGES + 36}
     await look(pibe)
     now = await state(pibe)

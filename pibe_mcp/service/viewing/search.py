@@ -166,12 +166,11 @@ def _title(tree: Tree, args: Search, marks: Marks) -> str:
     return f"Search {', '.join(filter(None, parts))}"
 
 
-def _coverage(collection: Collection, tree: Tree, model: int, lacking: Ids) -> Coverage | None:
+def _coverage(collection: Collection, tree: Tree, lacking: Ids) -> Coverage | None:
     """Images without a vector may be in the tree, or wait to enter it."""
-    inside, outside = int(tree.present(lacking).sum()), 0
+    count, inside, outside = tree[ROOT].count, int(tree.present(lacking).sum()), 0
     if len(lacking) > inside + len(collection.guard.sight.images):
-        outside = int(np.count_nonzero(~tree.present(collection.visible.lacking(model))))
-    count = tree[ROOT].count
+        outside = max(collection.visible.counts()[0] - count, 0)
     return Coverage(embedded=count - inside, images=count + outside) if inside or outside else None
 
 
@@ -182,7 +181,7 @@ def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: I
         reader = reader_of(collection, model)
         model, text, without = reader.model, reader.direction(args.text), reader.direction(args.without)
     index, lacking = collection.meaning.index(model)
-    if coverage := _coverage(collection, tree, model, lacking):
+    if coverage := _coverage(collection, tree, lacking):
         candidates, like, unlike = (ids[np.isin(ids, lacking, invert=True)] for ids in (candidates, like, unlike))
         if args.like and text is None and not (len(like) or marks.files):
             raise PibeError(
