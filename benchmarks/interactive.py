@@ -176,7 +176,9 @@ async def search_at_scale(setting):
             scans.append(seconds(lambda row: np.argpartition(-(vectors @ vectors[row]), 48), number))
             # OpenBLAS's threads spin for a while after their work, and would take a core from the next call.
             await asyncio.sleep(0.2)
-    ranking, share = await asyncio.to_thread(_ranking_alone, stored)
+    # As in the server, where BLAS has one thread.
+    with threadpool_limits(1):
+        ranking, share = await asyncio.to_thread(_ranking_alone, stored)
     race, scan = Race("Search at 1,000,000, on synthetic vectors"), median(scans)
     race.faster(f"Ranking with feedback ({share:.3f} of the exact top 48)", ranking, "float32 scan", scan, 2)
     race.faster("The whole `search` call, with its new sheet, over stdio", median(calls), "the same", scan, 2)
