@@ -134,7 +134,7 @@ async def quality(setting, collection):
         provisional = (await call("status")).get("provisional", 0)
     return {
         "Best F1": best_f1(map(np.array, members.values()), np.array(list(classes.values()))),
-        "Precision of the first sheet": np.mean(precisions),
+        "Precision of the first sheet": float(np.mean(precisions)),
         "provisional": provisional,
         "texts": len(subjects),
     }

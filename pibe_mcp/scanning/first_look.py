@@ -20,7 +20,7 @@ from pibe_mcp.scanning.analysing import Analysis, on_thumbnails
 from pibe_mcp.scanning.batching import Batch, batches
 
 # The first sample is this share of the library, up to a size that two cores embed in a minute or two.
-SAMPLE_SHARE, LARGEST_SAMPLE = 1 / 16, 1_024
+SAMPLE_SHARE, LARGEST_SAMPLE = 1 / 20, 1_024
 MOST_EXAMPLES, CHUNK = 8_192, 4_096
 # If a larger share of the images could not be embedded, the provisional tree is better than one that lacks them.
 MOST_UNEMBEDDED = 0.05

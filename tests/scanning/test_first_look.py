@@ -356,7 +356,7 @@ async def test_a_scan_that_keeps_being_interrupted_still_renews_its_estimates(pi
     await look(pibe, photos)
     for _ in range(4):
         await scan_until(pibe, "embedding pictures", 1)
-    assert pibe.collection.catalog.scan_state.load().estimated_from >= 26
+    assert pibe.collection.catalog.scan_state.load().estimated_from >= 22
 
 
 async def test_a_folder_that_is_excluded_during_a_scan_is_not_read_again(pibe, photos, model):

@@ -304,6 +304,7 @@ async def test_a_collection_of_format_2_gains_videos_and_kinds_and_embeds_no_pho
             db.execute(query, (bytes(video), status.st_size, status.st_mtime_ns, "video"))
             db.executescript("""
                 DROP TABLE frames; DROP INDEX images_videos; ALTER TABLE images DROP COLUMN video;
+                DROP INDEX analyses_provisional;
                 ALTER TABLE metadata DROP COLUMN screenshot; UPDATE analysers SET version = '2' WHERE name = 'metadata';
                 UPDATE analyses SET version = '2' WHERE analyser = (SELECT id FROM analysers WHERE name = 'metadata');
                 PRAGMA user_version = 2""")

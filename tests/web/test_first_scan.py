@@ -92,4 +92,4 @@ def test_a_search_says_that_it_is_provisional(visit, tmp_path):
         thread.submit(asyncio.run, look()).result()
     with served(tmp_path / "collection", "--read-only") as running:
         page = visit(f"{running.url}#search?like=i1")
-        expect(page.get_by_text("Provisional: 59 images had only a first look so far.")).to_be_visible()
+        expect(page.get_by_text("Provisional: 60 images had only a first look so far.")).to_be_visible()
