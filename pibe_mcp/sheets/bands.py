@@ -22,10 +22,16 @@ _FRAME, _SCAN, _END = 0xC0, 0xDA, b"\xff\xd9"
 
 
 def encode(band: Image.Image, comment: bytes = b"") -> bytes:
-    with _memory_file() as file:
+    def through(file: BinaryIO) -> bytes:
         band.save(file, "JPEG", quality=QUALITY, subsampling="4:2:0", restart_marker_rows=1, comment=comment)
         file.seek(0)
         return file.read()
+
+    # Pillow lets other threads run while it encodes only if the file has a descriptor. A limit on files may refuse one.
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError), open(os.memfd_create("sheet"), "w+b", buffering=0) as file:
+            return through(file)
+    return through(io.BytesIO())
 
 
 def below(image: Image.Image, skipped: int) -> bytes:
@@ -59,11 +65,3 @@ def _segment(jpeg: bytes, marker: int) -> range:
         start = segment.stop
         segment = range(start, start + 2 + int.from_bytes(jpeg[start + 2 : start + 4]))
     return segment
-
-
-def _memory_file() -> BinaryIO:
-    """Pillow lets other threads run while it encodes only if the file has a descriptor."""
-    if sys.platform == "linux":
-        with suppress(AttributeError, OSError):
-            return open(os.memfd_create("sheet"), "w+b", buffering=0)
-    return io.BytesIO()

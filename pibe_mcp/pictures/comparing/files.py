@@ -21,6 +21,7 @@ from pibe_mcp.pictures.comparing.descent import Stored
 from pibe_mcp.pictures.comparing.fields import CAMERA, TIME, Fields
 from pibe_mcp.pictures.comparing.outcome import Source
 from pibe_mcp.pictures.decode import decode
+from pibe_mcp.pictures.decode.any_jpeg import AnyJpeg
 from pibe_mcp.pictures.decode.exif import Exif
 
 # A larger picture is compared at a reduced size, and its pixels are not asked which copy came first.
@@ -113,7 +114,7 @@ def read(source: Source) -> Picture:
     # Each reader has exceptions of its own, and `decode` reads files that these refuse. Those may hold anything.
     with suppress(Exception):
         if source.format in _OPENED_BY_PILLOW:
-            with JpegImageFile(source.path) if source.format == "JPEG" else Image.open(source.path) as file:
+            with AnyJpeg(source.path) if source.format == "JPEG" else Image.open(source.path) as file:
                 return _opened(source, file)
         if source.format == "HEIC":
             import pillow_heif

@@ -4,9 +4,10 @@ import struct
 from typing import Any, BinaryIO
 
 from PIL.ExifTags import Base
-from PIL.TiffImagePlugin import ImageFileDirectory_v1, ImageFileDirectory_v2
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
+from PIL.TiffTags import UNDEFINED
 
-_BAD_DATA = (SyntaxError, ValueError, TypeError, OverflowError, struct.error)
+_BAD_DATA = (SyntaxError, ValueError, TypeError, IndexError, OverflowError, struct.error)
 _MAX_DIRECTORIES = 8
 _SENSOR_PHOTOMETRICS = (32803, 34892)  # colour filter array, linear raw
 _SENSOR_COMPRESSIONS = (32767, 32769, 32770, 32772, 34713, 65000, 65535)  # the camera makers' own
@@ -59,7 +60,9 @@ class Directory:
 
     def raw(self, tag: int) -> bytes:
         """The value's bytes, whatever type it is said to have. Photoshop calls its IPTC block a list of integers."""
-        return bytes(ImageFileDirectory_v1.from_v2(self._tags).tagdata[tag]) if tag in self._tags else b""
+        if tag in self._tags:
+            self._tags.tagtype[tag] = UNDEFINED
+        return self.data(tag)
 
     def text(self, tag: int) -> str:
         return self.data(tag).partition(b"\0")[0].decode(errors="replace")

@@ -7,6 +7,7 @@ from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from pibe_mcp.pictures.decode import previews
+from pibe_mcp.pictures.decode.any_jpeg import AnyJpeg
 from pibe_mcp.pictures.decode.exif import Exif
 from pibe_mcp.pictures.decode.frame import PACKED_LIMIT, STREAMED_LIMIT, WHOLE_LIMIT, Frame, Request, check_size
 from pibe_mcp.pictures.decode.result import CUT_OFF, Unreadable
@@ -18,7 +19,7 @@ _TAIL_BLOCK = 2**16
 _IPTC_RESOURCE = 0x0404
 
 
-class _Jpeg(JpegImageFile):
+class _Jpeg(AnyJpeg):
     """Supplies the end marker that some phones leave out, and notes having done so."""
 
     ran_out = False

@@ -9,6 +9,7 @@ from PIL import Image
 from PIL.ExifTags import Base
 from PIL.JpegImagePlugin import JpegImageFile
 
+from pibe_mcp.pictures.decode.any_jpeg import AnyJpeg
 from pibe_mcp.pictures.decode.exif import Exif, tiff_part
 from pibe_mcp.pictures.decode.frame import WHOLE_LIMIT, Request, Size
 from pibe_mcp.pictures.decode.ifd import Directory
@@ -47,7 +48,7 @@ def in_jpeg(file: BinaryIO, image: JpegImageFile, exif: Exif) -> Iterator[bytes]
 def from_jpeg(data: bytes, size: Size, request: Request) -> Image.Image | None:
     """The decoded preview, if it is sound and shows a picture of the shape of `size`."""
     try:
-        preview = JpegImageFile(BytesIO(data))
+        preview = AnyJpeg(BytesIO(data))
         if preview.width * preview.height > WHOLE_LIMIT * 1_000_000:
             return None
         draft(preview, request)

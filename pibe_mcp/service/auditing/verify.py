@@ -28,7 +28,7 @@ async def verify(collection: Collection, noted: str | None, *, recompute: bool, 
     if recompute:
         # Check the vectors first: if they are damaged, a sound intent gives another tree and would be called damaged.
         await collection.soundness.check_all((await collection.timeline.catch_up()).tree)
-    lost = await asyncio.to_thread(collection.spaces.with_lost_estimates)
+    lost = await asyncio.to_thread(collection.spaces.with_lost_estimates) if recompute else []
     head = await replay.replay(
         collection.timeline,
         recompute=recompute,
@@ -52,6 +52,6 @@ async def verify(collection: Collection, noted: str | None, *, recompute: bool, 
         digest=head.tree.digest,
         events=head.seq,
         recomputed=recompute,
-        estimates_lost=True if recompute and lost else None,
+        estimates_lost=True if lost else None,
         noted=f"e{event}" if event else None,
     )
