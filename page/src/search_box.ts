@@ -48,14 +48,18 @@ async function filterMeant(text: string) {
   return understandsText() ? undefined : { file: text };
 }
 
+let submitted = 0;
+
 async function submitQuery() {
+  const turn = ++submitted;
   const [text, args, route] = [$("query").value.trim(), currentSearch(), state.route];
   // The first result then gets the focus.
   $("stage").focus({ preventScroll: true });
   if (/^c\d+$/.test(text)) return go("browse", { cluster: text });
   if (/^i\d+$/.test(text)) return search({ like: [text] });
   const meant = text && !args.like && !args.unlike && (await filterMeant(text));
-  if (route !== state.route) return;
+  // Later words, or a step elsewhere, have overtaken these.
+  if (turn !== submitted || route !== state.route) return;
   if (meant) showScope({ ...args, where: { ...args.where, ...meant }, typed: text, typedAs: Object.keys(meant) });
   // Words search today's tree, which may lack a past or previewed cluster.
   else search({ ...args, within: text && !isPresent() ? undefined : args.within, text, nearest: undefined });

@@ -22,6 +22,8 @@ WAIT_SECONDS = 40
 LOOK_SECONDS = 0.25
 # A scan that needs this much longer is not waited for. The margin is wide, since a stage's first rate is a low one.
 HOPELESS_SECONDS = 300
+# Nor is a rate believed before this many pictures: the first ones wait for the model to load.
+FIRST_PICTURES = 8
 
 
 async def scan(call: Call, args: Scan) -> Scanned:
@@ -59,7 +61,7 @@ async def _wait_for(call: Call, scanning: asyncio.Task[None]) -> None:
         if progress := await scan_progress(call.collection):
             call.progress(progress.stage, progress.done, progress.total)
             # While the request waits, this is the progress of an earlier round, which is about to give way.
-            is_long = (progress.seconds_left or 0) > HOPELESS_SECONDS
+            is_long = progress.done >= FIRST_PICTURES and (progress.seconds_left or 0) > HOPELESS_SECONDS
             if is_long and not await asyncio.to_thread(call.collection.scanner.requested):
                 return
         await asyncio.wait([scanning], timeout=LOOK_SECONDS)

@@ -47,7 +47,7 @@ class Tool:
 PREVIEW = """Work out a change and show before and after; nothing changes until commit. \
 Actions run in order, as one event, and can name an album that an earlier one creates. Fields by `do`:
 create: name, under, [selection]. A new album; with no images, a heading
-move_image: to, [selection]. to=c0 takes images out of their album; without `to`, accepts a sheet's suggestions
+move_image: to, [selection]. to=c0 takes images out of their album; without `to`, images=[SHEET] accepts its suggestions
 sort: into, under, all, [selection]. Files what is in no album into many albums at once, by their words and members \
 (default: the existing ones), and counts each. The unsure stay out, unless all
 confirm: [selection]. These are where they belong

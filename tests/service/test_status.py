@@ -82,7 +82,7 @@ async def test_a_scan_that_takes_long_says_how_far_it_is_and_later_all_that_it_f
         await scan_inline(own)
         async with own.collection.scanner.turn(silent) as report:
             own.collection.scanner.take_request()
-            report("embedding pictures", 1, 10**9)
+            report("embedding pictures", 10, 10**9)
             await may_end.wait()
 
     monkeypatch.setattr(own.collection.scanner, "_supervise", supervise)
@@ -96,7 +96,7 @@ async def test_a_scan_that_takes_long_says_how_far_it_is_and_later_all_that_it_f
     monkeypatch.setattr("pibe_mcp.service.scan.WAIT_SECONDS", 0.01)
     for reply in (hopeless, await own.call("scan")):
         assert reply.facts["scanning"] and reply.text.startswith("Still scanning. Found since e1: 2 new.")
-        assert "embedding pictures, 1 of 1,000,000,000" in reply.text
+        assert "embedding pictures, 10 of 1,000,000,000" in reply.text
     may_end.set()
     monkeypatch.setattr("pibe_mcp.service.scan.WAIT_SECONDS", 10**6)
     monkeypatch.setattr("pibe_mcp.service.scan.HOPELESS_SECONDS", float("inf"))

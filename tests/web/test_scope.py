@@ -2,6 +2,9 @@
 
 # ruff: noqa: F811
 
+import re
+from urllib.parse import quote_plus
+
 from playwright.sync_api import expect
 
 from tests.web.person import preview, refs
@@ -12,6 +15,8 @@ from tests.web.travels import IMAGES
 def type_in(page, text, images):
     page.fill("#query", text)
     page.keyboard.press("Enter")
+    # The count may be the same as before, and so does not show that the words were taken.
+    expect(page).to_have_url(re.compile(f"typed={re.escape(quote_plus(text))}(&|$)"))
     counts(page, images)
 
 

@@ -4144,13 +4144,15 @@ async function filterMeant(text2) {
   if (dateIn(text2)) return readings[0];
   return understandsText() ? void 0 : { file: text2 };
 }
+var submitted = 0;
 async function submitQuery() {
+  const turn2 = ++submitted;
   const [text2, args, route] = [$("query").value.trim(), currentSearch(), state.route];
   $("stage").focus({ preventScroll: true });
   if (/^c\d+$/.test(text2)) return go("browse", { cluster: text2 });
   if (/^i\d+$/.test(text2)) return search({ like: [text2] });
   const meant = text2 && !args.like && !args.unlike && await filterMeant(text2);
-  if (route !== state.route) return;
+  if (turn2 !== submitted || route !== state.route) return;
   if (meant) showScope({ ...args, where: { ...args.where, ...meant }, typed: text2, typedAs: Object.keys(meant) });
   else search({ ...args, within: text2 && !isPresent() ? void 0 : args.within, text: text2, nearest: void 0 });
 }
