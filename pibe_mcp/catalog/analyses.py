@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pibe_mcp.arrays import Ids, Images, Vectors
 from pibe_mcp.catalog.database import Database, next_try
 from pibe_mcp.storage import AMONG, as_json
@@ -117,6 +119,10 @@ class Analyses:
 
     def provisional(self, model: int) -> Ids:
         return self._db.ids(f"SELECT image FROM analyses WHERE analyser = ? AND version = '{PROVISIONAL}'", model)
+
+    def unembedded(self, model: int) -> Ids:
+        """The images that have no vector, or only a provisional one. Sorted."""
+        return np.union1d(self.lacking(model), self.provisional(model))
 
     def drop_provisional(self, model: int) -> None:
         self._db.execute(f"UPDATE analyses SET version = NULL WHERE analyser = ? AND version = '{PROVISIONAL}'", model)

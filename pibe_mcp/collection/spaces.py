@@ -123,8 +123,7 @@ class Spaces:
     def unplaceable(self, space: int) -> Ids:
         """The images that have no vector that this space takes."""
         recipe, analyses = self.recipe(space), self._catalog.analyses
-        lacking = analyses.lacking(recipe.model)
-        return lacking if recipe.provisional else np.union1d(lacking, analyses.provisional(recipe.model))
+        return analyses.lacking(recipe.model) if recipe.provisional else analyses.unembedded(recipe.model)
 
     def with_lost_estimates(self) -> list[int]:
         return self._catalog.scan_state.load().estimates_lost

@@ -96,8 +96,7 @@ class Estimates:
         return np.intersect1d(self._images, self._analyses.untried(self._model))
 
     def _examples(self) -> Ids:
-        untrue = np.union1d(self._analyses.lacking(self._model), self._analyses.provisional(self._model))
-        return np.setdiff1d(self._images, untrue, assume_unique=True)
+        return np.setdiff1d(self._images, self._analyses.unembedded(self._model), assume_unique=True)
 
     @cached_property
     def _projection(self) -> Projection:
@@ -109,11 +108,8 @@ class Estimates:
 
 
 def is_nearly_embedded(collection: Collection, model: int) -> bool:
-    analyses = collection.catalog.analyses
-    untrue = np.setdiff1d(
-        np.union1d(analyses.lacking(model), analyses.provisional(model)), collection.guard.sight.images
-    )
-    return len(untrue) <= MOST_UNEMBEDDED * collection.catalog.images.count()
+    unembedded = np.setdiff1d(collection.catalog.analyses.unembedded(model), collection.guard.sight.images)
+    return len(unembedded) <= MOST_UNEMBEDDED * collection.catalog.images.count()
 
 
 def withdraw_estimates(collection: Collection, model: int) -> None:
