@@ -1,10 +1,10 @@
 """What albums are learnt from: a bounded sample of the tree's images, as unit points."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from pibe_mcp.arrays import Floats32, Ids, as_ids, evenly
+from pibe_mcp.arrays import Floats32, Ids, as_ids, evenly, in_chunks
 from pibe_mcp.tree.tree import Tree
 
 CHUNK = 8_192
@@ -21,9 +21,9 @@ def unit_points(tree: Tree, images: Ids) -> Floats32:
     return points
 
 
-def in_chunks(images: Ids) -> Iterator[Ids]:
-    for start in range(0, len(images), CHUNK):
-        yield images[start : start + CHUNK]
+def in_parts(images: Ids) -> list[Ids]:
+    """Few enough at a time to hold their unit points in memory."""
+    return in_chunks(images, CHUNK)
 
 
 def sample_of(images: Ids, most: int) -> Ids:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from pibe_mcp.arrays import Ids, Vectors, as_ids, evenly
+from pibe_mcp.arrays import Ids, Vectors, as_ids, evenly, in_chunks
 from pibe_mcp.catalog.analyses import COLOR, Registration
 from pibe_mcp.catalog.catalog import Catalog
 from pibe_mcp.catalog.documents import Settings
@@ -115,7 +115,7 @@ class Spaces:
         model, points = self.recipe(space).model, self.points(space)
         if len(images := points.unwritten(np.sort(images))):
             projection, lacking = self._projection(space), self.unplaceable(space)
-            for chunk in np.split(images, range(CHUNK, len(images), CHUNK)):
+            for chunk in in_chunks(images, CHUNK):
                 vectors = self.descriptors(model).read_once(chunk)
                 vectors[np.isin(chunk, lacking)] = 0
                 points.write(chunk, _reduced(vectors, projection))

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pibe_mcp.arrays import Ids
+from pibe_mcp.arrays import Ids, in_chunks
 from pibe_mcp.cores import side_by_side
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -63,10 +63,6 @@ class Features:
             # Hellinger's distance: one dominant colour no longer drowns the others.
             np.sqrt(values, out=values)
         return values, np.sqrt(np.maximum(np.einsum("ij,ij->i", values, values), 1e-20))
-
-
-def in_chunks(ids: Ids, size: int) -> list[Ids]:
-    return [ids[start : start + size] for start in range(0, len(ids), size)]
 
 
 def as_int8(direction: NDArray[np.floating[Any]]) -> tuple[NDArray[np.int8], float]:

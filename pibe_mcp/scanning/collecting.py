@@ -13,7 +13,7 @@ from pibe_mcp.arrays import Floats32, Ids, as_ids
 from pibe_mcp.catalog.analyses import COLOR
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.conditions import meeting
-from pibe_mcp.collection.examples import in_chunks, numbered, sample_of, sample_of_each, unit_points
+from pibe_mcp.collection.examples import in_parts, numbered, sample_of, sample_of_each, unit_points
 from pibe_mcp.collection.where import Where
 from pibe_mcp.log import writing
 from pibe_mcp.log.events import Author, Proposal
@@ -137,7 +137,7 @@ def _scores(tree: Tree, albums: list[int], images: Ids, unknown: Ids) -> tuple[F
     if not len(examples):
         return np.zeros((len(images), len(albums)), np.float32), np.ones(len(albums), np.float32)
     learnt = newcomers.Newcomers(unit_points(tree, examples), numbered(albums, homes), len(albums))
-    return np.concatenate([learnt.scores(unit_points(tree, some)) for some in in_chunks(images)]), learnt.worth_asking
+    return np.concatenate([learnt.scores(unit_points(tree, some)) for some in in_parts(images)]), learnt.worth_asking
 
 
 async def _plan(album: int, rule: Rule, catch: Catch, run: Run) -> Proposal:

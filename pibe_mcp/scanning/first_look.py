@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from pibe_mcp.analysers.analyser import QuickModel
-from pibe_mcp.arrays import Floats32, Ids, evenly
+from pibe_mcp.arrays import Floats32, Ids, evenly, in_chunks
 from pibe_mcp.catalog.analyses import PROVISIONAL
 from pibe_mcp.catalog.vectors import BEING_WRITTEN
 from pibe_mcp.collection.collection import Collection
@@ -69,9 +69,7 @@ class Estimates:
             return
         examples = examples[evenly(count, MOST_EXAMPLES)]
         carry = Carrier(self._points(examples), unit(self._vectors.read_once(examples)))
-        images = self._due()
-        for start in range(0, len(images), CHUNK):
-            chunk = images[start : start + CHUNK]
+        for chunk in in_chunks(self._due(), CHUNK):
             vectors = quantize(carry(self._points(chunk)))
             self._vectors.announce(chunk)
             self._vectors.put(chunk, vectors)

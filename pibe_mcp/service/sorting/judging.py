@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
-from pibe_mcp.collection.examples import by_album, in_chunks, numbered, sample_of, sample_of_each, unit_points
+from pibe_mcp.collection.examples import by_album, in_parts, numbered, sample_of, sample_of_each, unit_points
 from pibe_mcp.learning.sorting import Examples, Sorter, Verdicts
 from pibe_mcp.log.lessons import Lessons
 from pibe_mcp.service.sorting.words import Words
@@ -33,7 +33,7 @@ def judged(tree: Tree, albums: Sequence[int], words: Words, images: Ids, known: 
         Examples(unit_points(tree, examples), words.said(examples), words.worded, homes, fixed, settled, barred)
     )
     rest = np.setdiff1d(images, examples, assume_unique=True)
-    parts = [sorter.of_examples, *(sorter.judge(unit_points(tree, some), words.said(some)) for some in in_chunks(rest))]
+    parts = [sorter.of_examples, *(sorter.judge(unit_points(tree, some), words.said(some)) for some in in_parts(rest))]
     all_judged = np.concatenate([examples, rest])
     order = np.argsort(all_judged)
     places = order[all_judged[order].searchsorted(images)]
@@ -57,5 +57,5 @@ def _leads(tree: Tree, words: Words, members: Sequence[Ids], images: Ids) -> Ids
     has_members = np.array([len(some) > 0 for some in members])
     scores = unit_points(tree, images) @ centres.T
     if not has_members.all():
-        scores = np.where(has_members, scores, np.concatenate(list(map(words.said, in_chunks(images)))))
+        scores = np.where(has_members, scores, np.concatenate(list(map(words.said, in_parts(images)))))
     return images[np.argpartition(-scores, LEADS, axis=0)[:LEADS].ravel()]

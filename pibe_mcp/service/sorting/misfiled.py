@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pibe_mcp.arrays import Floats32, Ids
-from pibe_mcp.collection.examples import by_album, in_chunks, numbered, sample_of_each, unit_points
+from pibe_mcp.collection.examples import by_album, in_parts, numbered, sample_of_each, unit_points
 from pibe_mcp.log.lessons import Lessons
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
@@ -40,7 +40,7 @@ def suspects(tree: Tree, known: Ids) -> Suspects | None:
         return numbered(albums, tree.albums_of(images))
 
     misfits = Misfits(unit_points(tree, examples), homes(examples), len(albums))
-    parts = [misfits.of_examples, *(misfits.judge(unit_points(tree, some), homes(some)) for some in in_chunks(rest))]
+    parts = [misfits.of_examples, *(misfits.judge(unit_points(tree, some), homes(some)) for some in in_parts(rest))]
     others, leads = (np.concatenate(column) for column in zip(*parts, strict=True))
     order = np.argsort(-leads, kind="stable")[: np.count_nonzero(leads > 0)]
     return Suspects(np.concatenate([examples, rest])[order], np.array(albums)[others[order]], leads[order])
