@@ -70,7 +70,11 @@ def note_damage(collection: Collection, tree: Tree, *, repair: bool) -> None:
     for model in spaces.models:
         file = spaces.descriptors(model)
         # Rows that a killed scan was writing may hold anything.
-        if len(lost := np.union1d(damage.models.get(model, as_ids(())), file.marked(BEING_WRITTEN))):
+        lost = file.marked(BEING_WRITTEN)
+        if model in damage.models:
+            # So may those that no image has, and search learns what is usual from a sample of all rows.
+            lost = np.union1d(damage.models[model], file.unwritten(np.arange(len(file.all()))))
+        if len(lost):
             with catalog.transaction():
                 catalog.analyses.note_lost(model, lost)
                 file.mark(lost, BEING_WRITTEN)

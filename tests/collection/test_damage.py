@@ -101,6 +101,19 @@ async def test_damaged_vectors_are_refused_and_a_scan_makes_them_again(semantic,
         await pibe.verify(recompute=True)
 
 
+@pytest.mark.parametrize("name", ["model-*", "color*"])
+async def test_mending_leaves_no_garbage_in_the_rows_that_no_image_has(semantic, name):
+    folder, _ = semantic
+    async with Pibe.open(folder) as pibe:
+        await scan_inline(pibe, exclude=["blue/"])
+    (path,) = (folder / "vectors").glob(name)
+    sound = path.read_bytes()
+    spoil(path, "random")
+    async with Pibe.open(folder) as pibe:
+        await scan_inline(pibe)
+    assert path.read_bytes() == sound
+
+
 async def test_a_scan_with_no_vectors_and_a_new_photo_makes_them_all(semantic, photos, tmp_path):
     folder, (_, ranking) = semantic
     shutil.rmtree(folder / "vectors")
