@@ -30,7 +30,8 @@ def effects(result: Previewed) -> Iterator[str]:
         yield from _extent(result)
         yield from result.notes
     yield from map(deeds.album_with_flows, _each_flow_once(result.albums))
-    yield from map(deeds.text, result.texts)
+    # Every later assistant follows the standing note, so all of it is shown before it is accepted.
+    yield from (deeds.text(change, in_full=deeds.is_note(change)) for change in result.texts)
     yield from deeds.groups(result.groups)
     if result.sort:
         yield from sort_report(result.sort, result.tiles, result.sheet)

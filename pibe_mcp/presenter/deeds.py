@@ -10,7 +10,7 @@ from pibe_mcp.text import counted, joined, listed, quoted
 ROOT = "c0"
 FLOWS = 3
 ORDERED = 12
-# A text is cut to this length, except in an event that is opened in full.
+# A text is cut to this length, unless it is asked for in full.
 SHORT = 100
 EFFECTS = {
     "regrouped": "regrouped by automatic re-clustering",
@@ -91,6 +91,10 @@ def _flows(sign: str, word: str, flows: list[Flow]) -> str:
     return ", ".join(phrases)
 
 
+def is_note(change: TextChange) -> bool:
+    return bool(change.album and change.album.ref == ROOT)
+
+
 def text(change: TextChange, subject: str | None = None, *, in_full: bool = False) -> str:
     album = change.album
     if change.what == "rule":
@@ -98,7 +102,7 @@ def text(change: TextChange, subject: str | None = None, *, in_full: bool = Fals
     elif change.what == "order":
         words = f"ordered {listed(change.images, ORDERED)}" if change.images else "its order was removed"
     else:
-        noun = "standing note" if album and album.ref == ROOT else change.what
+        noun = "standing note" if is_note(change) else change.what
         new, old = (
             text and (quoted(text) if in_full else quoted(text, SHORT)) for text in (change.text, change.former)
         )

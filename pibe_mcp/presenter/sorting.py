@@ -10,11 +10,16 @@ from pibe_mcp.results.sheets import ShownTile
 from pibe_mcp.results.sorting import AlbumRule, Collecting, SortReport, Suggested
 from pibe_mcp.text import counted, joined, printable, quoted
 
+NONE = {
+    "misfiled": "Nothing looks misfiled. order=outliers shows what is least like its album.",
+    "unsure": "Nothing waits for review. Only what a sort or a rule left out of albums does.",
+}
+
 
 def suggestions(result: Suggested) -> Iterator[str]:
     yield heading(result)
     if not result.ranked:
-        yield "Nothing looks misfiled." if result.order == "misfiled" else "Nothing waits for review."
+        yield NONE[result.order]
         return
     subjects = {tile.ref: tile.subject for tile in result.tiles}
     for group in result.groups:
@@ -26,8 +31,10 @@ def suggestions(result: Suggested) -> Iterator[str]:
     how = f"preview preview={result.preview} with" if result.preview else "preview"
     yield (
         f"{more} To accept, {how} move_image with images=[{result.sheet}] or a group, except=[wrong refs] and no `to`. "
-        "confirm keeps an image where it is, and it is not offered again."
+        "confirm keeps an image where it is, and off this list."
     )
+    if result.order == "misfiled" and not result.remaining:
+        yield "This misses a stray that fits no other album. order=outliers shows those."
 
 
 def _by_subject(images: Sequence[tuple[str, str | None]]) -> str:

@@ -87,6 +87,11 @@ async def test_only_an_album_can_be_described(pibe):
         await pibe.change(describe("x", cluster=refs(await pibe.call("browse"))[0]))
 
 
+async def test_a_preview_has_all_of_a_long_note(pibe):
+    text = " ".join(f"Rule {number} holds." for number in range(40))
+    assert text in (await pibe.call("preview", actions=[note(text)])).text
+
+
 async def test_a_preview_says_when_a_note_would_lose_its_words(pibe):
     await pibe.change(note("Lions go in Safari."))
     assert not (await pibe.call("preview", actions=[note("Lions go in Safari. So do zebras.")])).facts["notes"]

@@ -194,6 +194,13 @@ async def test_what_is_confirmed_or_placed_by_hand_is_not_offered_again(pibe, pl
     assert set(refs(await pibe.call("search", order="misfiled"))) == set(planted)
 
 
+async def test_a_tally_tells_a_confirmation_from_its_end(pibe, planted):
+    await pibe.change({"do": "confirm", "images": planted[:2]})
+    assert "2 images confirmed" in (await pibe.call("history", sessions=True)).text
+    event = (await pibe.call("undo")).facts["event"]
+    assert "2 images no longer confirmed" in (await pibe.call("history", event=event)).text
+
+
 async def test_suggestions_are_paged_filtered_and_cut(pibe, planted):
     first = await pibe.call("search", order="misfiled", limit=4)
     rest = await pibe.call("search", sheet=first.facts["sheet"], start=5)

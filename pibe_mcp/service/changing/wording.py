@@ -38,7 +38,8 @@ class Deed(Enum):
     DESCRIBED = "description", "changed"
     ORDERED = "order", "changed"
     RULED = "rule", "set or stopped"
-    CONFIRMED = "image", "confirmed or no longer so"
+    CONFIRMED = "image", "confirmed"
+    UNCONFIRMED = "image", "no longer confirmed"
     HELD = "image", "left to review"
     DECIDED = "duplicate", "ruled on or opened again"
 
@@ -121,9 +122,13 @@ def _to_images(change: Change, part: Part | None) -> Iterator[Done]:
 
 def _to_annotations(change: Change, part: Part | None) -> Iterator[Done]:
     for kind, key in change.annotated():
+        if part is not None and (kind, key) not in part.annotations:
+            continue
+        is_gone = change.after.annotations.get(kind, key) is None
+        if is_gone and kind == filing.CONFIRMED:
+            yield Deed.UNCONFIRMED, [key], None
         # An image waits no longer once it is filed or confirmed, which is counted already.
-        ends_waiting = kind == filing.UNSURE and change.after.annotations.get(kind, key) is None
-        if not ends_waiting and (part is None or (kind, key) in part.annotations):
+        elif not (is_gone and kind == filing.UNSURE):
             yield ANNOTATING[kind], [key], None
 
 
