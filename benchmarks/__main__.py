@@ -11,6 +11,7 @@ SECTIONS = {
     "first_scan": "scanning",
     "first_look_camera": "first_look",
     "first_look_small": "first_look",
+    "first_look_large": "first_look",
     "first_look_dask": "first_look",
     "while_scanning": "scanning",
     "rescan": "scanning",

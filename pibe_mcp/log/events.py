@@ -175,6 +175,8 @@ class Proposal(Frozen):
     # The rest lets a preview be shown again and amended: how many steps each action came to, and its notes.
     action_sizes: list[int] = []
     action_notes: list[list[str]] = []
+    # Those of the notes that follow from the steps. An amended preview makes them anew.
+    step_notes: list[str] = []
     doubts: Doubts | None = None
     # If it took names from files, folders or places: what was out of sight then. See `Sight.mark`.
     sight: str | None = None

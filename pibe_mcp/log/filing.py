@@ -40,6 +40,10 @@ class File(MoveImage, do="file"):
     def sentence(self, before: Tree, after: Tree) -> str:
         return f"Filed {counted(len(self.images), 'image')} in {label(before, self.to)}"
 
+    def upset(self, then: Tree, now: Tree) -> list[str]:
+        confirmed = filing.confirmed(now) - filing.confirmed(then)
+        return [f"i{image}" for image in sorted(confirmed.intersection(self.images))]
+
 
 class Hold(OnImages, do="hold"):
     """The images wait for review, with `to` as their likely album. With the root, they wait no longer."""
@@ -63,6 +67,11 @@ class Confirm(OnImages, do="confirm"):
 
     def sentence(self, before: Tree, after: Tree) -> str:
         return f"Confirmed the place of {counted(len(self.images), 'image')}"
+
+    def upset(self, then: Tree, now: Tree) -> list[str]:
+        images = as_ids(self.images)
+        images = images[then.present(images) & now.present(images)]
+        return [f"i{image}" for image in images[then.albums_of(images) != now.albums_of(images)].tolist()]
 
 
 class Collect(OnCluster, do="collect"):

@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from pibe_mcp.log.annotating import Order
 from pibe_mcp.log.choosing import Choosers
 from pibe_mcp.log.effects import Effects
 from pibe_mcp.log.events import BY_SCANS, BY_USERS
@@ -55,14 +56,14 @@ async def lifted_since(store: Store, event: int, last: int) -> set[int]:
 
 
 class Decisions:
-    """The images that one change moved, tagged or untagged. A revert or a return chooses nothing anew."""
+    """The images that one change moved, tagged, untagged or ordered. A revert or a return chooses nothing anew."""
 
     def __init__(self, steps: Sequence[Step], moved: Sequence[int]) -> None:
         self.any = not all(isinstance(step, BackStep) for step in steps)
         self.moved = set(moved) if self.any else set()
         self.tags: dict[str, set[int]] = defaultdict(set)
         for step in steps:
-            if isinstance(step, Tagging):
+            if isinstance(step, Tagging | Order):
                 self.tags[caseless(step.name)].update(step.images)
 
 

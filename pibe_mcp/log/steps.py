@@ -57,6 +57,10 @@ class Step(Frozen):
         """The images that it is about, though it neither moves nor tags them."""
         return ()
 
+    def upset(self, then: Tree, now: Tree) -> list[str]:
+        """The refs of what it takes for granted without changing it, and that differs between two trees."""
+        return []
+
     def with_images(self, convert: Convert) -> Self:
         """A copy in which every list of images has been converted, for an export or for another collection."""
         return self

@@ -83,6 +83,11 @@ class Trail:
         query = "SELECT id, sheet, images FROM sheets WHERE id > ? ORDER BY id DESC LIMIT ?"
         return self._db.read(query, handle, most)[::-1]
 
+    def shown_to(self, session: str, most: int) -> list[int]:
+        """The handles of a session's latest sheets, the newest first."""
+        query = "SELECT sheet FROM calls WHERE session = ? AND sheet ORDER BY rowid DESC LIMIT ?"
+        return sorted((handle for (handle,) in self._db.read(query, session, most)), reverse=True)
+
     def group_names(self, handle: int) -> dict[int, str]:
         return dict(self._db.read("SELECT number, name FROM groups WHERE sheet = ? AND name IS NOT NULL", handle))
 

@@ -75,6 +75,10 @@ async def check_fresh(timeline: Timeline, proposal: Proposal) -> None:
     if keys := await asyncio.to_thread(annotated_since, then, now, proposal.outcome):
         # A revert also acts on the captions of excluded images, and their refs are not to be shown.
         raise Stale(base, [key for key in keys if not key.startswith("i") or has_subject(now, key)])
+    if refs := await asyncio.to_thread(
+        lambda: [ref for step in proposal.intent.steps for ref in step.upset(then, now)]
+    ):
+        raise Stale(base, refs)
     if await _overtaken(timeline, proposal):
         raise Stale(base)
 

@@ -123,7 +123,9 @@ def _strip(image: Image.Image, tile: Tile) -> int:
     name = tile.name or (f"{tile.guess}?" if tile.guess else "")
     right = tile.note or (f"{tile.count:,}" if tile.is_cluster else "")
     start = 6 + width_of(tile.ref, size) + 9
-    right = shortened(right, small, width - start)
+    if (fitting := shortened(right, small, width - start)) != right:
+        # A number that is cut short reads as another. The legend has it whole.
+        right = "" if right.lstrip("#").replace(",", "").isdigit() else fitting
     end = width - 6 - width_of(right, small)
     wraps = bool(name) and width_of(name, small) > end - 9 - start
     top = line + (small + 4) * wraps

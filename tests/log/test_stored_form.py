@@ -48,6 +48,7 @@ def test_what_a_stored_event_leaves_out_never_changes():
         "reason": "",
         "action_sizes": [],
         "action_notes": [],
+        "step_notes": [],
         "doubts": None,
         "sight": None,
     }

@@ -104,3 +104,11 @@ async def test_taking_back_an_album_names_the_images_that_the_same_session_also_
     revert = {"do": "revert", "session": (await pibe.call("status")).facts["session"], "cluster": "Trains"}
     text = (await pibe.call("preview", actions=[revert])).text
     assert "not where they were before e2: i1." in text and "staying there: i4." in text
+
+
+async def test_a_note_about_a_dropped_action_goes_with_it(pibe):
+    one, two = ({"do": "describe", "cluster": "c0", "text": text} for text in ("one", "two"))
+    both = await previewed(pibe, one, two)
+    assert "“one”. That is replaced" in both["notes"][0]
+    assert (await previewed(pibe, create("A", ["i1"]), preview=both["preview"]))["notes"] == both["notes"]
+    assert not (await previewed(pibe, preview=both["preview"], drop=[1]))["notes"]

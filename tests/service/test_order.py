@@ -75,7 +75,7 @@ async def test_an_image_that_is_tagged_later_comes_last_and_an_undo_puts_one_bac
     await pibe.change(tagging("untag", ["i9"]))
     again = await pibe.change(tagging("tag", ["i9"]))
     assert refs(await calendar(pibe)) == ["i5", "i7", "i1", "i9"]
-    assert again.facts["summary"].startswith("Forgot where 1 image once stood")
+    assert again.facts["summary"].startswith("Kept the end of the order of “Calendar” for 1 image")
 
 
 async def test_a_respelt_tag_keeps_its_order_and_one_that_is_made_again_has_none(pibe):
@@ -180,3 +180,40 @@ async def test_a_search_can_be_listed_by_date(pibe):
     hits = await pibe.call("browse", sheet=found.facts["sheet"], subtree=True, limit=100)
     dated = await pibe.call("browse", sheet=found.facts["sheet"], order="date", limit=100)
     assert refs(dated) == sorted(refs(hits), key=lambda ref: now.images[ref]["taken"]) != []
+
+
+async def test_images_that_are_tagged_later_follow_in_the_order_of_their_tagging(pibe):
+    await pibe.change(order(["i5", "i4"]))
+    for image in ("i9", "i2", "i7"):
+        await pibe.change(tagging("tag", [image]))
+    assert refs(await calendar(pibe)) == ["i5", "i4", "i9", "i2", "i7"]
+    await pibe.verify(recompute=True)
+
+
+async def test_amending_a_preview_that_tags_changes_no_other_images_tag(own, photos):
+    now = await state(own)
+    hidden, (back, gone, stays, later, *_) = now.in_folder("red")[0], now.in_folder("blue")
+    await own.change(order([back, hidden, gone, stays]))
+    await own.change(tagging("untag", [back, gone]), tagging("tag", [later]))
+    (photos / ".pibeignore").write_text("red/\n")
+    first = await own.call("preview", actions=[tagging("tag", [back])])
+    amended = await own.call("preview", preview=first.facts["preview"], actions=[create("Album", [stays])])
+    assert (amended.facts["tagged"], amended.facts["untagged"]) == (1, 0)
+    await own.call("commit", preview=amended.facts["preview"])
+    assert refs(await calendar(own)) == [stays, later, back]
+
+
+async def test_reverting_an_order_leaves_a_later_one_whole(pibe):
+    first = await pibe.change(order(["i1", "i2", "i3"]), create("Album", ["i9"]))
+    await pibe.change(order(["i3", "i4", "i2", "i1"]))
+    await pibe.change({"do": "revert", "event": first.facts["event"]})
+    assert refs(await calendar(pibe)) == ["i3", "i4", "i2", "i1"]
+
+
+@pytest.mark.parametrize("meanwhile", [tagging("untag", ["i1"]), tagging("tag", ["i7"])])
+async def test_an_order_is_stale_once_its_tag_has_other_images(pibe, meanwhile):
+    await pibe.change(tagging("tag", ["i1", "i2"]))
+    preview = await pibe.call("preview", actions=[order(["i2", "i1"])])
+    await pibe.change(meanwhile)
+    with pytest.raises(PibeError, match="is stale"):
+        await pibe.call("commit", preview=preview.facts["preview"])

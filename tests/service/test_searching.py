@@ -6,6 +6,7 @@ from pibe_mcp.service.api import Pibe
 from tests import samples
 from tests.models import Pixels, registered
 from tests.state import create, refs, state
+from tests.stress.inline import scan_inline
 
 pytestmark = pytest.mark.anyio
 
@@ -118,3 +119,11 @@ async def test_the_legend_names_each_album_once_and_gives_every_rank(pibe):
         "In no album:",
         f"#13 {ranking[12]}, #15 {ranking[14]}",
     ]
+
+
+async def test_the_cut_of_an_earlier_search_counts_only_the_hits_that_are_left(worded):
+    now, found = await state(worded), await worded.call("search", text="red")
+    hits = refs(found)[: found.facts["cut"]]
+    await scan_inline(worded, exclude=[now.images[hit]["paths"][0] for hit in hits[:-2]])
+    again = await worded.call("search", sheet=found.facts["sheet"])
+    assert refs(again)[: again.facts["cut"]] == hits[-2:]

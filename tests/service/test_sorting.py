@@ -9,6 +9,7 @@ from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.sorting.words import texts_of
 from tests import samples
 from tests.models import Colours, registered
+from tests.service.going_back import client
 from tests.state import create, move, refs, state
 
 pytestmark = pytest.mark.anyio
@@ -181,6 +182,18 @@ async def test_the_misfiled_come_in_groups_and_a_group_is_accepted(pibe, planted
     assert set(refs(await pibe.call("search", order="misfiled"))) == set(planted[:4])
 
 
+async def test_single_images_are_accepted_from_the_latest_suggestions_of_this_session(pibe, planted):
+    await pibe.call("search", order="misfiled")
+    await pibe.call("look", images=planted[:1])
+    accept = {"do": "move_image", "images": [planted[0], planted[-1]]}
+    for caller, action in ((client(pibe, "other"), accept), (pibe, accept | {"images": [planted[0], "i170"]})):
+        with pytest.raises(PibeError, match="`to` is missing"):
+            await caller.change(action)
+    await pibe.change(accept)
+    now = await albums(pibe)
+    assert planted[0] in now["Blue"] and planted[-1] in now["Green"] and set(planted[1:-1]) <= now["Red"]
+
+
 async def test_what_is_confirmed_or_placed_by_hand_is_not_offered_again(pibe, planted):
     sheet = (await pibe.call("search", order="misfiled")).facts["sheet"]
     accept = {"do": "move_image", "images": [sheet], "except": planted[:1]}
@@ -305,3 +318,25 @@ async def test_a_search_that_found_nothing_files_nothing(worded):
     with pytest.raises(PibeError, match="found nothing that fits"):
         await worded.change(create("Pizza", [found["sheet"]], top=found["cut"]))
     assert (await worded.call("preview", actions=[create("Pizza", [found["sheet"]], top=2)])).facts["moved"] == 2
+
+
+async def test_a_sort_is_stale_once_one_of_its_images_is_confirmed_where_it_is(worded):
+    preview = await worded.call("preview", actions=[sort({"name": "Red"}, {"name": "Blue"})])
+    await worded.change({"do": "confirm", "images": (await families(worded))["red"][:1]})
+    with pytest.raises(PibeError, match="is stale"):
+        await worded.call("commit", preview=preview.facts["preview"])
+
+
+async def test_a_confirmation_is_stale_once_its_image_is_in_another_album(pibe):
+    preview = await pibe.call("preview", actions=[{"do": "confirm", "images": ["i1"]}])
+    await pibe.change(create("Album", ["i1"]))
+    with pytest.raises(PibeError, match="is stale"):
+        await pibe.call("commit", preview=preview.facts["preview"])
+
+
+async def test_a_sort_counts_an_album_again_when_its_merging_is_dropped(worded):
+    first = await worded.call("preview", actions=[sort({"name": "Red"}, {"name": "Blue"})])
+    merge = {"do": "move_cluster", "cluster": "Red", "to": "Blue"}
+    merged = await worded.call("preview", preview=first.facts["preview"], actions=[merge])
+    again = await worded.call("preview", preview=merged.facts["preview"], drop=[2])
+    assert again.facts["sort"]["filed"] == first.facts["sort"]["filed"] == 60

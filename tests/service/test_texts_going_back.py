@@ -17,6 +17,7 @@ from tests.service.going_back import (
     replay_onto,
     revert,
     session_of,
+    tag,
 )
 from tests.state import create, state
 from tests.stress.inline import scan_inline
@@ -75,10 +76,9 @@ async def test_a_return_says_that_it_takes_texts_back(user):
 async def test_a_revert_keeps_a_later_text_even_if_it_reads_the_same(user, later):
     for word in later:
         await user.change(*texts(word))
-    preview = await user.call("preview", actions=[revert(event="e3")])
-    await user.call("commit", preview=preview.facts["preview"])
-    assert "Left as a later change set it" in preview.text
-    assert (await meant(user)).captions == {"i1": later[-1]} and (await meant(user)).descriptions["A"] == later[-1]
+    with pytest.raises(PibeError, match="would change nothing. Left as a later change set it"):
+        await user.change(revert(event="e3"))
+    await assert_texts(user, later[-1])
 
 
 async def test_a_session_that_wrote_twice_goes_back_to_the_start(user):
@@ -153,3 +153,28 @@ async def test_an_edited_file_brings_in_no_text_that_preview_would_refuse(user, 
     path.write_text(path.read_text("utf-8").replace('"text": "one"', f'"text": {json.dumps(text)}'), "utf-8")
     await other.replay(path)
     assert not (await meant(other)).captions and (await state(other)).members("A")
+
+
+def order(*images):
+    return {"do": "order", "tag": "x", "images": list(images)}
+
+
+async def test_a_replay_leaves_the_images_of_an_order_that_is_the_collections_own(user, other, tmp_path):
+    await user.change(order("i3", "i4"))
+    await other.change(order("i2", "i1", "i7"))
+    await replay_onto(other, user, tmp_path)
+    assert (await meant(other)).orders == {"x": ["i2", "i1", "i7"]}
+
+
+async def test_a_replay_forgets_the_order_of_a_tag_that_was_made_again(user, other, tmp_path):
+    await user.change(tag("x", ORDERS["one"], "untag"))
+    await user.change(tag("x", ORDERS["one"]))
+    await replay_onto(other, user, tmp_path)
+    assert (await meant(other)).orders == (await meant(user)).orders == {}
+
+
+@pytest.mark.parametrize("removal", [revert(event="e2"), dissolve("A")])
+async def test_a_preview_says_that_an_albums_description_and_rule_go_with_it(user, removal):
+    await user.change({"do": "collect", "cluster": "A", "where": {"camera": "x"}, "all": True})
+    notes = " ".join((await user.call("preview", actions=[removal])).facts["notes"])
+    assert "stops collecting" in notes and "description" in notes

@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.annotating import Caption, Describe, Order
+from pibe_mcp.log.annotating import Caption, Describe, KeepEnd, Order
 from pibe_mcp.log.events import Intent, Kind, Proposal
 from pibe_mcp.log.filing import Collect
 from pibe_mcp.log.steps import (
@@ -28,6 +28,7 @@ from pibe_mcp.log.steps import (
     RevertPart,
     Split,
     Step,
+    Tagging,
     UserStep,
 )
 from pibe_mcp.log.store import Store
@@ -233,13 +234,18 @@ class Translator:
         if source != ROOT:
             here = here.replace(cluster=self.cluster(step, source))
         self._spare_own_text(here)
+        if isinstance(here, Tagging):
+            # An order gives its tag just its images, by steps like this one.
+            for other in self.line.intent.steps:
+                if isinstance(other, Order) and other.name == here.name:
+                    self._spare_own_text(other)
         return [self._split(here) if isinstance(here, Split) and here.groups else here]
 
     def _spare_own_text(self, step: UserStep) -> None:
         """What was written here, and not by the replay, is not written over."""
         if isinstance(step, Caption):
             kind, keys = texts.CAPTION, [f"i{image}" for image in step.images]
-        elif isinstance(step, Order):
+        elif isinstance(step, Order | KeepEnd):
             kind, keys = texts.ORDER, [texts.order_key(step.name)]
         elif isinstance(step, Describe | Collect):
             kind, keys = texts.ABOUT if isinstance(step, Describe) else filing.COLLECTS, [f"c{step.cluster}"]
@@ -248,9 +254,8 @@ class Translator:
         for key in keys:
             text = self.planner.run.draft.base.annotations.get(kind, key)
             if text is not None and (kind, key, text) not in self.known.written:
-                raise Skipped(
-                    f"this collection has its own for {quoted(step.name) if isinstance(step, Order) else key}"
-                )
+                subject = quoted(step.name) if isinstance(step, Order | KeepEnd) else key
+                raise Skipped(f"this collection has its own for {subject}")
 
     def _movable(self, images: list[int]) -> list[int]:
         """Those that are in none of this collection's own albums."""

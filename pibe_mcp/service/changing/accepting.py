@@ -9,13 +9,16 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log import steps
 from pibe_mcp.log.filing import Confirm
 from pibe_mcp.log.lessons import lessons
-from pibe_mcp.service.call import View
+from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.refs import sheet_and_group
 from pibe_mcp.service.showing import recall
 from pibe_mcp.text import counted
 from pibe_mcp.tree.albums import counterpart
 from pibe_mcp.tree.patch import ROOT
+
+# How many of a session's sheets are looked through.
+LATELY = 8
 
 
 class Suggestion(NamedTuple):
@@ -51,7 +54,10 @@ async def accept(resolver: Resolver, chosen: Chosen) -> None:
 
 async def _suggested(resolver: Resolver, chosen: Chosen) -> dict[int, Suggestion]:
     call, suggested = resolver.call, dict[int, Suggestion]()
-    for ref in dict.fromkeys(found[0] for found in map(sheet_and_group, chosen.images) if found):
+    named = list(dict.fromkeys(found[0] for found in map(sheet_and_group, chosen.images) if found))
+    if not named and (named := await asyncio.to_thread(_latest_suggestions, call)):
+        resolver.planner.notes.append(f"With no `to`, each image goes where {named[0]} suggests.")
+    for ref in named:
         sheet, ranking = await asyncio.to_thread(recall, call.collection.trail, ref)
         if not sheet.suggested or ranking is None:
             continue
@@ -67,6 +73,15 @@ async def _suggested(resolver: Resolver, chosen: Chosen) -> dict[int, Suggestion
         ):
             suggested[image] = Suggestion(today.get(home), today.get(album))
     return suggested
+
+
+def _latest_suggestions(call: Call) -> list[str]:
+    """The sheet that single images are taken to be from, if this session has lately seen one that suggests albums."""
+    trail = call.collection.trail
+    for handle in trail.shown_to(call.session, LATELY):
+        if trail.sheet(handle) and recall(trail, f"s{handle}")[0].suggested:
+            return [f"s{handle}"]
+    return []
 
 
 async def _albums_today(resolver: Resolver, view: View) -> dict[int, int | None]:

@@ -19,20 +19,26 @@ async def carry_over(planner: Planner, earlier: Proposal, shown: Tree, drop: Col
     sizes = earlier.action_sizes or [len(earlier.intent.steps)]
     if wrong := [number for number in drop if number > len(sizes)]:
         raise PibeError(f"That preview has no action {wrong[0]}: it has {len(sizes)}.", "Correct `drop`.", "not_found")
+    made: dict[int, int] = {}
     for number, (first, end) in enumerate(pairwise(accumulate(sizes, initial=0)), 1):
         if number in drop:
             continue
         try:
             for step in earlier.intent.steps[first:end]:
                 # A dropped action may have been what gave the tag its images.
-                if isinstance(step, Order) and step.images:
+                if isinstance(step, Order):
                     await planner.give_tag_just(step.name, step.images)
-                await planner.perform(_renumbered(step, earlier.intent.first_id, planner.tree))
+                done = await planner.perform(_renumbered(step, earlier.intent.first_id, planner.tree))
+                if isinstance(step, Create):
+                    made[step.cluster] = done["cluster"]
         except PibeError as error:
             raise PibeError(f"Its action {number}: {error.message}", error.hint, error.code) from error
-        planner.end_action(earlier.action_notes[number - 1] if earlier.action_notes else [])
+        notes = earlier.action_notes[number - 1] if earlier.action_notes else []
+        planner.end_action([note for note in notes if note not in earlier.step_notes])
     if earlier.doubts and earlier.doubts.action not in drop:
-        albums = {album: counterpart(shown, album, planner.tree) or 0 for album in earlier.doubts.albums}
+        albums = {
+            album: made.get(album) or counterpart(shown, album, planner.tree) or 0 for album in earlier.doubts.albums
+        }
         dropped_before = sum(number < earlier.doubts.action for number in set(drop))
         planner.doubts = earlier.doubts.replace(
             action=earlier.doubts.action - dropped_before,

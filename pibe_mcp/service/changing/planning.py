@@ -12,6 +12,7 @@ from pibe_mcp import limits
 from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
+from pibe_mcp.log.annotating import Describe
 from pibe_mcp.log.contributing import contributing
 from pibe_mcp.log.events import Doubts, Proposal
 from pibe_mcp.log.filing import Confirm
@@ -41,8 +42,9 @@ from pibe_mcp.tree.albums import refiled
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.conflicts import too_deep
 from pibe_mcp.tree.draft import difference
-from pibe_mcp.tree.filing import rule_of
+from pibe_mcp.tree.filing import COLLECTS
 from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.texts import ABOUT, about
 from pibe_mcp.tree.tree import Tree
 
 Plannable: TypeAlias = UserStep | Revert | Return | RevertPart | ReturnPart
@@ -59,6 +61,7 @@ class Planner:
     # As in `Proposal`.
     action_sizes: list[int] = field(default_factory=list)
     action_notes: list[list[str]] = field(default_factory=list)
+    step_notes: list[str] = field(default_factory=list)
     doubts: Doubts | None = None
     # Whether it names albums or tags for what files, folders or sidecars say.
     takes_names: bool = False
@@ -78,7 +81,7 @@ class Planner:
         if isinstance(step, Create | Rename) and splitting.album_name(step.name) != step.name:
             message = f"{quoted(step.name)} would read as a ref."
             raise PibeError(message, "Pick a name that is more than a letter and a number.", "bad_argument")
-        before = self.tree
+        before, noted = self.tree, len(self.notes)
         if isinstance(step, ReturnPart):
             check_point(step.events[0])
         elif isinstance(step, Return):
@@ -87,8 +90,12 @@ class Planner:
         if self.doubts and isinstance(step, Placing | Confirm):
             self.doubts = self.doubts.without(step.images)
         self.sentences.append(step.sentence(before, self.tree))
-        if isinstance(step, Removal) and rule_of(before, step.cluster):
-            self.notes.append(f"{label(before, step.cluster)} stops collecting new photos.")
+        if isinstance(step, Removal | Revert | RevertPart):
+            self._note_what_albums_lose(before)
+        if isinstance(step, Describe) and step.text and (old := about(before, step.cluster)) and old not in step.text:
+            # Whoever is told to remember one more thing must not lose the others unawares.
+            name = label(before, step.cluster)
+            self.notes.append(f"{name} said {quoted(old)}. That is replaced: to keep it, put it in `text`.")
         if isinstance(step, Tagging) and (untouched := len(step.images) - step.changed(before, self.tree)):
             how = "already tagged" if isinstance(step, AddTag) else "not tagged"
             self.notes.append(f"{counted(untouched, 'image')} of the selection: {how} {quoted(step.name)}.")
@@ -101,7 +108,15 @@ class Planner:
             if isinstance(step, RevertPart) and step.cluster != ROOT:
                 self.notes.extend(await partial.halfway_back(self.run, step, before))
                 self.notes.extend(await partial.passed_through(self.run, step, before))
+        self.step_notes += self.notes[noted:]
         return step.clusters()
+
+    def _note_what_albums_lose(self, before: Tree) -> None:
+        """A description or a rule that the step has not itself taken back is out of sight once its album is gone."""
+        gone = sorted(before.names.keys() - self.tree.names.keys())
+        for kind, loss in ((COLLECTS, "stops collecting new photos"), (ABOUT, "loses its description")):
+            albums = [label(before, album) for album in gone if self.tree.annotations.get(kind, f"c{album}")]
+            self.notes.extend(f"{album} {loss}." for album in albums)
 
     async def give_tag_just(self, tag: str, images: Sequence[int]) -> None:
         members = set(self.tree.tagged(tag).tolist())
@@ -163,7 +178,12 @@ class Planner:
 
     async def proposal(self, reason: str) -> Proposal:
         proposal = await asyncio.to_thread(self.run.proposal, "; ".join(self.sentences), reason)
-        proposal = proposal.replace(action_sizes=self.action_sizes, action_notes=self.action_notes, doubts=self.doubts)
+        proposal = proposal.replace(
+            action_sizes=self.action_sizes,
+            action_notes=self.action_notes,
+            step_notes=self.step_notes,
+            doubts=self.doubts,
+        )
         if await asyncio.to_thread(too_deep, self.tree, proposal.outcome):
             message = f"That would nest clusters more than {limits.DEPTH} deep, which is the limit."
             raise PibeError(message, "Put them nearer the root.", "limit")

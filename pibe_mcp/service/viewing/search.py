@@ -62,10 +62,11 @@ def _earlier(trail: Trail, tree: Tree, args: Search, ref: str) -> Found:
             "To search anew, drop it.",
             "bad_argument",
         )
-    ranking = ranking[tree.present(ranking)]
+    is_left = tree.present(ranking)
+    ranking, cut = ranking[is_left], sheet.cut and int(is_left[: sheet.cut].sum())
     # A sheet from the first release has no `query`.
     title = sheet.query or f"The ranking of {ref}"
-    found = Found(title, ranking, sheet.searched or len(ranking), sheet.cut, sheet.deeper, moments=sheet.moments)
+    found = Found(title, ranking, sheet.searched or len(ranking), cut, sheet.deeper, moments=sheet.moments)
     return replace(found, estimated=sheet.estimated)
 
 

@@ -7,7 +7,6 @@ from pibe_mcp.log import annotating
 from pibe_mcp.service.changing.planning import Plannable
 from pibe_mcp.service.changing.resolving import Resolver
 from pibe_mcp.service.changing.verbs import Verb
-from pibe_mcp.text import quoted
 from pibe_mcp.tree import texts
 from pibe_mcp.tree.actions import label
 
@@ -41,7 +40,4 @@ class DescribeVerb(Verb, do="describe"):
         if not (self.text or old):
             resolver.planner.notes.append(f"{name} has no description to remove. To give it one, add `text`.")
             return None
-        if self.text and old and old not in self.text:
-            # Whoever is told to remember one more thing must not lose the others unawares.
-            resolver.planner.notes.append(f"{name} said {quoted(old)}. That is replaced: to keep it, put it in `text`.")
         return annotating.Describe(cluster=cluster, text=self.text)

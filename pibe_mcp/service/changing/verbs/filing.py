@@ -15,7 +15,7 @@ from pibe_mcp.service.changing.sorting import Sort
 from pibe_mcp.service.changing.verbs import Verb
 from pibe_mcp.service.sorting.words import text_model
 from pibe_mcp.service.where import matching
-from pibe_mcp.text import counted
+from pibe_mcp.text import counted, quoted
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
@@ -101,7 +101,9 @@ class CollectVerb(Verb, do="collect"):
             note = (
                 f"It takes {'new photos that look like its own' if learns else 'every new photo that meets `where`'}."
             )
-        resolver.planner.notes.append(f"{label(tree, album)}: {note} Photos that are here already stay as they are.")
+        resolver.planner.notes.append(
+            f"{quoted(tree.names[album])}: {note} Photos that are here already stay as they are."
+        )
         conditions = where.model_dump(exclude_defaults=True) if where else {}
         return filing.Collect(cluster=album, where=conditions, learns=learns)
 

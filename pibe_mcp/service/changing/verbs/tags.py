@@ -13,7 +13,6 @@ from pibe_mcp.service.call import number_of
 from pibe_mcp.service.changing.planning import Plannable
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.changing.verbs import Verb
-from pibe_mcp.text import counted, quoted
 from pibe_mcp.tree.albums import spelt
 from pibe_mcp.tree.texts import stored_order
 
@@ -25,25 +24,22 @@ class AddTagVerb(Verb, do="tag"):
 
     async def resolve(self, resolver: Resolver) -> Plannable:
         tag, images = spelt(self.tag, resolver.tree.tags), await resolver.images(self.chosen, self.tag)
-        await _drop_old_places(resolver, tag, images)
+        await _keep_the_end(resolver, tag, images)
         return steps.AddTag(name=tag, images=images)
 
 
-async def _drop_old_places(resolver: Resolver, tag: str, images: list[int]) -> None:
+async def _keep_the_end(resolver: Resolver, tag: str, images: list[int]) -> None:
     """An image that is tagged anew comes last, so a tag that was emptied and is made again has no order.
 
     One that had the tag when this change began keeps its place: untagging and tagging is how a tag is respelt.
     """
-    planner, order = resolver.planner, stored_order(resolver.tree, tag)
-    if not len(order):
+    tree, before = resolver.tree, resolver.planner.run.draft.base
+    if not len(stored_order(tree, tag)):
         return
-    before = planner.run.draft.base
-    members = np.union1d(before.tagged(spelt(tag, before.tags)), resolver.tree.tagged(tag))
-    outdated = np.isin(order, as_ids(images)) & ~np.isin(order, members)
-    if number := int(outdated.sum()):
-        await planner.perform(annotating.Order(name=tag, images=order[~outdated].tolist()))
-        # The step's own sentence would say that images were put in order.
-        planner.sentences[-1] = f"Forgot where {counted(number, 'image')} once stood in the order of {quoted(tag)}"
+    members = np.union1d(before.tagged(spelt(tag, before.tags)), tree.tagged(tag))
+    step = annotating.KeepEnd(name=tag, images=np.setdiff1d(as_ids(images), members).tolist())
+    if step.images and step.changes(tree):
+        await resolver.planner.perform(step)
 
 
 class RemoveTagVerb(Verb, do="untag"):
