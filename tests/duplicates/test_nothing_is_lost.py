@@ -5,10 +5,10 @@ import struct
 
 import pillow_heif
 import pytest
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import ExifTags, Image, ImageFilter, ImageOps, PngImagePlugin
 
 from pibe_mcp.errors import PibeError
-from tests.duplicates.libraries import Tag, copy, read, removable, scanned, settle, smaller, view, write
+from tests.duplicates.libraries import Tag, copy, read, removable, scanned, settle, smaller, view, with_grain, write
 from tests.duplicates.test_removable import EITHER_KIND, settled
 from tests.pictures.clips import clip, scenes
 from tests.pictures.samples import dng
@@ -178,3 +178,28 @@ async def test_a_video_stays_beside_a_picture_of_its_name(pibe, lib):
         write(lib / folder / "IMG_1.jpg", view(seed))
     listed, reasons = await removable(pibe)
     assert not listed and "moving part" in reasons[0]
+
+
+SLIGHT_EDITS = {
+    "sharpened.png": lambda image: image.filter(ImageFilter.UnsharpMask(1, 20, 2)),
+    "smoothed.png": lambda image: image.filter(ImageFilter.GaussianBlur(0.4)),
+    "enlarged and sharpened.jpg": lambda image: ImageOps.scale(image, 2).filter(ImageFilter.UnsharpMask(2, 50, 0)),
+    "enlarged with grain.jpg": lambda image: with_grain(with_grain(ImageOps.scale(image, 2), 1), 2),
+}
+
+
+@pytest.mark.parametrize("name", SLIGHT_EDITS)
+async def test_an_original_never_goes_for_an_edit_that_seems_to_have_more_detail(pibe, lib, name):
+    originals = [write(lib / f"{seed}.{kind}", view(seed)) for seed, kind in enumerate(["jpg", "jpg", "webp", "webp"])]
+    for original in originals:
+        write(lib / f"{original.stem} {name}", SLIGHT_EDITS[name](read(original)), quality=95)
+    assert await scanned(pibe, lib)
+    await pibe.change(settle())
+    assert set(originals).isdisjoint((await removable(pibe))[0])
+
+
+@pytest.mark.parametrize("edit", [ImageFilter.UnsharpMask(3, 150, 0), ImageFilter.GaussianBlur(2)])
+async def test_a_plain_change_of_sharpness_is_a_version_though_it_was_resized_too(pibe, lib, edit):
+    original = write(lib / "a.jpg", view(1, (640, 480)), shot=0)
+    write(lib / "b.jpg", read(original).filter(edit).reduce(2))
+    assert [kind for kind, _ in await scanned(pibe, lib)] == ["version"]

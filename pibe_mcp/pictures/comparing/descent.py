@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from scipy.fft import dctn
+from scipy.fft import dctn, idctn
 
 from pibe_mcp.arrays import Floats32
 
 _WINDOW = 512
 _FEWEST_TERMS = 60
+_REAL_DETAIL = 0.25
 _COARSE = np.add.outer(np.arange(8), np.arange(8)) <= 2
 # A part of a picture: left, top, right and bottom, as shares of its sides.
 Part = tuple[float, float, float, float]
@@ -55,7 +56,7 @@ def made_from(a: Stored, b: Stored, turn: Image.Transpose | None) -> int | None:
 
 
 def shows_more(large: Image.Image, small: Image.Image) -> bool:
-    """Whether a grey picture has fine detail that the other has lost. An enlargement has none."""
+    """Whether a grey picture has fine detail that the other has lost. An enlargement has none, even if it was sharpened."""
     part = _busiest(small)
     box = _box(large, part)
     window = np.asarray(large.crop(box), np.float32)
@@ -66,18 +67,26 @@ def shows_more(large: Image.Image, small: Image.Image) -> bool:
     # The steps between repeated pixels would pass for detail.
     if blocky < smooth:
         return False
-    spectra = []
-    for values in (window, np.asarray(small.crop(_box(small, part)), np.float32)):
-        spectra.append(dctn(values, norm="ortho") ** 2 / values.size)
+    terms = dctn(window, norm="ortho")
+    width, height = small.crop(_box(small, part)).size
     # 1 is the finest detail that the small one can hold.
-    rows, columns = (np.arange(have) / side for have, side in zip(spectra[0].shape, spectra[1].shape, strict=True))
-    fineness = np.maximum.outer(rows, columns)
-    shared = fineness[: spectra[1].shape[0], : spectra[1].shape[1]]
-    fine, its_own = spectra[0][(fineness > 0.6) & (fineness < 0.9)], spectra[1][(shared > 0.6) & (shared < 0.9)]
-    beyond = spectra[0][(fineness > 1.1) & (fineness < 1.4)]
-    return bool(
-        fine.sum() > 1.1 * its_own.sum() or (fine.sum() > 0.5 * its_own.sum() and beyond.sum() > 0.3 * fine.sum())
-    )
+    fineness = np.maximum.outer(np.arange(window.shape[0]) / height, np.arange(window.shape[1]) / width)
+
+    def energy(low: float, high: float) -> Floats32:
+        """For each of the small one's blocks, in a band of fineness."""
+        band = idctn(terms * ((fineness > low) & (fineness < high)), norm="ortho")
+        return np.asarray(Image.fromarray(band**2).resize((width // 8, height // 8), Image.Resampling.BOX)).ravel()
+
+    calm, *_, busy = np.array_split(np.argsort(energy(0.2, 0.6)), 4)
+    fine, beyond = energy(0.6, 0.9), energy(1.1, 1.4)
+    # Sharpening adds little beyond what the small one can hold, and grain adds as much to calm parts as to busy ones.
+    return bool(beyond[busy].mean() - beyond[calm].mean() > _REAL_DETAIL * fine[busy].mean())
+
+
+def is_cleaner(one: Image.Image, other: Image.Image) -> bool:
+    """Whether a grey picture is even in many places where one of its size has the ripples that compression leaves."""
+    uneven, others = (np.count_nonzero(np.diff(np.asarray(grey)[::2])) for grey in (one, other))
+    return bool(uneven < 0.7 * others)
 
 
 def _undoing(turn: Image.Transpose) -> Image.Transpose:
@@ -126,13 +135,15 @@ def _rounding(jpeg: Stored, other: Image.Image) -> _Rounding:
     blocks = np.unique(rounded, axis=0, return_index=True)[1]
     blocks = blocks[(levels[blocks].min((1, 2)) > 0) & (levels[blocks].max((1, 2)) < 255)]
     rounded = rounded[blocks]
-    gaps = np.abs(_terms(theirs)[blocks] / jpeg.steps - rounded)
+    unrounded = _terms(theirs)[blocks] / jpeg.steps
+    gaps = np.abs(unrounded - rounded)
     # Only coarse terms outlast resizing. Small steps drown in the rounding of pixels to whole numbers.
     telling = (np.abs(rounded) >= 2) & (_COARSE | (other.size == jpeg.grey.size))
-    lasting, clear = gaps[telling & (jpeg.steps >= 2)], gaps[telling & (jpeg.steps >= 4)]
-    inherited = len(lasting) >= _FEWEST_TERMS and bool(
-        np.cos(2 * np.pi * lasting).mean() > 0.15 + 3 / len(lasting) ** 0.5
-    )
+    # Where the other is smooth, its terms are all 0. That is a rounded value, whatever it was made from.
+    lasting, clear = gaps[telling & (jpeg.steps >= 2) & (np.abs(unrounded) > 1.5)], gaps[telling & (jpeg.steps >= 4)]
+    # In a smaller picture, values that seem to have lasted are those of an even background.
+    can_tell = other.width >= jpeg.grey.width and len(lasting) >= _FEWEST_TERMS
+    inherited = can_tell and bool(np.cos(2 * np.pi * lasting).mean() > 0.15 + 3 / len(lasting) ** 0.5)
     if len(clear) < _FEWEST_TERMS:
         return _Rounding(inherited)
     # Rounding spreads the gaps evenly up to half a step. No bell curve puts a third of them in the upper half of that.

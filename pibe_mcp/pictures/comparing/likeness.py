@@ -27,8 +27,9 @@ def likeness(a: Image.Image, b: Image.Image, *, resized: bool, palette: bool, ro
         return "edit" if is_edit else "different"
     if _differs_somewhere(first, second, roughly=palette):
         return "different"
-    # Resizing softens and sharpens too, so only a file of the same size is taken for sharpened or blurred.
-    if not resized and not 0.85 < _edge_agreement(first, second)[1] < 1.18:
+    # Resizing softens and sharpens too, so it takes more for a file of another size to count as sharpened or blurred.
+    most = 1.4 if resized else 1.18
+    if not 1 / most < _edge_agreement(first, second)[1] < most:
         return "edit"
     return "edit" if not palette and _is_recoloured_somewhere(a, b) else "copy"
 

@@ -195,9 +195,9 @@ def _more_detailed(a: Picture, b: Picture, turn: Turn) -> int | None:
         if one.pixels < other.pixels:
             continue
         if large.size == small.size:
-            # Noise passes for detail, so the formats have to tell.
+            # A lossless file may be an edit of the other, and then has its ripples too.
             if picture.is_lossless and not other_picture.is_lossless:
-                return place
+                return place if descent.is_cleaner(large, small) else None
         elif large.width >= small.width and large.height >= small.height and one.format != "GIF":
             # More detail takes more bytes. Without them, what looks like detail is the noise of compression.
             return place if one.size > other.size and descent.shows_more(large, small) else None
