@@ -21,6 +21,9 @@ def packet(item: ExportedImage, existing: bytes | None = None) -> bytes:
     metadata, xmp = item.metadata, Packet(existing)
     if metadata.taken and metadata.dated_by not in _GUESSES:
         xmp.add("exif:DateTimeOriginal", metadata.taken + (metadata.offset or ""))
+    elif metadata.taken and metadata.dated_by == Source.NAME:
+        # The exported file may have another copy's name, or a number before its own.
+        xmp.add("xmp:CreateDate", metadata.taken + (metadata.offset or ""))
     if metadata.rating is not None:
         xmp.add("xmp:Rating", str(metadata.rating))
     _add_caption(xmp, item)

@@ -209,7 +209,7 @@ def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
 
 def _rows(text: str, header: _Header) -> Iterator[TableRow]:
     at, exported = header.columns, header.exported
-    extras = ("sha256", "caption", "position") if exported else ("sha256",)
+    extras = ("sha256", "caption", "position") if exported else ("sha256", "confidence")
     at = at | {name: header.names.index(name) for name in extras if name in header.names}
     # Where semicolons separate tags, a comma is part of one, as in "Paris, France".
     semicolons = exported or ("tags" in at and any(";" in cells[at["tags"]] for _, cells in _records(text, header)))
@@ -221,6 +221,8 @@ def _rows(text: str, header: _Header) -> Iterator[TableRow]:
         path, album, tags, sha256 = row["path"], row.get("album", ""), row.get("tags", ""), row.get("sha256", "")
         if path.lower()[:1] == header.names[at["path"]][0] and _names(cells) == header.names:
             continue  # the header again, where two tables were joined
+        if re.fullmatch(r"0+([.,]0*)?", row.get("confidence", "")):
+            continue  # in Open Images, a class that the picture was found not to show
         if "\n" in path + album and not exported:
             raise _LineError(line, "a path or an album runs over two lines.", "Check the quotation marks.")
         albums = _albums(header, album, cells)

@@ -16,8 +16,8 @@ MAX_XMP_BYTES = 4 * 2**20
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
 # What machines write where a caption belongs: a brand, a path on the card, a phone's mode, a microscope's settings.
 _NO_CAPTION = re.compile(
-    r"(?:\w+ ){0,2}digital (?:still )?camera|sony dsc|samsung(?: csc)?|exif_jpeg_\w+|dcim[\\/].*|default"
-    r"|created with (?:the )?gimp|dav|cof|mde|sdr|hdr(?:pl)?|rbt|ptr|nor|fbt|btf|bty|oznor\w*|oplus_\d+"
+    r"(?-i:(?:[A-Z]\w* ){1,2}D|[Dd])igital (?:still )?camera|sony dsc|samsung(?: csc)?|exif_jpeg_\w+|dcim[\\/].*"
+    r"|default|created with (?:the )?gimp|dav|cof|mde|sdr|hdr(?:pl)?|rbt|ptr|nor|fbt|btf|bty|oznor\w*|oplus_\d+"
     r'|<.*>|\{".*|imagej=.*',
     re.IGNORECASE,
 )

@@ -49,13 +49,16 @@ _ANY_YEAR = re.compile(_YEAR)
 # Milliseconds since 1970, from Facebook, WeChat and many Android apps
 _UNIX_TIME = re.compile(r"(?:(?:fb_)?img[-_]|mmexport|wx_camera_|screenshot_)?(1[2-9]\d{11})(?![\da-z])", re.ASCII)
 # Pixel phones and OneDrive's camera upload name a photo by UTC.
-_IN_UTC = re.compile(r"^pxl_|_ios\b")
+_IN_UTC = re.compile(r"(?<![a-z])pxl_|_ios\b")
 # A hash or a UUID holds eight digits that read as a date by chance.
 _RANDOM = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\d*[a-f])[\da-f]{12,}", re.ASCII)
+# A camera's running number, with the small numbers that copying adds: IMG_2012-1-2
+_COUNTER = re.compile(r"(?:img|_mg|dsc[fn]?|mvi|dji|pict)[-_ ]?\d{4}(?:[-_. ]\d(?!\d)){2}", re.ASCII)
 
 
 def date_in_name(name: str) -> Date | None:
     stem = _RANDOM.sub("#", unicodedata.normalize("NFKC", name.rpartition(".")[0] or name).lower())
+    stem = _COUNTER.sub("#", stem)
     if unix := _UNIX_TIME.match(stem):
         return date_at(int(unix[1]) // 1_000, Source.NAME)
     if not _ANY_YEAR.search(stem):

@@ -22,6 +22,9 @@ TABLE_ENDING = ".csv"
 _PIXEL = re.compile(r"(pxl_\d{8}_\d{9})(?:\.[a-z_]+(?:-\d+(?:-\d+)?)?)+")
 # MVIMG_1.jpg goes with IMG_1.dng; IMG_1_RAW.dng and IMG_1.dng.jpg go with IMG_1.
 _MARKS = re.compile(rf"^mv(?=img_)|[-_. ](?:raw|jpe?g|{_RAW_EXTENSIONS})$")
+# darktable keeps a second edit of a.cr2 in a_01.cr2.xmp, and a Sony camera its notes on C1.MP4 in C1M01.XML.
+_VERSION = re.compile(r"(.+)_\d\d(\.\w+)\.xmp", re.DOTALL)
+_CLIP_NOTES = re.compile(r"(.+)m\d\d\.xml", re.DOTALL)
 
 
 def key_of(name: str) -> str:
@@ -50,6 +53,13 @@ def aae_names(key: str) -> list[str]:
     """What Apple's edits of any file with this stem may be called. An O marks the settings that it was taken with."""
     stem = stem_of(key)
     return [f"{stem}.aae", f"{stem}o.aae", f"{stem.replace('img_', 'img_o', 1)}.aae"]
+
+
+def numbered_after(key: str) -> str | None:
+    """For a companion with a number inside its name: the name, or the stem, of the file that it speaks of."""
+    if version := _VERSION.fullmatch(key):
+        return version[1] + version[2]
+    return notes[1] if (notes := _CLIP_NOTES.fullmatch(key)) else None
 
 
 def shot_of(name: str) -> str:

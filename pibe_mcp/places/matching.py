@@ -17,6 +17,23 @@ _SIMPLER = str.maketrans(
     | dict.fromkeys("-–(),/", " ")
 )
 _MOST_WORDS = 10
+# English names of countries that the gazetteer lacks, by the name that it has.
+_ALSO_CALLED = {
+    "Antigua and Barbuda": "Antigua",
+    "Bosnia and Herzegovina": "Bosnia",
+    "China": "People's Republic of China",
+    "Czechia": "Czech Republic",
+    "Democratic Republic of the Congo": "Congo",
+    "Netherlands": "Holland",
+    "North Korea": "Korea",
+    "Republic of the Congo": "Congo",
+    "Russia": "Russian Federation",
+    "Saint Kitts and Nevis": "Saint Kitts",
+    "Slovakia": "Slovak Republic",
+    "South Korea": "Korea",
+    "Trinidad and Tobago": "Trinidad",
+    "United States": "United States of America|America",
+}
 
 
 @dataclass(frozen=True)
@@ -100,6 +117,9 @@ def _label(place: Place) -> str:
 @lru_cache(maxsize=50_000)
 def _names(area: Area) -> frozenset[str]:
     names = _simple(f"{area.name}|{area.other_names}").split("|")
+    if area.level == "country":
+        names += _simple(_ALSO_CALLED.get(area.name, area.name)).split("|")
+        names += [f"the {name.strip()}" for name in names]
     # The gazetteer lacks names such as NYC, which GeoNames does not tell from airports' codes.
     if len(words := names[0].split()) > 2 and words[-1] == "city":
         names.append("".join(word[0] for word in words))

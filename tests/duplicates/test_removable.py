@@ -167,3 +167,27 @@ async def test_odd_names_reach_the_command_line_python_and_mcp_whole(pibe, lib):
 async def test_the_list_is_of_today_and_takes_no_filter(pibe, given):
     with pytest.raises(PibeError, match="takes no"):
         await pibe.call("export", format="removable", **given)
+
+
+@pytest.mark.parametrize("name", ["a_01.jpg.xmp", "aM01.XML", "CaptureOne/Settings153/a.jpg.cos"])
+async def test_a_copy_stays_for_a_companion_that_is_numbered_or_in_a_folder_of_its_own(pibe, lib, name):
+    copy(write(lib / "one" / "a.jpg", view(1)), lib / "two" / "a.jpg")
+    for folder in ("one", "two"):
+        (path := lib / folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(samples.SIDECAR.replace("Ruins", folder))
+    assert (await settled(pibe, lib))[0] == []
+
+
+async def test_a_copy_stays_for_a_file_managers_tag(pibe, lib):
+    tagged = copy(write(lib / "one" / "a.jpg", view(1)), lib / "two" / "a.jpg")
+    try:
+        os.setxattr(tagged, "user.xdg.tags", b"wedding")
+    except (AttributeError, OSError):
+        pytest.skip("files have no attributes here")
+    assert tagged not in (await settled(pibe, lib))[0]
+
+
+@pytest.mark.parametrize("name", ["Backup/a.jpg", "Rome/copy1.jpg", "Rome/a (1).jpg", "Kopie von Rome/a.jpg"])
+async def test_of_exact_copies_one_that_is_named_as_a_copy_goes_though_its_name_is_shorter(pibe, lib, name):
+    spare = copy(write(lib / "Rome" / "IMG_0001.jpg", view(1)), lib / name)
+    assert (await settled(pibe, lib))[0] == [spare]

@@ -136,3 +136,8 @@ def test_a_table_may_have_a_column_for_each_class(read):
     rows = read(",filename,Cat,Big dog\n0,a.jpg,1,0\n1,b.jpg,1.0,TRUE\n2,c.jpg,0,0\n")
     expected = [("a.jpg", ("Cat",)), ("b.jpg", ("Cat",)), ("b.jpg", ("Big dog",)), ("c.jpg", ())]
     assert [(row.path, row.album) for row in rows] == expected
+
+
+def test_a_label_with_a_confidence_of_nought_is_not_given(read):
+    rows = read("ImageID,Source,LabelName,Confidence\na,verification,cat,1\nb,verification,cat,0\nc,machine,cat,0.7\n")
+    assert [row.path for row in rows] == ["a", "c"]

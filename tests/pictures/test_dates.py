@@ -133,7 +133,13 @@ def test_a_name_gives_its_local_time(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["PXL_20230914_170542123.MP.jpg", "20230914_170542000_iOS.heic", "FB_IMG_1694711142123.jpg"]
+    "name",
+    [
+        "PXL_20230914_170542123.MP.jpg",
+        "20230914_170542000_iOS.heic",
+        "FB_IMG_1694711142123.jpg",
+        "04 PXL_20230914_170542123.jpg",
+    ],
 )
 def test_some_names_are_in_utc(name):
     assert date_in_name(name) == ("2023-09-14T17:05:42", "+00:00", Source.NAME)
@@ -162,6 +168,8 @@ def test_a_name_may_give_a_day_alone(name):
     "name",
     [
         "IMG_2019.jpg",
+        "IMG_2012-1-2.mp4",
+        "DSC_1987_1_2.jpg",
         "2007_000027.jpg",
         "COCO_val_000020190704.jpg",
         "20190704-ab12-4c3d-901b-9387de10e528.jpg",

@@ -269,6 +269,8 @@ def test_a_name_with_a_slash_is_one_level(beside):
     ("description", "caption"),
     [
         ("Our new digital camera, unboxed", "Our new digital camera, unboxed"),
+        ("My first digital camera", "My first digital camera"),
+        ("KODAK Digital Still Camera", None),
         ("OLYMPUS DIGITAL CAMERA         ", None),
         ("DCIM\\100MEDIA\\DJI_0020.JPG", None),
         ("SONY DSC", None),

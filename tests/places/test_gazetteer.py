@@ -129,3 +129,9 @@ def test_a_city_is_found_by_its_initials_and_its_districts(name):
 def test_a_zone_is_the_nearest_town_s_or_that_of_ships():
     spots = {"Europe/Lisbon": (38.88, -7.16), "Europe/Madrid": (38.88, -6.97), "UTC-09:00": (0, -130)}
     assert [str(zone_at(*spot)) for spot in spots.values()] == list(spots)
+
+
+def test_a_country_is_found_by_its_everyday_names():
+    names = {"Czech Republic": (50.08, 14.41), "Holland": (52.36, 4.89), "Korea": (37.56, 126.98), "the UK": (51.5, 0)}
+    places = [place_at(*spot) for spot in names.values()]
+    assert [[choice.places for choice in choices_for(name, places)] for name in names] == [[[0]], [[1]], [[2]], [[3]]]

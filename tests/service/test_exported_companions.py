@@ -347,3 +347,37 @@ async def test_a_sample_stands_for_the_companions_of_a_large_export(own, monkeyp
     whole = await size.export_size(call, Export(format="copies"))
     monkeypatch.setattr(size, "SAMPLE", 5)
     assert await size.export_size(call, Export(format="copies")) == whole and whole.files == 72
+
+
+LONG = "Screenshot_2019-02-02-10-00-00-123_com.some.long.name"
+
+
+@pytest.mark.parametrize(
+    ("private", "its_json", "edit"),
+    [
+        ("a(1).jpg", "a.jpg(1).json", "a(1)-edited.jpg"),
+        ("a(1).jpg", "a.jpg.supplemental-metadata(1).json", "a-edited(1).jpg"),
+        (f"{LONG[:47]}.jpg", f"{LONG[:46]}.json", f"{LONG[:47]}(1).jpg"),
+    ],
+)
+async def test_an_excluded_pictures_json_lends_its_edit_nothing_however_it_is_named(scanned, private, its_json, edit):
+    title = f"{LONG}.jpg" if private.startswith("Screenshot") else "a.jpg"
+    files = {private: jpeg(1), its_json: takeout(title, description="Secret"), edit: jpeg(2)}
+    pibe = await scanned({**files, ".pibeignore": private})
+    out, _ = await export(pibe)
+    assert [image.get("caption") for image in (await state(pibe)).images.values()] == [None]
+    assert not [path for path in out.rglob("*.*") if b"Secret" in path.read_bytes()]
+
+
+async def test_capture_ones_edits_and_a_sony_clips_notes_are_named_as_left_behind(scanned):
+    pibe = await scanned({"a.jpg": jpeg(1), "aM01.XML": "<notes/>", "CaptureOne/Settings153/a.jpg.cos": "edits"})
+    assert set((await export(pibe))[1]) == {"aM01.XML", "a.jpg.cos"}
+
+
+async def test_a_date_from_a_name_outlasts_an_export_under_another_name(scanned, tmp_path):
+    pibe = await scanned({"Family/mum.jpg": jpeg(1), "Phone/IMG-20220121-WA0004.jpg": jpeg(1)})
+    out, _ = await export(pibe)
+    assert names(out) == ["mum.jpg", "mum.jpg.xmp"]
+    async with Pibe.open(tmp_path / "again") as again:
+        await scan_inline(again, [out], descriptor="color")
+        assert [image["taken"] for image in (await state(again)).images.values()] == ["2022-01-21"]

@@ -56,7 +56,7 @@ def made_from(a: Stored, b: Stored, turn: Image.Transpose | None) -> int | None:
 
 
 def shows_more(large: Image.Image, small: Image.Image) -> bool:
-    """Whether a grey picture has fine detail that the other has lost. An enlargement has none, even if it was sharpened."""
+    """Whether a grey picture has fine detail that the other has lost. A sharpened enlargement has none."""
     part = _busiest(small)
     box = _box(large, part)
     window = np.asarray(large.crop(box), np.float32)

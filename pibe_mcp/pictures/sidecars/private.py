@@ -10,6 +10,7 @@ from pibe_mcp.pictures.names import (
     may_have_sidecars,
     stem_of,
 )
+from pibe_mcp.pictures.sidecars.takeout_names import Owners
 
 
 class PrivateNames:
@@ -18,6 +19,7 @@ class PrivateNames:
         owners = [key_of(name) for name in private if may_have_sidecars(name)]
         self._clips = {clip for name in owners for clip in clip_names(name)}
         self._private = {each for name in owners for each in (name, stem_of(name), *aae_names(name))} | self._clips
+        self._in_a_takeout = Owners(owners)
         others = [key_of(name) for name in shown if may_have_sidecars(name)] if owners else []
         self._shown = {*others, *map(stem_of, others)}
 
@@ -26,6 +28,8 @@ class PrivateNames:
         key = key_of(name)
         if key.endswith(CLIP_ENDINGS):
             return key in self._clips
+        if key.endswith(".json") and self._in_a_takeout.may_own(name):
+            return True
         while key not in self._private:
             if key in self._shown or key == stem_of(key):
                 return False

@@ -7,6 +7,7 @@ another part of the export.
 
 import os
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import islice
@@ -71,6 +72,25 @@ def agree(title: str, expected: str) -> bool:
     return first.startswith(second) or second.startswith(first)
 
 
+class Owners:
+    """Some pictures' names, to ask whether a JSON that is numbered or cut may be one of theirs."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = sorted(map(_plain, names))
+
+    def may_own(self, json: str) -> bool:
+        name, number = _subject(json)
+        stem, extension = os.path.splitext(name)
+        if number and self._first_from(numbered := f"{stem}({number}){extension}") == numbered:
+            return True
+        start = name.rstrip("_\ufffd")
+        return _may_be_cut(name) and not _is_an_item(name) and self._first_from(start).startswith(start)
+
+    def _first_from(self, name: str) -> str:
+        place = bisect_left(self._names, name)
+        return self._names[place] if place < len(self._names) else ""
+
+
 class _Index:
     def __init__(self, jsons: Iterable[str], names: Mapping[str, Set[str]]) -> None:
         self._names = names
@@ -78,10 +98,7 @@ class _Index:
         self._by_stem: dict[Key, list[str]] = defaultdict(list)
         self._cut: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for path in jsons:
-            name, number = _unnumbered(stem_of(_plain(os.path.basename(path))))
-            rest, dot, last = name.rpartition(".")
-            if dot and (_SUPPLEMENT.startswith(last) or (_is_an_item(rest) and not _is_an_item(name))):
-                name = rest
+            name, number = _subject(os.path.basename(path))
             if PICTURE_NAME.search(name):
                 self._by_stem[stem_of(name), number].append(path)
             elif _may_be_cut(name) and not VIDEO_NAME.search(name):
@@ -135,6 +152,14 @@ class _Index:
                 elif by_number.keys() == {""}:
                     # The word "edited" was cut away too, and a number took its place.
                     yield by_number[""]
+
+
+def _subject(json: str) -> Key:
+    name, number = _unnumbered(stem_of(_plain(json)))
+    rest, dot, last = name.rpartition(".")
+    if dot and (_SUPPLEMENT.startswith(last) or (_is_an_item(rest) and not _is_an_item(name))):
+        return rest, number
+    return name, number
 
 
 def _is_an_item(name: str) -> bool:

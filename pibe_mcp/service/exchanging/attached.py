@@ -5,7 +5,6 @@ for the kinds of file that no scan reads.
 """
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -21,8 +20,10 @@ from pibe_mcp.pictures.names import (
     VIDEO_NAME,
     key_of,
     may_have_sidecars,
+    numbered_after,
     stem_of,
 )
+from pibe_mcp.pictures.sidecars import capture_one
 from pibe_mcp.pictures.sidecars.private import PrivateNames
 from pibe_mcp.service.exchanging.facts import CHUNK
 
@@ -30,8 +31,6 @@ SHARED = "it is a list that other pictures share"
 UNMATCHED = "it has a picture's name, but no scan found it to be that picture's"
 # The edits of RawTherapee, ART, DxO, ON1, RapidRAW and Camera Raw, and a camera's voice memo and thumbnail.
 _UNREAD = (".pp3", ".arp", ".dop", ".on1", ".rrdata", ".acr", ".wav", ".thm")
-# darktable keeps a second edit of a.cr2 in a_01.cr2.xmp.
-_VERSION = re.compile(r"(.+)_\d\d(\.\w+)\.xmp", re.DOTALL)
 
 
 def attach(collection: Collection, items: Sequence[ExportedImage]) -> None:
@@ -99,7 +98,10 @@ class _Folders:
         kept_out = {name for name, entry in entries.items() if may_have_sidecars(name) and not self._shows(entry.path)}
         private = PrivateNames(kept_out, entries.keys() - kept_out)
         shown = {name: entry for name, entry in others.items() if not private.may_own(name)}
-        return _Folder(_by_subject(shown), {stem_of(key_of(name)) for name in entries.keys() - others.keys()})
+        files = _by_subject(shown)
+        for picture, edits in capture_one.edits_in(folder).items():
+            files.setdefault(picture, []).extend(edits)
+        return _Folder(files, {stem_of(key_of(name)) for name in entries.keys() - others.keys()})
 
 
 def _by_subject(entries: dict[str, os.DirEntry[str]]) -> dict[str, list[str]]:
@@ -107,9 +109,9 @@ def _by_subject(entries: dict[str, os.DirEntry[str]]) -> dict[str, list[str]]:
     for name, entry in sorted(entries.items()):
         if entry.is_file(follow_symlinks=False):
             key = key_of(name)
-            version = _VERSION.fullmatch(key)
-            if version and not os.path.lexists(stem_of(entry.path)):
-                files[version[1] + version[2]].append(entry.path)
+            subject = numbered_after(key)
+            if subject and not os.path.lexists(stem_of(entry.path)):
+                files[subject].append(entry.path)
             else:
                 files[stem_of(key).removesuffix(".supplemental-metadata")].append(entry.path)
     return dict(files)

@@ -6,6 +6,7 @@ They are those that the last scan matched with it, and whatever on disk is named
 import os
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from itertools import takewhile
 
 from pibe_mcp.arrays import Images
@@ -13,7 +14,8 @@ from pibe_mcp.catalog.companions import all_companions
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.exchange.yolo_in import label_paths
 from pibe_mcp.pictures.hashes import are_equal
-from pibe_mcp.pictures.names import PICTURE_NAME, RAW_NAME, key_of, stem_of
+from pibe_mcp.pictures.names import PICTURE_NAME, RAW_NAME, key_of, numbered_after, stem_of
+from pibe_mcp.pictures.sidecars import capture_one
 from pibe_mcp.service.viewing.lookalikes.whereabouts import Finder, Whereabouts
 
 
@@ -23,7 +25,7 @@ class Beside:
     def __init__(self, visible: Visible, images: Images) -> None:
         self._matched = all_companions(visible, images)
         self._folders: dict[str, list[tuple[str, str]]] = {}
-        self._finder = Finder()
+        self._finder, self._capture_one = Finder(), cache(capture_one.edits_in)
 
     def whereabouts(self, path: str) -> Whereabouts:
         return self._finder.of(path, self._matched.get(path, []))
@@ -33,7 +35,8 @@ class Beside:
 
     def companions(self, path: str) -> set[str]:
         own = (other for other in self._namesakes(path) if RAW_NAME.search(other) or not PICTURE_NAME.search(other))
-        found = {*self._matched.get(path, ()), *own, *label_paths(path)}
+        edits = self._capture_one(os.path.dirname(path)).get(key_of(os.path.basename(path)), ())
+        found = {*self._matched.get(path, ()), *own, *label_paths(path), *edits}
         return set(filter(os.path.isfile, found))
 
     def has_more(self, path: str, keeper: str) -> bool:
@@ -43,7 +46,13 @@ class Beside:
 
     def _namesakes(self, path: str) -> list[str]:
         folder, name = os.path.split(path)
-        names = self._starting(folder, f"{stem_of(key_of(name))}.")
+        key, stem = key_of(name), stem_of(key_of(name))
+        # Only these starts are looked up, since thousands of names may begin with a short stem.
+        numbered = (other for start in ("_0", "m0") for other in self._starting(folder, stem + start))
+        names = [
+            *self._starting(folder, f"{stem}."),
+            *(n for n in numbered if numbered_after(key_of(n)) in (key, stem)),
+        ]
         return [os.path.join(folder, other) for other in names if other != name]
 
     def _starting(self, folder: str, start: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Groups of files with the same bytes. Such files are one image."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,6 +20,8 @@ BESIDE_ITS_JPEG = "it is a RAW beside its JPEG"
 BESIDE_ITS_PICTURE = "it is a video beside a picture of its name, and may be its moving part"
 HAS_A_RAW = "it has a RAW"
 LINKED = "it has several names, which are hard links, so removing one frees nothing"
+# As file managers and people name a copy, or the folder that they put it in. It only ranks files with the same bytes.
+_COPY_WORDS = re.compile(r"(?<![^\W\d_])(?:[ck][oó]p(?:y|ie[ns]?|ia|i)|back ?ups?|duplicates?)(?![^\W\d_])|\(\d\d?\)")
 
 
 class Copy(NamedTuple):
@@ -121,6 +124,7 @@ def _merits(copy: Copy, beside: Beside) -> dict[str, int]:
         "it has the most sidecars and companions": companions,
         "its name and its folder say the most": len(where.facts) + (where.date is not None and not copy.shot),
         "it has hard links": copy.kept == LINKED,
+        "it is not named as a copy": -len(_COPY_WORDS.findall(key_of(path))),
         "it has the plainest name": -len(os.path.basename(path)),
         "it is the oldest": -copy.file.mtime,
         "it has the shortest path": -len(path),

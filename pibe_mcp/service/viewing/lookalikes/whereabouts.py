@@ -2,7 +2,9 @@
 
 import os
 import re
+import sys
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +27,8 @@ _PICASA_FILES = (".picasa.ini", "Picasa.ini", "picasa.ini")
 _MOST_PICASA_BYTES = 16 * 2**20
 # What Picasa notes for its own backups and uploads.
 _PICASA_OWN = ("backuphash", "originhash", "iidlist", "moddate", "width", "height")
+# What Linux's file managers note on a file itself.
+_ATTRIBUTES = ("user.xdg.tags", "user.xdg.comment", "user.baloo.rating")
 
 
 class Whereabouts(NamedTuple):
@@ -62,6 +66,7 @@ class Finder:
         key, folder_name, notes = key_of(name), key_of(os.path.basename(folder)), self._picasa(folder)
         facts: set[tuple[str, object]] = {("notes in Picasa's file", line) for line in notes.get(key, ())}
         facts.update(("a Picasa file that can't be read", each) for each in notes.get(None, ()))
+        facts.update(("a tag, comment or rating from a file manager", each) for each in _attributes(path))
         if is_named_so(path):
             facts.add(("a screenshot's name", True))
         is_album = not (takeout_folders.is_year_folder(folder_name) or takeout_folders.left_out(folder))
@@ -76,6 +81,13 @@ class Finder:
         if Surroundings(path, Beside(jsons=jsons)).left_out == DELETED or any(key in self._deleted(t) for t in tables):
             dooms |= {path}
         return Whereabouts(date_in_name(name), frozenset(facts), dooms)
+
+
+def _attributes(path: str) -> list[tuple[str, bytes]]:
+    with suppress(OSError):
+        if sys.platform == "linux":
+            return [(name, os.getxattr(path, name)) for name in os.listxattr(path) if name in _ATTRIBUTES]
+    return []
 
 
 def _emptied(folder: str) -> frozenset[str]:
