@@ -45,5 +45,6 @@ export async function editText(owner: Item) {
 export const editableText = (owner: Item, text: string | null | undefined) =>
   (text || canWrite()) && [
     text && h("bdi.written", { tabIndex: 0 }, text),
-    canWrite() && button(`${text ? "Edit the" : "Add a"} ${textKind(owner)}`, () => editText(owner), "link"),
+    canWrite() &&
+      button(`${text ? "Edit the" : "Add a"} ${textKind(owner)}`, () => editText(owner), "link", "edit-text"),
   ];

@@ -122,8 +122,9 @@ export function icon(name: IconName) {
   return svg;
 }
 
-export const button = (label: string, onclick: Listeners<HTMLButtonElement>["onclick"], kind = "") =>
-  h(`button.${kind}`, { onclick, "data-key": label }, label);
+/** A button whose label changes needs a `key`, by which `refill` knows it again. */
+export const button = (label: string, onclick: Listeners<HTMLButtonElement>["onclick"], kind = "", key = label) =>
+  h(`button.${kind}`, { onclick, "data-key": key }, label);
 
 export const iconButton = (
   name: IconName,
@@ -150,11 +151,19 @@ export const counted = (number: number, noun: string) => `${figure(number)} ${no
 /** A frame in a chat must never take the focus from where the person is typing. */
 export const holdsFocus = (element: Element) => document.hasFocus() && element.contains(document.activeElement);
 
-/** Draws a part of the page anew, and gives the focus back to the element with the same key. */
-export function refill(element: Element, ...children: Child[]) {
-  const key = holdsFocus(element) && document.activeElement?.getAttribute("data-key");
+export const focusedKey = () => document.activeElement?.getAttribute("data-key");
+
+/** Focuses the control with this key. If that has gone, the part itself takes the focus, where it can. */
+export function focusByKey(part: HTMLElement, key: string | Nothing) {
+  const controls = [...part.querySelectorAll<HTMLElement>("[data-key]")];
+  (controls.find((control) => control.dataset.key === key) ?? part).focus();
+}
+
+/** Draws a part of the page anew, and keeps the focus in it. */
+export function refill(element: HTMLElement, ...children: Child[]) {
+  const [hadFocus, key] = [holdsFocus(element), focusedKey()];
   fill(element, children);
-  if (key) [...element.querySelectorAll<HTMLElement>("[data-key]")].find((other) => other.dataset.key === key)?.focus();
+  if (hadFocus) focusByKey(element, key);
 }
 
 export function debounced<Given extends unknown[]>(work: (...given: Given) => unknown, milliseconds: number) {

@@ -11,7 +11,7 @@ import { type Item, isWholeCluster, ROOT } from "./items.ts";
 import { tileMenu } from "./menus.ts";
 import { fit, magnify } from "./options.ts";
 import { askPlace, shiftInOrder, tagToRearrange } from "./ordering.ts";
-import { dialog } from "./overlays.ts";
+import { dialog, topDialog } from "./overlays.ts";
 import { openTile } from "./pointer.ts";
 import { browse, goUp, isRanking } from "./routes.ts";
 import type { Mark } from "./scope.ts";
@@ -116,7 +116,8 @@ function keyName({ key, ctrlKey, metaKey }: KeyboardEvent) {
 function keyPressed(event: KeyboardEvent) {
   const { target } = event;
   if (event.altKey || !(target instanceof Element)) return;
-  if (target.matches("input:not([type=range]), select") || target.closest("dialog")) return;
+  // The target's dialog may have been closed by this very key.
+  if (topDialog() || target.closest("dialog") || target.matches("input:not([type=range]), select")) return;
   const name = keyName(event);
   if (ON_STAGE.includes(name) && !target.matches("body, #stage, #stage .tile")) return;
   const direction = ARROWS[name];

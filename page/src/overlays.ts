@@ -1,6 +1,6 @@
 // Dialogs, menus and toasts.
 
-import { $, button, type Child, h, type Nothing, type Point, present } from "./dom.ts";
+import { $, button, type Child, focusByKey, focusedKey, h, type Nothing, type Point, present } from "./dom.ts";
 
 /** Where a popup opens: at a point, or under an element. */
 export type Place = Point | Element;
@@ -11,8 +11,12 @@ export type Choices = (Choice | Nothing)[] | Nothing;
 const TOAST_MILLISECONDS = 8000;
 const toasts = $("toasts");
 
+/** The one that the keyboard belongs to. The focus does not tell: it falls to the body when its element goes. */
+export const topDialog = () => [...document.querySelectorAll<HTMLDialogElement>("dialog[open]")].at(-1);
+
 /** A modal dialog that removes itself when closed. A click beside it closes it. */
 export function dialog(kind: string, label: string, ...children: Child[]) {
+  const opener = focusedKey();
   const element: HTMLDialogElement = h(
     `dialog.${kind}`,
     {
@@ -20,7 +24,10 @@ export function dialog(kind: string, label: string, ...children: Child[]) {
       onclose: () => {
         element.remove();
         // What had the focus may have been drawn anew.
-        if (document.hasFocus() && document.activeElement === document.body) $("stage").focus({ preventScroll: true });
+        if (!document.hasFocus() || document.activeElement !== document.body) return;
+        const below = topDialog();
+        if (below) focusByKey(below, opener);
+        else $("stage").focus({ preventScroll: true });
       },
     },
     children,

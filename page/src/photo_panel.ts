@@ -115,6 +115,7 @@ function tools(image: Item, story: PhotoStory) {
       fill(select, selectLabel());
     },
     "plain",
+    "select-image",
   );
   return h(
     "div.chips",

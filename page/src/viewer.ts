@@ -4,7 +4,7 @@ import { figure, fill, h, iconButton, present, refill } from "./dom.ts";
 import { focusStage, panelTiles } from "./focus.ts";
 import { host } from "./host.ts";
 import { isCluster } from "./items.ts";
-import { dialog } from "./overlays.ts";
+import { dialog, topDialog } from "./overlays.ts";
 import { closePhoto, openPhoto } from "./photo_address.ts";
 import { photoPanel } from "./photo_panel.ts";
 import { picture } from "./pictures.ts";
@@ -97,14 +97,16 @@ function open() {
   };
   // A browser may close a dialog without asking.
   opened.addEventListener("close", () => element === opened && closePhoto());
-  opened.onkeydown = ({ key, target }) => {
-    const by = STEPS[key];
-    // In a player, the arrows seek.
-    if (!by || target instanceof HTMLVideoElement) return;
-    close.focus();
-    step(by);
-  };
   return opened;
+}
+
+function keyPressed({ key, altKey, target }: KeyboardEvent) {
+  const by = STEPS[key];
+  if (!by || !element || element !== topDialog()) return;
+  // With Alt, the arrows are the browser's Back and Forward. In a player, they seek.
+  if (altKey || target instanceof HTMLVideoElement) return;
+  close.focus();
+  step(by);
 }
 
 function follow() {
@@ -128,6 +130,8 @@ function follow() {
 }
 
 export function startViewer() {
+  // Not on the dialog, which hears nothing while the focus is on the body.
+  document.addEventListener("keydown", keyPressed);
   on("route", follow);
   on("view", follow);
   on("tiles", drawSteps);

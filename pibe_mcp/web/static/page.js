@@ -71,7 +71,7 @@ function icon(name) {
   svg.append(path);
   return svg;
 }
-var button = (label, onclick, kind = "") => h(`button.${kind}`, { onclick, "data-key": label }, label);
+var button = (label, onclick, kind = "", key = label) => h(`button.${kind}`, { onclick, "data-key": key }, label);
 var iconButton = (name, label, onclick, properties = {}) => h("button.icon", { onclick, title: label, "aria-label": label, ...properties }, icon(name));
 var technical = (text2) => h("small.technical", {}, text2);
 var details = (...lines2) => h(
@@ -83,10 +83,15 @@ var details = (...lines2) => h(
 var figure = (number2) => number2.toLocaleString("en");
 var counted = (number2, noun) => `${figure(number2)} ${noun}${number2 === 1 ? "" : "s"}`;
 var holdsFocus = (element2) => document.hasFocus() && element2.contains(document.activeElement);
+var focusedKey = () => document.activeElement?.getAttribute("data-key");
+function focusByKey(part, key) {
+  const controls2 = [...part.querySelectorAll("[data-key]")];
+  (controls2.find((control2) => control2.dataset.key === key) ?? part).focus();
+}
 function refill(element2, ...children) {
-  const key = holdsFocus(element2) && document.activeElement?.getAttribute("data-key");
+  const [hadFocus, key] = [holdsFocus(element2), focusedKey()];
   fill(element2, children);
-  if (key) [...element2.querySelectorAll("[data-key]")].find((other) => other.dataset.key === key)?.focus();
+  if (hadFocus) focusByKey(element2, key);
 }
 function debounced(work, milliseconds) {
   let timer2;
@@ -431,14 +436,19 @@ function startFirstScan() {
 // src/overlays.ts
 var TOAST_MILLISECONDS = 8e3;
 var toasts = $("toasts");
+var topDialog = () => [...document.querySelectorAll("dialog[open]")].at(-1);
 function dialog(kind, label, ...children) {
+  const opener = focusedKey();
   const element2 = h(
     `dialog.${kind}`,
     {
       "aria-label": label,
       onclose: () => {
         element2.remove();
-        if (document.hasFocus() && document.activeElement === document.body) $("stage").focus({ preventScroll: true });
+        if (!document.hasFocus() || document.activeElement !== document.body) return;
+        const below = topDialog();
+        if (below) focusByKey(below, opener);
+        else $("stage").focus({ preventScroll: true });
       }
     },
     children
@@ -2577,7 +2587,7 @@ async function editText(owner) {
 }
 var editableText = (owner, text2) => (text2 || canWrite()) && [
   text2 && h("bdi.written", { tabIndex: 0 }, text2),
-  canWrite() && button(`${text2 ? "Edit the" : "Add a"} ${textKind(owner)}`, () => editText(owner), "link")
+  canWrite() && button(`${text2 ? "Edit the" : "Add a"} ${textKind(owner)}`, () => editText(owner), "link", "edit-text")
 ];
 
 // src/export_job.ts
@@ -3134,7 +3144,7 @@ function keyName({ key, ctrlKey, metaKey }) {
 function keyPressed(event) {
   const { target } = event;
   if (event.altKey || !(target instanceof Element)) return;
-  if (target.matches("input:not([type=range]), select") || target.closest("dialog")) return;
+  if (topDialog() || target.closest("dialog") || target.matches("input:not([type=range]), select")) return;
   const name = keyName(event);
   if (ON_STAGE.includes(name) && !target.matches("body, #stage, #stage .tile")) return;
   const direction = ARROWS[name];
@@ -4318,7 +4328,8 @@ function tools(image, story) {
       toggle(image);
       fill(select2, selectLabel());
     },
-    "plain"
+    "plain",
+    "select-image"
   );
   return h(
     "div.chips",
@@ -4464,13 +4475,14 @@ function open2() {
     closePhoto();
   };
   opened2.addEventListener("close", () => element === opened2 && closePhoto());
-  opened2.onkeydown = ({ key, target }) => {
-    const by = STEPS[key];
-    if (!by || target instanceof HTMLVideoElement) return;
-    close2.focus();
-    step(by);
-  };
   return opened2;
+}
+function keyPressed2({ key, altKey, target }) {
+  const by = STEPS[key];
+  if (!by || !element || element !== topDialog()) return;
+  if (altKey || target instanceof HTMLVideoElement) return;
+  close2.focus();
+  step(by);
 }
 function follow5() {
   const { photo } = state.route.args;
@@ -4492,6 +4504,7 @@ function follow5() {
   }
 }
 function startViewer() {
+  document.addEventListener("keydown", keyPressed2);
   on("route", follow5);
   on("view", follow5);
   on("tiles", drawSteps2);
