@@ -125,6 +125,8 @@ function follow() {
     [element, shown, lastPlace, panelKey] = [undefined, undefined, undefined, ""];
     release(frame.querySelector("video"));
     closing.close();
+    // A player that stayed would take the focus when the viewer opens again, and lose it as it is replaced.
+    fill(frame);
     focusStage(last);
   }
 }

@@ -172,6 +172,16 @@ def test_a_video_plays_or_shows_its_frames(person, server):
     look_over(person)
 
 
+@pytest.mark.parametrize(("file", "shown"), [("plays.webm", "video"), ("aged.avi", ".film")])
+def test_a_closed_video_does_not_take_the_focus_from_the_next_photo(page, server, file, shown):
+    page.goto(f"{server.origin}/#timeline?photo={named(server, file)}")
+    expect(page.locator(shown)).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
+    page.locator("#sheet .image").first.click()
+    expect(page.get_by_role("button", name="Close")).to_be_focused()
+
+
 def test_in_a_chat_a_group_opens_and_stands_for_its_images_and_a_video_shows_its_frames(chat, server):  # noqa: F811
     _, app = chat("browse", by="person")
     app.get_by_role("option", name="Sam, 3 images").click()

@@ -4500,6 +4500,7 @@ function follow5() {
     [element, shown, lastPlace, panelKey] = [void 0, void 0, void 0, ""];
     release(frame.querySelector("video"));
     closing.close();
+    fill(frame);
     focusStage(last);
   }
 }
