@@ -39,6 +39,8 @@ export async function playInstead(still: HTMLImageElement, image: string, from =
     video.replaceWith(framesOf(film.frames, "This browser can't play this video."));
     release(video);
   };
+  // Firefox focuses its large play button at a click, and then hides it, which leaves the focus on the body.
+  const keepFocus = () => document.hasFocus() && document.activeElement === document.body && video.focus();
   const video: HTMLVideoElement = h("video", {
     controls: true,
     playsInline: true,
@@ -46,6 +48,8 @@ export async function playInstead(still: HTMLImageElement, image: string, from =
     src: `${address}#t=${from}`,
     "aria-label": "Video",
     onerror: giveUp,
+    // Where the focus goes is known only after the event.
+    onblur: () => setTimeout(keepFocus),
     // A browser that knows only the codec of the sound plays that, and reports no error.
     onloadedmetadata: () => video.videoWidth || giveUp(),
   });

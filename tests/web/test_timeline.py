@@ -182,6 +182,18 @@ def test_a_closed_video_does_not_take_the_focus_from_the_next_photo(page, server
     expect(page.get_by_role("button", name="Close")).to_be_focused()
 
 
+def test_a_player_that_drops_the_focus_gets_it_back(page, server):
+    """Firefox's does so when it hides the large play button that was clicked."""
+    page.goto(f"{server.origin}/#timeline?photo={named(server, 'plays.webm')}")
+    page.wait_for_function("() => document.querySelector('video')?.videoWidth > 0")
+    page.locator("video").evaluate("video => { video.focus(); video.blur() }")
+    expect(page.locator("video")).to_be_focused()
+    page.keyboard.press("Space")
+    expect(page.locator("video")).to_have_js_property("paused", False)
+    page.locator(".viewer h2").click()
+    expect(page.locator(".viewer aside")).to_be_focused()
+
+
 def test_in_a_chat_a_group_opens_and_stands_for_its_images_and_a_video_shows_its_frames(chat, server):  # noqa: F811
     _, app = chat("browse", by="person")
     app.get_by_role("option", name="Sam, 3 images").click()

@@ -4389,6 +4389,7 @@ async function playInstead(still, image, from = 0) {
     video.replaceWith(framesOf(film.frames, "This browser can't play this video."));
     release(video);
   };
+  const keepFocus = () => document.hasFocus() && document.activeElement === document.body && video.focus();
   const video = h("video", {
     controls: true,
     playsInline: true,
@@ -4396,6 +4397,8 @@ async function playInstead(still, image, from = 0) {
     src: `${address}#t=${from}`,
     "aria-label": "Video",
     onerror: giveUp,
+    // Where the focus goes is known only after the event.
+    onblur: () => setTimeout(keepFocus),
     // A browser that knows only the codec of the sound plays that, and reports no error.
     onloadedmetadata: () => video.videoWidth || giveUp()
   });
