@@ -2,6 +2,25 @@
 
 import { host } from "./host.ts";
 
+const SAVE_MILLISECONDS = 200;
+
+/**
+ * Gives the function to call at each change. One `save` follows for all the changes of a short while, since it may be long.
+ * Saving only on leaving is not enough: Firefox drops what is stored then, if the next page is of another origin.
+ */
+export function saver(save: () => unknown) {
+  let timer: number | undefined;
+  const saveNow = () => {
+    clearTimeout(timer);
+    timer = undefined;
+    save();
+  };
+  addEventListener("pagehide", saveNow);
+  return () => {
+    timer ??= setTimeout(saveNow, SAVE_MILLISECONDS);
+  };
+}
+
 /** The latest `most` values, by key. */
 export class Memory<Value> {
   readonly #name: string;

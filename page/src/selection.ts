@@ -4,7 +4,7 @@ import { present } from "./dom.ts";
 import { panelTiles } from "./focus.ts";
 import { type Arguments, ask, isRefusal } from "./host.ts";
 import { type Item, imagesIn, isCluster, isGroup, isTreeCluster, itemOf, type Run, refsOf, runsOf } from "./items.ts";
-import { Memory } from "./memory.ts";
+import { Memory, saver } from "./memory.ts";
 import { loadedTiles, loadPage, pageOf, type Sheet, sheet } from "./stage.ts";
 import { emit, isSelected, on, state } from "./state.ts";
 
@@ -130,6 +130,11 @@ function refreshGroups() {
   }
 }
 
+function keepSelection() {
+  const tiles = selectedTiles();
+  memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
+}
+
 export function startSelection() {
   const kept = memory.get("");
   if (kept) select(imagesIn(kept.images).concat(kept.clusters));
@@ -137,8 +142,5 @@ export function startSelection() {
   for (const refresh of [dropGoneImages, refreshClusters, recountGroups]) on("status", refresh);
   on("view", refreshGroups);
   on("tiles", refreshGroups);
-  addEventListener("pagehide", () => {
-    const tiles = selectedTiles();
-    memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
-  });
+  on("selection", saver(keepSelection));
 }

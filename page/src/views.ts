@@ -3,7 +3,7 @@
 import { $, button, debounced, fill, holdsFocus, refill } from "./dom.ts";
 import { isRefusal, Refused } from "./host.ts";
 import { refsOf } from "./items.ts";
-import { Memory } from "./memory.ts";
+import { Memory, saver } from "./memory.ts";
 import { currentPlace, type Place, returnTo } from "./place.ts";
 import { amend, go, isSideways, routeOf, viewAddress } from "./routes.ts";
 import { SCREENS } from "./screens/index.ts";
@@ -90,5 +90,9 @@ export function startViews() {
   on("head", reload);
   on("settings", (changes) => ("tile" in changes || "zoom" in changes) && relayout());
   new ResizeObserver(() => shownWidth && canvas().width !== shownWidth && relayout()).observe($("stage"));
-  addEventListener("pagehide", keepPlace);
+  const placeChanged = saver(keepPlace);
+  $("stage").addEventListener("scroll", placeChanged, { passive: true });
+  $("stage").addEventListener("focusin", placeChanged);
+  // Stepping in the viewer changes the current tile without focusing it.
+  on("route", placeChanged);
 }

@@ -1097,6 +1097,19 @@ var planFor = async (intent) => ({
 });
 
 // src/memory.ts
+var SAVE_MILLISECONDS = 200;
+function saver(save) {
+  let timer2;
+  const saveNow = () => {
+    clearTimeout(timer2);
+    timer2 = void 0;
+    save();
+  };
+  addEventListener("pagehide", saveNow);
+  return () => {
+    timer2 ??= setTimeout(saveNow, SAVE_MILLISECONDS);
+  };
+}
 var Memory = class {
   #name;
   #most;
@@ -1915,16 +1928,17 @@ function refreshGroups() {
     select([tile]);
   }
 }
+function keepSelection() {
+  const tiles = selectedTiles();
+  memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
+}
 function startSelection() {
   const kept3 = memory.get("");
   if (kept3) select(imagesIn(kept3.images).concat(kept3.clusters));
   for (const refresh of [dropGoneImages, refreshClusters, recountGroups]) on("status", refresh);
   on("view", refreshGroups);
   on("tiles", refreshGroups);
-  addEventListener("pagehide", () => {
-    const tiles = selectedTiles();
-    memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
-  });
+  on("selection", saver(keepSelection));
 }
 
 // src/drag.ts
@@ -4622,7 +4636,10 @@ function startViews() {
   on("head", reload);
   on("settings", (changes) => ("tile" in changes || "zoom" in changes) && relayout());
   new ResizeObserver(() => shownWidth && canvas().width !== shownWidth && relayout()).observe($("stage"));
-  addEventListener("pagehide", keepPlace);
+  const placeChanged = saver(keepPlace);
+  $("stage").addEventListener("scroll", placeChanged, { passive: true });
+  $("stage").addEventListener("focusin", placeChanged);
+  on("route", placeChanged);
 }
 
 // src/main.ts
