@@ -10,17 +10,34 @@ import { conditionsOf } from "./words/filters.ts";
 import { imagesOf, mention, sizeOf } from "./words/names.ts";
 import { refusalOf } from "./words/refusals.ts";
 
-const FORMATS = {
-  copies: ["Copies", "The files, in a folder for each album"],
-  gallery: ["Gallery", "A web page that opens anywhere"],
-  csv: ["Table", "A CSV file with paths, albums and tags"],
+const FORMATS: Record<string, [label: string, hint: string, hintInOrder: string]> = {
+  copies: ["Copies", "The files, in a folder for each album", "The files, in one folder, numbered in the tag's order"],
+  gallery: [
+    "Gallery",
+    "A web page that opens anywhere",
+    "A web page that opens anywhere: one album, in the tag's order",
+  ],
+  csv: [
+    "Table",
+    "A CSV file with paths, albums and tags",
+    "A CSV file with paths, albums and tags, in the tag's order",
+  ],
 };
 
-export function offerExport(cluster: Item) {
+/** The view can't tell, since it may show the tag by date. Nor can `status`, which has only today's first tags. */
+async function keepsOrder({ filter }: Item) {
+  const tag = filter?.where?.tag;
+  if (!tag) return false;
+  const { order } = await ask("browse", { subtree: true, where: { tag }, limit: 1, at: version().at });
+  return order === "given";
+}
+
+export async function offerExport(cluster: Item) {
+  const inOrder = await keepsOrder(cluster);
   const conditions = conditionsOf(cluster.filter ?? {});
-  const choices = Object.entries(FORMATS).map(([value, [label, hint]], place) => ({
+  const choices = Object.entries(FORMATS).map(([value, [label, hint, hintInOrder]], place) => ({
     input: h("input", { type: "radio", name: "format", value, checked: !place, onchange: () => measure() }),
-    words: h("span", {}, label, h("small", {}, hint)),
+    words: h("span", {}, label, h("small", {}, inOrder ? hintInOrder : hint)),
   }));
   const { where, hits } = cluster.filter ?? {};
   const format = () => choices.find(({ input }) => input.checked)?.input.value;

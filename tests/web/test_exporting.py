@@ -33,6 +33,27 @@ def test_an_export_says_its_size_and_ends_in_a_download_and_a_path(person):
     assert all((folder.parent / name).read_bytes() == content for name, content in photos.items())
 
 
+def test_the_formats_say_what_they_do_with_an_ordered_tag(page, server):
+    def offer(address):
+        page.goto("about:blank")
+        page.goto(f"{server.origin}/{address}")
+        page.click("#more")
+        page.get_by_role("menuitem", name="Export").click()
+        return page.get_by_role("dialog", name="Export")
+
+    unordered = server.commit({"do": "tag", "tag": "Calendar", "images": ["i1", "i2", "i3"]})["event"]
+    server.commit({"do": "order", "tag": "Calendar", "images": ["i3", "i1", "i2"]})
+    expect(offer(f'#browse?subtree=true&where={{"tag":"Calendar"}}&at={unordered}')).to_contain_text("for each album")
+    # The timeline shows the tag by date, and the export keeps its order all the same.
+    for screen in ("timeline?", "browse?subtree=true&"):
+        dialog = offer(f'#{screen}where={{"tag":"calendar"}}')
+        expect(dialog).to_contain_text("in one folder, numbered in the tag's order")
+        expect(dialog).not_to_contain_text("for each album")
+    dialog.get_by_role("button", name="Export").click()
+    folder = Path(page.get_by_role("textbox", name="Where it is").input_value())
+    assert sorted(int(file.name.split()[0]) for file in folder.glob("*.jpg")) == [1, 2, 3]
+
+
 def test_progress_shows_and_a_cancel_that_comes_too_late_says_what_was_written(page, server):
     def still_running(route):
         if route.request.post_data_json["ask"] != "export_state":

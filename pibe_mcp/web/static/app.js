@@ -2722,15 +2722,30 @@ async function runExport(given) {
 
 // src/exports.ts
 var FORMATS = {
-  copies: ["Copies", "The files, in a folder for each album"],
-  gallery: ["Gallery", "A web page that opens anywhere"],
-  csv: ["Table", "A CSV file with paths, albums and tags"]
+  copies: ["Copies", "The files, in a folder for each album", "The files, in one folder, numbered in the tag's order"],
+  gallery: [
+    "Gallery",
+    "A web page that opens anywhere",
+    "A web page that opens anywhere: one album, in the tag's order"
+  ],
+  csv: [
+    "Table",
+    "A CSV file with paths, albums and tags",
+    "A CSV file with paths, albums and tags, in the tag's order"
+  ]
 };
-function offerExport(cluster) {
+async function keepsOrder({ filter }) {
+  const tag = filter?.where?.tag;
+  if (!tag) return false;
+  const { order: order2 } = await ask("browse", { subtree: true, where: { tag }, limit: 1, at: version().at });
+  return order2 === "given";
+}
+async function offerExport(cluster) {
+  const inOrder2 = await keepsOrder(cluster);
   const conditions = conditionsOf(cluster.filter ?? {});
-  const choices = Object.entries(FORMATS).map(([value, [label, hint]], place2) => ({
+  const choices = Object.entries(FORMATS).map(([value, [label, hint, hintInOrder]], place2) => ({
     input: h("input", { type: "radio", name: "format", value, checked: !place2, onchange: () => measure() }),
-    words: h("span", {}, label, h("small", {}, hint))
+    words: h("span", {}, label, h("small", {}, inOrder2 ? hintInOrder : hint))
   }));
   const { where, hits } = cluster.filter ?? {};
   const format = () => choices.find(({ input }) => input.checked)?.input.value;
