@@ -14,7 +14,12 @@ const toasts = $("toasts");
 /** The one that the keyboard belongs to. The focus does not tell: it falls to the body when its element goes. */
 export const topDialog = () => [...document.querySelectorAll<HTMLDialogElement>("dialog[open]")].at(-1);
 
-/** A modal dialog that removes itself when closed. A click beside it closes it. */
+const TEXT_FIELDS = ":is(input, textarea):read-write";
+
+const holdsText = (element: Element) =>
+  [...element.querySelectorAll<HTMLInputElement>(TEXT_FIELDS)].some(({ value }) => value.trim());
+
+/** A modal dialog that removes itself when closed. A click beside it closes it, unless text would be lost. */
 export function dialog(kind: string, label: string, ...children: Child[]) {
   const opener = focusedKey();
   const element: HTMLDialogElement = h(
@@ -32,10 +37,17 @@ export function dialog(kind: string, label: string, ...children: Child[]) {
     },
     children,
   );
-  element.onpointerdown = (event) => {
+  const isBeside = (event: MouseEvent) => {
     const { left, right, top, bottom } = element.getBoundingClientRect();
     const inside = event.x >= left && event.x <= right && event.y >= top && event.y <= bottom;
-    if (event.target === element && !inside) element.close();
+    return event.target === element && !inside;
+  };
+  element.onpointerdown = (event) => {
+    if (isBeside(event) && !holdsText(element)) element.close();
+  };
+  // If it stays, so does the caret.
+  element.onmousedown = (event) => {
+    if (isBeside(event)) event.preventDefault();
   };
   // A key that is still held from the dialog before must not answer this one.
   const ignoreHeld = (event: KeyboardEvent) => {

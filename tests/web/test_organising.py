@@ -262,6 +262,24 @@ def test_a_sort_that_goes_on_as_a_job_is_waited_for(page, server):
     page.unroute_all(behavior="ignoreErrors")
 
 
+def test_a_click_beside_a_dialog_closes_it_only_while_it_holds_no_text(page, server):
+    page.goto(f"{server.origin}/#browse?subtree=true&photo={family(server, 'cyan')[0]}")
+    field = page.get_by_role("textbox", name="Add a caption")
+    page.get_by_role("button", name="Add a caption").click()
+    field.fill("At")
+    page.mouse.click(5, 700)
+    page.keyboard.type(" dawn")
+    expect(field).to_have_value("At dawn")
+    field.press("Enter")
+    preview(page).get_by_role("button", name="Cancel").click()
+    expect(field).to_be_visible()
+    page.mouse.click(5, 700)
+    expect(field).to_have_value("At dawn")
+    field.clear()
+    page.mouse.click(5, 700)
+    expect(field).to_have_count(0)
+
+
 def test_an_order_of_no_tag_is_refused(server):
     assert server.post("tag_order", tag="Nothing").json()["code"] == "not_found"
 

@@ -437,6 +437,8 @@ function startFirstScan() {
 var TOAST_MILLISECONDS = 8e3;
 var toasts = $("toasts");
 var topDialog = () => [...document.querySelectorAll("dialog[open]")].at(-1);
+var TEXT_FIELDS = ":is(input, textarea):read-write";
+var holdsText = (element2) => [...element2.querySelectorAll(TEXT_FIELDS)].some(({ value }) => value.trim());
 function dialog(kind, label, ...children) {
   const opener = focusedKey();
   const element2 = h(
@@ -453,10 +455,16 @@ function dialog(kind, label, ...children) {
     },
     children
   );
-  element2.onpointerdown = (event) => {
+  const isBeside = (event) => {
     const { left, right, top, bottom } = element2.getBoundingClientRect();
     const inside = event.x >= left && event.x <= right && event.y >= top && event.y <= bottom;
-    if (event.target === element2 && !inside) element2.close();
+    return event.target === element2 && !inside;
+  };
+  element2.onpointerdown = (event) => {
+    if (isBeside(event) && !holdsText(element2)) element2.close();
+  };
+  element2.onmousedown = (event) => {
+    if (isBeside(event)) event.preventDefault();
   };
   const ignoreHeld = (event) => {
     if (!event.repeat || event.key !== "Enter") return;
