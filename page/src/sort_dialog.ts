@@ -11,9 +11,16 @@ import { state } from "./state.ts";
 import { imagesOf, mention } from "./words/names.ts";
 import type { Wording } from "./words/refusals.ts";
 
+interface Draft {
+  targets?: Target[];
+  existing?: boolean;
+  all?: boolean;
+  take?: boolean;
+}
+
 const FIRST_ROWS = 3;
-/** What was typed, by heading, so that a sort can be corrected after a look at its preview. */
-const drafts = new Memory<Target[]>("sorts", 10);
+/** What was typed and ticked, by heading, so that a sort can be corrected after a look at its preview. */
+const drafts = new Memory<Draft>("sorts", 10);
 const REFUSALS: Wording = {
   ambiguous: "Two of these albums can't be told apart. Say what the pictures of each show, or remove one.",
   bad_argument: "Name each album once. If a name says little, add what its pictures show.",
@@ -77,29 +84,35 @@ export function offerSort(tiles: Item[]) {
   const heading = isHeading ? first : undefined;
   const { ref: under } = heading ?? ROOT;
   const title = `Sort ${heading ? mention(heading) : imagesOf(tiles)} into albums`;
-  const list = targetList(drafts.get(under) ?? []);
+  const [draft, hasAlbums] = [drafts.get(under) ?? {}, mayHoldAlbums(under)];
+  const list = targetList(draft.targets ?? []);
   const radio = { type: "radio", name: "albums", onchange: () => showList() };
-  const named = choice("Albums that I name", "Those that don't exist yet are made.", { ...radio, checked: true });
+  const named = choice("Albums that I name", "Those that don't exist yet are made.", radio);
   const existing = choice("The existing albums", "PIBE learns from their images and descriptions.", radio);
   const showList = () => {
     list.element.hidden = list.element.disabled = existing.input.checked;
   };
   const all = choice("File every image", "Otherwise the unsure wait in Review.", { type: "checkbox" });
   const take = choice("Also sort images that are in albums", "They may move to another album.", { type: "checkbox" });
+  // A choice that is not on show must not be in force.
+  (hasAlbums && draft.existing ? existing : named).input.checked = true;
+  take.input.checked = hasAlbums && Boolean(draft.take);
+  all.input.checked = Boolean(draft.all);
+  showList();
   const work = async () => {
-    drafts.set(under, list.targets());
+    const options = { all: all.input.checked, take: take.input.checked };
+    drafts.set(under, { targets: list.targets(), existing: existing.input.checked, ...options });
     const scope = heading ? { under } : { images: await refsFor(tiles) };
     const into = named.input.checked ? list.targets() : undefined;
-    const options = { all: all.input.checked, take: take.input.checked };
     return prepare({ title, actions: [{ do: "sort", into, ...scope, ...options }], refusals: REFUSALS });
   };
   const fields = h(
     "div.body",
     {},
-    mayHoldAlbums(under) && h("div", { role: "radiogroup", "aria-label": "Into" }, existing.element, named.element),
+    hasAlbums && h("div", { role: "radiogroup", "aria-label": "Into" }, existing.element, named.element),
     list.element,
     all.element,
-    mayHoldAlbums(under) && take.element,
+    hasAlbums && take.element,
   );
   form({ kind: "sorting", title, verb: "Preview", fields, work, refusals: REFUSALS });
   list.element.querySelector("input")?.focus();

@@ -280,6 +280,23 @@ def test_a_click_beside_a_dialog_closes_it_only_while_it_holds_no_text(page, ser
     expect(field).to_have_count(0)
 
 
+def test_a_sort_keeps_its_choices_when_its_preview_is_cancelled(page):
+    def offer():
+        page.click("#more")
+        page.get_by_role("menuitem", name="Sort into albums").click()
+
+    choices = [page.get_by_label(label) for label in ("The existing albums", "File every image", "Also sort images")]
+    offer()
+    for choice in choices:
+        choice.check()
+    page.get_by_role("button", name="Preview").click()
+    preview(page).get_by_role("button", name="Cancel").click()
+    offer()
+    for choice in choices:
+        expect(choice).to_be_checked()
+    expect(page.get_by_role("group", name="Albums")).to_be_hidden()
+
+
 def test_an_order_of_no_tag_is_refused(server):
     assert server.post("tag_order", tag="Nothing").json()["code"] == "not_found"
 

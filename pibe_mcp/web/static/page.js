@@ -2830,29 +2830,34 @@ function offerSort(tiles) {
   const heading = isHeading ? first : void 0;
   const { ref: under } = heading ?? ROOT;
   const title = `Sort ${heading ? mention(heading) : imagesOf(tiles)} into albums`;
-  const list2 = targetList(drafts.get(under) ?? []);
+  const [draft, hasAlbums] = [drafts.get(under) ?? {}, mayHoldAlbums(under)];
+  const list2 = targetList(draft.targets ?? []);
   const radio = { type: "radio", name: "albums", onchange: () => showList() };
-  const named = choice("Albums that I name", "Those that don't exist yet are made.", { ...radio, checked: true });
+  const named = choice("Albums that I name", "Those that don't exist yet are made.", radio);
   const existing = choice("The existing albums", "PIBE learns from their images and descriptions.", radio);
   const showList = () => {
     list2.element.hidden = list2.element.disabled = existing.input.checked;
   };
   const all = choice("File every image", "Otherwise the unsure wait in Review.", { type: "checkbox" });
   const take2 = choice("Also sort images that are in albums", "They may move to another album.", { type: "checkbox" });
+  (hasAlbums && draft.existing ? existing : named).input.checked = true;
+  take2.input.checked = hasAlbums && Boolean(draft.take);
+  all.input.checked = Boolean(draft.all);
+  showList();
   const work = async () => {
-    drafts.set(under, list2.targets());
+    const options = { all: all.input.checked, take: take2.input.checked };
+    drafts.set(under, { targets: list2.targets(), existing: existing.input.checked, ...options });
     const scope2 = heading ? { under } : { images: await refsFor(tiles) };
     const into = named.input.checked ? list2.targets() : void 0;
-    const options = { all: all.input.checked, take: take2.input.checked };
     return prepare({ title, actions: [{ do: "sort", into, ...scope2, ...options }], refusals: REFUSALS3 });
   };
   const fields = h(
     "div.body",
     {},
-    mayHoldAlbums(under) && h("div", { role: "radiogroup", "aria-label": "Into" }, existing.element, named.element),
+    hasAlbums && h("div", { role: "radiogroup", "aria-label": "Into" }, existing.element, named.element),
     list2.element,
     all.element,
-    mayHoldAlbums(under) && take2.element
+    hasAlbums && take2.element
   );
   form({ kind: "sorting", title, verb: "Preview", fields, work, refusals: REFUSALS3 });
   list2.element.querySelector("input")?.focus();
