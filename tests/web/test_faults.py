@@ -164,6 +164,16 @@ def test_a_phone_starts_with_a_full_screen_of_tiles_and_large_buttons(visit, ser
     )
 
 
+@pytest.mark.parametrize("width", [390, 360, 320])
+def test_a_phones_bar_has_two_rows_and_the_menu_stands_beside_the_name(visit, server, width):
+    page = visit(server.url, **{**PHONE, "viewport": {"width": width, "height": 800}})
+    refs(page)
+    bar, crumbs, more = (page.locator(part).bounding_box() for part in ("#bar", "#crumbs", "#more"))
+    assert bar["height"] < 2.5 * more["height"]
+    assert more["y"] == crumbs["y"]
+    assert more["x"] + more["width"] <= width
+
+
 def test_the_farthest_zoom_shows_a_tile(page):
     page.click("#options")
     page.get_by_label("Zoom").fill("4")
