@@ -1,7 +1,16 @@
 // The person's place in a view: how far it is scrolled, and which tile has the focus.
 
 import { $, holdsFocus } from "./dom.ts";
-import { currentTile, loadedTiles, makeCurrent, mountVisible, type PlacedTile, sheet, tileAt } from "./stage.ts";
+import {
+  currentTile,
+  loadedTiles,
+  makeCurrent,
+  mountVisible,
+  type PlacedTile,
+  sheet,
+  sheetZoom,
+  tileAt,
+} from "./stage.ts";
 
 export interface Place {
   /**
@@ -10,6 +19,8 @@ export interface Place {
    */
   middle?: [x: number, y: number];
   top?: number;
+  /** The zoom at which the whole sheet was in sight. Zooming from there keeps the middle, and all else keeps the top. */
+  wholeAt?: number;
   tile?: Pick<PlacedTile, "ref" | "place">;
 }
 
@@ -19,14 +30,16 @@ export function currentPlace(): Place {
   const [[width, height], tile] = [sheet.first.size, currentTile()];
   return {
     middle: [(scrollLeft + clientWidth / 2) / width, (scrollTop + clientHeight / 2) / height],
-    top: scrollTop || $("stage").matches(".spatial.fits") ? undefined : 0,
+    top: scrollTop ? undefined : 0,
+    wholeAt: $("stage").matches(".spatial.fits") ? sheetZoom : undefined,
     tile: tile && { ref: tile.ref, place: tile.place },
   };
 }
 
-function scrollBack({ middle: [x, y] = [0.5, 0], top }: Place) {
+function scrollBack({ middle: [x, y] = [0.5, 0], top, wholeAt = sheetZoom }: Place) {
   const [[width, height], { clientWidth, clientHeight }] = [sheet?.first.size ?? [0, 0], $("stage")];
-  $("stage").scrollTo(x * width - clientWidth / 2, top ?? y * height - clientHeight / 2);
+  const keepsTop = top !== undefined && wholeAt === sheetZoom;
+  $("stage").scrollTo(x * width - clientWidth / 2, keepsTop ? top : y * height - clientHeight / 2);
 }
 
 /** Zoomed out of each other's sight, tiles can leave the whole viewport empty. */

@@ -35,6 +35,8 @@ export interface Sheet {
 export type PlacedTile = Page["tiles"][number] & { top: number; place: number };
 
 export let sheet: Sheet | undefined;
+/** The zoom that the sheet was laid out at. The setting runs ahead of it. */
+export let sheetZoom: Canvas["zoom"];
 /** By index, with holes for those that have not been loaded. */
 let pages: PlacedTile[][] = [];
 let requests = new Map<number, Promise<PlacedTile[]>>();
@@ -74,6 +76,7 @@ function addPage(to: Sheet, index: number, page: Page) {
 /** Without a sheet, it clears the stage. The caller scrolls, and then calls `mountVisible`. */
 export function showSheet(shown: Sheet | undefined, room: Canvas) {
   [sheet, pages, requests, mounted, current] = [shown, [], new Map(), new Map(), undefined];
+  sheetZoom = room.zoom;
   fill($("sheet")).hidden = !shown;
   $("stage").classList.toggle("spatial", Boolean(shown?.first.tiles.some(isTreeCluster)));
   if (!shown) return;

@@ -36,3 +36,16 @@ def test_a_burst_of_changes_to_the_selection_is_stored_once(page):
         return names;
     }""")
     assert writes.count("selection") == 1
+
+
+def test_a_sheet_that_outgrows_the_window_stays_at_its_top_and_only_a_zoom_keeps_its_middle(page, server):
+    expect(page.locator("#stage.spatial.fits")).to_be_visible()
+    for _ in range(3):
+        page.keyboard.press("+")
+    page.wait_for_function("() => document.querySelector('#stage').scrollTop > 0")
+    page.keyboard.press("0")
+    expect(page.locator("#stage.fits")).to_be_visible()
+    server.commit(*({"do": "create", "name": f"Album {number}", "images": [f"i{number}"]} for number in range(1, 41)))
+    expect(page.locator("#stage:not(.fits)")).to_be_visible()
+    refs(page)
+    assert scroll_of(page) == 0

@@ -1735,6 +1735,7 @@ var askPlace = (tag, tiles) => question({
 var AHEAD = 300;
 var MOST_REQUESTS = 3;
 var sheet;
+var sheetZoom;
 var pages = [];
 var requests = /* @__PURE__ */ new Map();
 var mounted = /* @__PURE__ */ new Map();
@@ -1763,6 +1764,7 @@ function addPage(to, index, page) {
 }
 function showSheet(shown2, room) {
   [sheet, pages, requests, mounted, current] = [shown2, [], /* @__PURE__ */ new Map(), /* @__PURE__ */ new Map(), void 0];
+  sheetZoom = room.zoom;
   fill($("sheet")).hidden = !shown2;
   $("stage").classList.toggle("spatial", Boolean(shown2?.first.tiles.some(isTreeCluster)));
   if (!shown2) return;
@@ -4594,13 +4596,15 @@ function currentPlace() {
   const [[width, height], tile] = [sheet.first.size, currentTile()];
   return {
     middle: [(scrollLeft + clientWidth / 2) / width, (scrollTop + clientHeight / 2) / height],
-    top: scrollTop || $("stage").matches(".spatial.fits") ? void 0 : 0,
+    top: scrollTop ? void 0 : 0,
+    wholeAt: $("stage").matches(".spatial.fits") ? sheetZoom : void 0,
     tile: tile && { ref: tile.ref, place: tile.place }
   };
 }
-function scrollBack({ middle: [x, y] = [0.5, 0], top }) {
+function scrollBack({ middle: [x, y] = [0.5, 0], top, wholeAt = sheetZoom }) {
   const [[width, height], { clientWidth, clientHeight }] = [sheet?.first.size ?? [0, 0], $("stage")];
-  $("stage").scrollTo(x * width - clientWidth / 2, top ?? y * height - clientHeight / 2);
+  const keepsTop = top !== void 0 && wholeAt === sheetZoom;
+  $("stage").scrollTo(x * width - clientWidth / 2, keepsTop ? top : y * height - clientHeight / 2);
 }
 function showSomeTile() {
   const { scrollLeft, scrollTop, clientWidth, clientHeight } = $("stage");
