@@ -5,7 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests import samples
+from tests.duplicates.libraries import smaller, view, write
 from tests.web.person import accept, drag_by_finger, tile
 from tests.web.serving import drag, served
 
@@ -118,8 +118,7 @@ def test_a_finger_drags_after_holding_still(visit, server):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="such file names are not allowed")
 def test_a_first_scan_fills_the_page_and_markup_in_names_stays_text(visit, photos, tmp_path):
-    samples.save(photos / "large.jpg", large := samples.picture(99, size=(640, 480)))
-    samples.save(photos / f"{MARKUP}.jpg", large.resize((480, 360)))
+    smaller(write(photos / "large.jpg", view(99, (640, 480)), shot=0), photos / f"{MARKUP}.jpg")
     with served(tmp_path / "fresh", str(photos), "--descriptor", "color") as running:
         page = visit(running.url)
         expect(page.locator("#scan")).to_contain_text("38 images", timeout=60_000)
