@@ -18,6 +18,7 @@ from pibe_mcp.collection.opening import open_collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.presenter.reply import Reply
 from pibe_mcp.scanning.choices import Choices, check_folders, choose
+from pibe_mcp.scanning.memory import share_one_heap
 from pibe_mcp.service.api import Pibe
 from pibe_mcp.service.call import Caller
 from pibe_mcp.storage import explained
@@ -42,6 +43,8 @@ def execute(args: Namespace) -> None:
 
         asyncio.run(demo(args.to))
     else:
+        if args.command in ("scan", "rebuild"):
+            share_one_heap()
         asyncio.run(_with_collection(_place(args), args))
 
 

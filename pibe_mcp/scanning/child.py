@@ -4,6 +4,8 @@ import os
 import sys
 import threading
 
+from pibe_mcp.scanning.memory import share_one_heap
+
 
 def _follow_parent(pipe: int) -> None:
     os.read(pipe, 1)
@@ -11,6 +13,7 @@ def _follow_parent(pipe: int) -> None:
 
 
 def main() -> None:
+    share_one_heap()
     # On Windows, a blocked read of standard input itself would hang any library that inspects it as it loads.
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
