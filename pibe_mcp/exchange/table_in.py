@@ -209,7 +209,9 @@ def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
 
 def _rows(text: str, header: _Header) -> Iterator[TableRow]:
     at, exported = header.columns, header.exported
-    extras = ("sha256", "caption", "position") if exported else ("sha256", "confidence")
+    extras: tuple[str, ...] = ("sha256", "caption", "position") if exported else ("sha256",)
+    if "labelname" in header.names:
+        extras += ("confidence",)
     at = at | {name: header.names.index(name) for name in extras if name in header.names}
     # Where semicolons separate tags, a comma is part of one, as in "Paris, France".
     semicolons = exported or ("tags" in at and any(";" in cells[at["tags"]] for _, cells in _records(text, header)))

@@ -6,8 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from pibe_mcp import limits
-from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.steps import Convert, OnCluster, OnImages
 from pibe_mcp.text import counted, quoted
@@ -66,25 +65,14 @@ class Order(OnImages, do="order"):
 
 
 class KeepEnd(OnImages, do="keep_end"):
-    """Goes before the tagging of `images`, so that they come last in the tag's order. It tags nothing."""
+    """Goes before the tagging of `images`, which lose the places that they once had in its order. It tags nothing."""
 
     name: str
 
-    def order_in(self, tree: Tree) -> Ids:
-        """They lose any place that they once had. Images with no place go by id, so others may now need one."""
-        stored, given = texts.stored_order(tree, self.name), texts.given_order(tree, self.name)
-        order = stored[~np.isin(stored, as_ids(self.images))]
-        unplaced = as_ids(()) if given is None else np.setdiff1d(given, stored)
-        if unplaced.max(initial=0) > min(self.images) and len(order) + len(unplaced) <= limits.REFS:
-            return np.concatenate([order, unplaced])
-        return order
-
-    def changes(self, tree: Tree) -> bool:
-        return not np.array_equal(self.order_in(tree), texts.stored_order(tree, self.name))
-
     def act(self, draft: Draft) -> None:
-        if self.changes(draft.tree):
-            draft.annotate(texts.ORDER, {texts.order_key(self.name): json.dumps(self.order_in(draft.tree).tolist())})
+        order = texts.stored_order(draft.tree, self.name)
+        if (outdated := np.isin(order, as_ids(self.images))).any():
+            draft.annotate(texts.ORDER, {texts.order_key(self.name): json.dumps(order[~outdated].tolist())})
 
     def sentence(self, before: Tree, after: Tree) -> str:
         return f"Kept the end of the order of {quoted(self.name)} for {counted(len(self.images), 'image')}"

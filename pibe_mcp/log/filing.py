@@ -40,10 +40,6 @@ class File(MoveImage, do="file"):
     def sentence(self, before: Tree, after: Tree) -> str:
         return f"Filed {counted(len(self.images), 'image')} in {label(before, self.to)}"
 
-    def upset(self, then: Tree, now: Tree) -> list[str]:
-        confirmed = filing.confirmed(now) - filing.confirmed(then)
-        return [f"i{image}" for image in sorted(confirmed.intersection(self.images))]
-
 
 class Hold(OnImages, do="hold"):
     """The images wait for review, with `to` as their likely album. With the root, they wait no longer."""

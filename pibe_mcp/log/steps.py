@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.text import counted, listed, quoted
-from pibe_mcp.tree import actions
+from pibe_mcp.tree import actions, filing
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.albums import album_names
 from pibe_mcp.tree.descent import place
@@ -150,6 +150,12 @@ class MoveImage(Placing, do="move_image"):
 
     def sentence(self, before: Tree, after: Tree) -> str:
         return f"Moved {counted(len(self.images), 'image')} to {label(before, self.to)}"
+
+    def upset(self, then: Tree, now: Tree) -> list[str]:
+        """The images that someone has confirmed where they are."""
+        earlier, confirmed = (tree.annotations.of_kind(filing.CONFIRMED) for tree in (then, now))
+        refs = (f"i{image}" for image in self.images)
+        return [ref for ref in refs if ref in confirmed and confirmed[ref] != earlier.get(ref)]
 
 
 class Create(Placing, do="create"):

@@ -53,7 +53,7 @@ _IN_UTC = re.compile(r"(?<![a-z])pxl_|_ios\b")
 # A hash or a UUID holds eight digits that read as a date by chance.
 _RANDOM = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\d*[a-f])[\da-f]{12,}", re.ASCII)
 # A camera's running number, with the small numbers that copying adds: IMG_2012-1-2
-_COUNTER = re.compile(r"(?:img|_mg|dsc[fn]?|mvi|dji|pict)[-_ ]?\d{4}(?:[-_. ]\d(?!\d)){2}", re.ASCII)
+_COUNTER = re.compile(r"(?:img|_mg|dsc[fn]?|mvi|dji|pict)[-_ ]?\d{4}(?:[-_. ]\d){2,}(?![-_. ]?\d)", re.ASCII)
 
 
 def date_in_name(name: str) -> Date | None:

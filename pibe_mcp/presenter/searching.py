@@ -93,7 +93,8 @@ def _after_searching(result: Searched) -> str:
         lead, top = f"Suggested cut: the top {result.cut:,}.", str(result.cut)
     else:
         lead, top = "No clear cut. skim=true shows where a large subject ends.", "RANK"
+    take = ", and take=true for those in albums" if any(tile.home and tile.home.name for tile in result.tiles) else ""
     return (
-        f"{lead} To keep: preview create or move_image with images=[{result.sheet}], top={top}, except=[wrong refs]. "
-        "To refine: like and unlike."
+        f"{lead} To keep: preview create or move_image with images=[{result.sheet}], top={top}, except=[wrong refs]"
+        f"{take}. To refine: like and unlike."
     )

@@ -169,7 +169,7 @@ async def test_the_list_is_of_today_and_takes_no_filter(pibe, given):
         await pibe.call("export", format="removable", **given)
 
 
-@pytest.mark.parametrize("name", ["a_01.jpg.xmp", "aM01.XML", "CaptureOne/Settings153/a.jpg.cos"])
+@pytest.mark.parametrize("name", ["a_10.jpg.xmp", "aM01.XML", "CaptureOne/Settings153/a.jpg.cos"])
 async def test_a_copy_stays_for_a_companion_that_is_numbered_or_in_a_folder_of_its_own(pibe, lib, name):
     copy(write(lib / "one" / "a.jpg", view(1)), lib / "two" / "a.jpg")
     for folder in ("one", "two"):

@@ -141,3 +141,4 @@ def test_a_table_may_have_a_column_for_each_class(read):
 def test_a_label_with_a_confidence_of_nought_is_not_given(read):
     rows = read("ImageID,Source,LabelName,Confidence\na,verification,cat,1\nb,verification,cat,0\nc,machine,cat,0.7\n")
     assert [row.path for row in rows] == ["a", "c"]
+    assert len(read("path,album,confidence\na.jpg,Cats,0\n")) == 1

@@ -52,6 +52,7 @@ def test_a_moment_in_utc_yields_to_the_same_one_in_local_time():
 @pytest.mark.parametrize(
     ("name", "taken"),
     [
+        ("IMG_2019_6_1_143005.jpg", "2019-06-01T14:30:05"),
         ("1975-06 Wedding.jpg", "1975-06"),
         ("Wedding, June 1975.jpg", "1975-06"),
         ("Screenshot 2023-09-14 at 12.05.42 AM.png", "2023-09-14T00:05:42"),

@@ -355,18 +355,29 @@ LONG = "Screenshot_2019-02-02-10-00-00-123_com.some.long.name"
 @pytest.mark.parametrize(
     ("private", "its_json", "edit"),
     [
+        ("R&D.jpg", "R_D.jpg.json", "R&D-edited.jpg"),
         ("a(1).jpg", "a.jpg(1).json", "a(1)-edited.jpg"),
         ("a(1).jpg", "a.jpg.supplemental-metadata(1).json", "a-edited(1).jpg"),
         (f"{LONG[:47]}.jpg", f"{LONG[:46]}.json", f"{LONG[:47]}(1).jpg"),
     ],
 )
 async def test_an_excluded_pictures_json_lends_its_edit_nothing_however_it_is_named(scanned, private, its_json, edit):
-    title = f"{LONG}.jpg" if private.startswith("Screenshot") else "a.jpg"
+    title = f"{LONG}.jpg" if private.startswith("Screenshot") else private.replace("(1)", "")
     files = {private: jpeg(1), its_json: takeout(title, description="Secret"), edit: jpeg(2)}
     pibe = await scanned({**files, ".pibeignore": private})
     out, _ = await export(pibe)
     assert [image.get("caption") for image in (await state(pibe)).images.values()] == [None]
     assert not [path for path in out.rglob("*.*") if b"Secret" in path.read_bytes()]
+
+
+async def test_a_picture_keeps_the_json_of_its_whole_name_beside_an_excluded_one_with_a_longer_name(scanned):
+    files = {
+        f"{LONG}.jpg": jpeg(1),
+        f"{LONG}.json": takeout(f"{LONG}.jpg", description="Mine"),
+        f"{LONG}2.jpg": jpeg(2),
+    }
+    pibe = await scanned({**files, ".pibeignore": f"{LONG}2.jpg"})
+    assert [image.get("caption") for image in (await state(pibe)).images.values()] == ["Mine"]
 
 
 async def test_capture_ones_edits_and_a_sony_clips_notes_are_named_as_left_behind(scanned):

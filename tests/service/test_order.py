@@ -182,12 +182,13 @@ async def test_a_search_can_be_listed_by_date(pibe):
     assert refs(dated) == sorted(refs(hits), key=lambda ref: now.images[ref]["taken"]) != []
 
 
-async def test_images_that_are_tagged_later_follow_in_the_order_of_their_tagging(pibe):
-    await pibe.change(order(["i5", "i4"]))
-    for image in ("i9", "i2", "i7"):
+async def test_tagging_more_images_does_not_stand_in_the_way_of_reverting_an_order(pibe):
+    await pibe.change(order(["i1", "i2", "i3"]))
+    reordered = await pibe.change(order(["i3", "i2", "i1"]))
+    for image in ("i9", "i5"):
         await pibe.change(tagging("tag", [image]))
-    assert refs(await calendar(pibe)) == ["i5", "i4", "i9", "i2", "i7"]
-    await pibe.verify(recompute=True)
+    await pibe.change({"do": "revert", "event": reordered.facts["event"]})
+    assert refs(await calendar(pibe)) == ["i1", "i2", "i3", "i5", "i9"]
 
 
 async def test_amending_a_preview_that_tags_changes_no_other_images_tag(own, photos):
@@ -200,7 +201,7 @@ async def test_amending_a_preview_that_tags_changes_no_other_images_tag(own, pho
     amended = await own.call("preview", preview=first.facts["preview"], actions=[create("Album", [stays])])
     assert (amended.facts["tagged"], amended.facts["untagged"]) == (1, 0)
     await own.call("commit", preview=amended.facts["preview"])
-    assert refs(await calendar(own)) == [stays, later, back]
+    assert refs(await calendar(own)) == [stays, back, later]
 
 
 async def test_reverting_an_order_leaves_a_later_one_whole(pibe):

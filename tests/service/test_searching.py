@@ -127,3 +127,9 @@ async def test_the_cut_of_an_earlier_search_counts_only_the_hits_that_are_left(w
     await scan_inline(worded, exclude=[now.images[hit]["paths"][0] for hit in hits[:-2]])
     again = await worded.call("search", sheet=found.facts["sheet"])
     assert refs(again)[: again.facts["cut"]] == hits[-2:]
+
+
+async def test_a_search_mentions_take_only_if_it_shows_images_that_are_in_albums(worded):
+    found = await worded.call("search", text="red")
+    await worded.change(create("Reds", refs(found)[:2]))
+    assert "take=true" not in found.text and "take=true" in (await worded.call("search", text="red")).text

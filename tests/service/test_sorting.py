@@ -340,3 +340,13 @@ async def test_a_sort_counts_an_album_again_when_its_merging_is_dropped(worded):
     merged = await worded.call("preview", preview=first.facts["preview"], actions=[merge])
     again = await worded.call("preview", preview=merged.facts["preview"], drop=[2])
     assert again.facts["sort"]["filed"] == first.facts["sort"]["filed"] == 60
+
+
+async def test_a_single_image_is_accepted_only_if_it_was_shown_and_not_confirmed_since(pibe, planted):
+    shown = refs(await pibe.call("search", order="misfiled", limit=2))
+    with pytest.raises(PibeError, match="`to` is missing"):
+        await pibe.change({"do": "move_image", "images": sorted(set(planted) - set(shown))[:1]})
+    preview = await pibe.call("preview", actions=[{"do": "move_image", "images": shown}])
+    await pibe.change({"do": "confirm", "images": shown[:1]})
+    with pytest.raises(PibeError, match="is stale"):
+        await pibe.call("commit", preview=preview.facts["preview"])

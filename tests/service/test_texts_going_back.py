@@ -161,6 +161,7 @@ def order(*images):
 
 async def test_a_replay_leaves_the_images_of_an_order_that_is_the_collections_own(user, other, tmp_path):
     await user.change(order("i3", "i4"))
+    await user.change(tag("x", ["i6"]))
     await other.change(order("i2", "i1", "i7"))
     await replay_onto(other, user, tmp_path)
     assert (await meant(other)).orders == {"x": ["i2", "i1", "i7"]}

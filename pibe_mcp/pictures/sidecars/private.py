@@ -19,9 +19,9 @@ class PrivateNames:
         owners = [key_of(name) for name in private if may_have_sidecars(name)]
         self._clips = {clip for name in owners for clip in clip_names(name)}
         self._private = {each for name in owners for each in (name, stem_of(name), *aae_names(name))} | self._clips
-        self._in_a_takeout = Owners(owners)
         others = [key_of(name) for name in shown if may_have_sidecars(name)] if owners else []
         self._shown = {*others, *map(stem_of, others)}
+        self._in_a_takeout = Owners(owners, others)
 
     def may_own(self, name: str) -> bool:
         """The longest start of the name that is a file's decides: a.png.xmp is a.png's, even if a.jpg is private."""

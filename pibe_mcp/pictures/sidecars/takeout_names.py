@@ -73,22 +73,24 @@ def agree(title: str, expected: str) -> bool:
 
 
 class Owners:
-    """Some pictures' names, to ask whether a JSON that is numbered or cut may be one of theirs."""
+    """To ask whether a JSON may be that of one of some pictures. Any sign in its name may have been replaced."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str], others: Iterable[str]) -> None:
         self._names = sorted(map(_plain, names))
+        self._own = {each for name in self._names for each in (name, stem_of(name))}
+        self._others = {each for name in map(_plain, others) for each in (name, stem_of(name))}
 
     def may_own(self, json: str) -> bool:
         name, number = _subject(json)
         stem, extension = os.path.splitext(name)
-        if number and self._first_from(numbered := f"{stem}({number}){extension}") == numbered:
+        whole = f"{stem}({number}){extension}" if number else name
+        if whole in self._own:
             return True
+        if whole in self._others or _is_an_item(name) or not _may_be_cut(name):
+            return False
         start = name.rstrip("_\ufffd")
-        return _may_be_cut(name) and not _is_an_item(name) and self._first_from(start).startswith(start)
-
-    def _first_from(self, name: str) -> str:
-        place = bisect_left(self._names, name)
-        return self._names[place] if place < len(self._names) else ""
+        place = bisect_left(self._names, start)
+        return place < len(self._names) and self._names[place].startswith(start)
 
 
 class _Index:

@@ -234,18 +234,16 @@ class Translator:
         if source != ROOT:
             here = here.replace(cluster=self.cluster(step, source))
         self._spare_own_text(here)
-        if isinstance(here, Tagging):
-            # An order gives its tag just its images, by steps like this one.
-            for other in self.line.intent.steps:
-                if isinstance(other, Order) and other.name == here.name:
-                    self._spare_own_text(other)
         return [self._split(here) if isinstance(here, Split) and here.groups else here]
 
     def _spare_own_text(self, step: UserStep) -> None:
         """What was written here, and not by the replay, is not written over."""
         if isinstance(step, Caption):
             kind, keys = texts.CAPTION, [f"i{image}" for image in step.images]
-        elif isinstance(step, Order | KeepEnd):
+        elif isinstance(step, Order | KeepEnd | Tagging):
+            # An order is also which images the tag has.
+            if texts.given_order(self.planner.run.draft.base, step.name) is None:
+                return
             kind, keys = texts.ORDER, [texts.order_key(step.name)]
         elif isinstance(step, Describe | Collect):
             kind, keys = texts.ABOUT if isinstance(step, Describe) else filing.COLLECTS, [f"c{step.cluster}"]
@@ -254,8 +252,8 @@ class Translator:
         for key in keys:
             text = self.planner.run.draft.base.annotations.get(kind, key)
             if text is not None and (kind, key, text) not in self.known.written:
-                subject = quoted(step.name) if isinstance(step, Order | KeepEnd) else key
-                raise Skipped(f"this collection has its own for {subject}")
+                what = f"order for {quoted(step.name)}" if isinstance(step, Order | KeepEnd | Tagging) else f"for {key}"
+                raise Skipped(f"this collection has its own {what}")
 
     def _movable(self, images: list[int]) -> list[int]:
         """Those that are in none of this collection's own albums."""

@@ -9,7 +9,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.log import steps
 from pibe_mcp.log.filing import Confirm
 from pibe_mcp.log.lessons import lessons
-from pibe_mcp.service.call import Call, View
+from pibe_mcp.service.call import Call, View, number_of
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.refs import sheet_and_group
 from pibe_mcp.service.showing import recall
@@ -55,7 +55,7 @@ async def accept(resolver: Resolver, chosen: Chosen) -> None:
 async def _suggested(resolver: Resolver, chosen: Chosen) -> dict[int, Suggestion]:
     call, suggested = resolver.call, dict[int, Suggestion]()
     named = list(dict.fromkeys(found[0] for found in map(sheet_and_group, chosen.images) if found))
-    if not named and (named := await asyncio.to_thread(_latest_suggestions, call)):
+    if not named and chosen.images and (named := await asyncio.to_thread(_latest_showing, call, chosen.images)):
         resolver.planner.notes.append(f"With no `to`, each image goes where {named[0]} suggests.")
     for ref in named:
         sheet, ranking = await asyncio.to_thread(recall, call.collection.trail, ref)
@@ -75,11 +75,12 @@ async def _suggested(resolver: Resolver, chosen: Chosen) -> dict[int, Suggestion
     return suggested
 
 
-def _latest_suggestions(call: Call) -> list[str]:
-    """The sheet that single images are taken to be from, if this session has lately seen one that suggests albums."""
+def _latest_showing(call: Call, refs: list[str]) -> list[str]:
+    """This session's latest sheet that suggests albums and has a tile for each of these, if there is one."""
     trail = call.collection.trail
     for handle in trail.shown_to(call.session, LATELY):
-        if trail.sheet(handle) and recall(trail, f"s{handle}")[0].suggested:
+        sheet = recall(trail, f"s{handle}")[0] if trail.sheet(handle) else None
+        if sheet and sheet.suggested and {number_of(ref, "i") for ref in refs} <= {tile.image for tile in sheet.tiles}:
             return [f"s{handle}"]
     return []
 

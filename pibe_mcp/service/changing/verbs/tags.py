@@ -34,12 +34,11 @@ async def _keep_the_end(resolver: Resolver, tag: str, images: list[int]) -> None
     One that had the tag when this change began keeps its place: untagging and tagging is how a tag is respelt.
     """
     tree, before = resolver.tree, resolver.planner.run.draft.base
-    if not len(stored_order(tree, tag)):
+    if not len(order := stored_order(tree, tag)):
         return
     members = np.union1d(before.tagged(spelt(tag, before.tags)), tree.tagged(tag))
-    step = annotating.KeepEnd(name=tag, images=np.setdiff1d(as_ids(images), members).tolist())
-    if step.images and step.changes(tree):
-        await resolver.planner.perform(step)
+    if outdated := np.setdiff1d(np.intersect1d(order, as_ids(images)), members).tolist():
+        await resolver.planner.perform(annotating.KeepEnd(name=tag, images=outdated))
 
 
 class RemoveTagVerb(Verb, do="untag"):

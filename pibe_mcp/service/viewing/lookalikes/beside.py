@@ -47,8 +47,7 @@ class Beside:
     def _namesakes(self, path: str) -> list[str]:
         folder, name = os.path.split(path)
         key, stem = key_of(name), stem_of(key_of(name))
-        # Only these starts are looked up, since thousands of names may begin with a short stem.
-        numbered = (other for start in ("_0", "m0") for other in self._starting(folder, stem + start))
+        numbered = (other for start in ("_", "m") for other in self._starting(folder, stem + start))
         names = [
             *self._starting(folder, f"{stem}."),
             *(n for n in numbered if numbered_after(key_of(n)) in (key, stem)),
