@@ -4,10 +4,11 @@ import csv
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,8 +22,9 @@ from benchmarks.scanning import distinct_copies, size_of
 from benchmarks.tree_baseline import best_f1
 from pibe_mcp.descriptors.dinov2 import files as quick_files
 from pibe_mcp.descriptors.siglip import files as model_files
+from pibe_mcp.scanning.first_look import MOST_EXAMPLES
 
-CAMERA_PHOTOS = 5_000
+CAMERA_PHOTOS, LARGE = 5_000, 100_000
 
 
 class Scan(NamedTuple):
@@ -107,6 +109,30 @@ async def first_look_small(setting):
         verdict = f"≥ {target:.0%}" + ", **missed**" * (share < target)
         table.row(measure, f"{first[measure]:.3f}", f"{last[measure]:.3f}", f"{share:.0%}", verdict)
     print(f"\n{first['provisional']:,} were provisional then. There were {first['texts']} texts.")
+
+
+async def first_look_large(setting):
+    """The scan is stopped once the map has been fitted for the last time. From there on it only embeds."""
+    folder, collection = distinct_copies(setting, "caltech", LARGE), setting.work / "first-look"
+    shutil.rmtree(collection, ignore_errors=True)
+    words, stages = [*PIBE, "scan", folder, "--collection", collection], {}
+    began = time.perf_counter()
+    with psutil.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as scan:
+        while not ("embedding pictures" in stages and fitted_on(collection) >= MOST_EXAMPLES):
+            time.sleep(0.1)
+            assert scan.poll() is None
+            stage = stage_of(collection)
+            stages[stage] = time.perf_counter() - began, max(stages.get(stage, (0, 0))[1], scan.memory_info().rss)
+        scan.terminate()
+    table = Table(f"{LARGE:,} small JPEGs", "stage", "last seen after", "peak memory, without the workers")
+    for stage, (seconds, peak) in stages.items():
+        table.row(stage, f"{seconds:.0f} s", f"{peak / 1e6:,.0f} MB")
+
+
+def fitted_on(collection):
+    with closing(sqlite3.connect(collection / "catalog.sqlite")) as db:
+        query = "SELECT json ->> 'estimated_from' FROM documents WHERE name = 'ScanState'"
+        return db.execute(query).fetchone()[0] or 0
 
 
 async def quality(setting, collection):
