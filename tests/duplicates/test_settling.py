@@ -185,3 +185,10 @@ async def test_a_groups_ref_stands_for_its_extras_and_never_for_an_original(pibe
         await pibe.change({"do": "tag", "tag": "extra", "images": [f"{sheet}.1"]})
     tagged = [image["paths"] for image in (await state(pibe)).images.values() if image["tags"]]
     assert tagged == [[str(lib / "spares" / "b small.jpg")]]
+
+
+async def test_a_tally_tells_a_ruling_from_its_end(pibe, sheet):
+    settled = (await pibe.change(settle(sheet))).facts["event"]
+    undone = (await pibe.call("undo")).facts["event"]
+    first, second = [(await pibe.call("history", event=event)).text for event in (settled, undone)]
+    assert "opened again" not in first and "duplicates opened again" in second

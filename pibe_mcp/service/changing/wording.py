@@ -37,11 +37,13 @@ class Deed(Enum):
     CAPTIONED = "caption", "changed"
     DESCRIBED = "description", "changed"
     ORDERED = "order", "changed"
-    RULED = "rule", "set or stopped"
+    RULED = "rule", "set"
+    STOPPED = "rule", "stopped"
     CONFIRMED = "image", "confirmed"
     UNCONFIRMED = "image", "no longer confirmed"
     HELD = "image", "left to review"
-    DECIDED = "duplicate", "ruled on or opened again"
+    DECIDED = "duplicate", "ruled on"
+    REOPENED = "duplicate", "opened again"
 
 
 ANNOTATING = {
@@ -53,6 +55,8 @@ ANNOTATING = {
     filing.UNSURE: Deed.HELD,
     **dict.fromkeys(rulings.KINDS, Deed.DECIDED),
 }
+# Where taking an annotation away has words of its own.
+ENDING = {Deed.RULED: Deed.STOPPED, Deed.CONFIRMED: Deed.UNCONFIRMED, Deed.DECIDED: Deed.REOPENED}
 # A deed, the images, clusters or annotations' keys that it was done to, and the name of its album or tag.
 Done = tuple[Deed, Collection[int | str], str | None]
 
@@ -124,12 +128,12 @@ def _to_annotations(change: Change, part: Part | None) -> Iterator[Done]:
     for kind, key in change.annotated():
         if part is not None and (kind, key) not in part.annotations:
             continue
-        is_gone = change.after.annotations.get(kind, key) is None
-        if is_gone and kind == filing.CONFIRMED:
-            yield Deed.UNCONFIRMED, [key], None
+        deed = ANNOTATING[kind]
+        if change.after.annotations.get(kind, key) is not None:
+            yield deed, [key], None
         # An image waits no longer once it is filed or confirmed, which is counted already.
-        elif not (is_gone and kind == filing.UNSURE):
-            yield ANNOTATING[kind], [key], None
+        elif deed is not Deed.HELD:
+            yield ENDING.get(deed, deed), [key], None
 
 
 def batch_summary(change: Change, sentences: Sequence[str], going_back: Sequence[str]) -> str:
