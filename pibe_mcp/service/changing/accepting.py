@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 from pibe_mcp.arrays import as_ids
@@ -55,8 +56,9 @@ async def accept(resolver: Resolver, chosen: Chosen) -> None:
 async def _suggested(resolver: Resolver, chosen: Chosen) -> dict[int, Suggestion]:
     call, suggested = resolver.call, dict[int, Suggestion]()
     named = list(dict.fromkeys(found[0] for found in map(sheet_and_group, chosen.images) if found))
-    if not named and chosen.images and (named := await asyncio.to_thread(_latest_showing, call, chosen.images)):
-        resolver.planner.notes.append(f"With no `to`, each image goes where {named[0]} suggests.")
+    if not named and chosen.images and (latest := await asyncio.to_thread(_latest_showing, call, chosen.images)):
+        resolver.planner.notes.append(f"With no `to`, each image goes where {latest} suggests.")
+        named = [latest]
     for ref in named:
         sheet, ranking = await asyncio.to_thread(recall, call.collection.trail, ref)
         if not sheet.suggested or ranking is None:
@@ -75,14 +77,16 @@ async def _suggested(resolver: Resolver, chosen: Chosen) -> dict[int, Suggestion
     return suggested
 
 
-def _latest_showing(call: Call, refs: list[str]) -> list[str]:
+def _latest_showing(call: Call, refs: list[str]) -> str | None:
     """This session's latest sheet that suggests albums and has a tile for each of these, if there is one."""
-    trail = call.collection.trail
+    trail, images = call.collection.trail, {number_of(ref, "i") for ref in refs}
     for handle in trail.shown_to(call.session, LATELY):
-        sheet = recall(trail, f"s{handle}")[0] if trail.sheet(handle) else None
-        if sheet and sheet.suggested and {number_of(ref, "i") for ref in refs} <= {tile.image for tile in sheet.tiles}:
-            return [f"s{handle}"]
-    return []
+        # It may have expired.
+        with suppress(PibeError):
+            sheet, _ = recall(trail, f"s{handle}")
+            if sheet.suggested and images <= {tile.image for tile in sheet.tiles}:
+                return f"s{handle}"
+    return None
 
 
 async def _albums_today(resolver: Resolver, view: View) -> dict[int, int | None]:
