@@ -239,21 +239,21 @@ class Translator:
     def _spare_own_text(self, step: UserStep) -> None:
         """What was written here, and not by the replay, is not written over."""
         if isinstance(step, Caption):
-            kind, keys = texts.CAPTION, [f"i{image}" for image in step.images]
+            for image in step.images:
+                if self._is_own(texts.CAPTION, f"i{image}"):
+                    raise Skipped(f"this collection has its own for i{image}")
+        elif isinstance(step, Describe | Collect):
+            if self._is_own(texts.ABOUT if isinstance(step, Describe) else filing.COLLECTS, f"c{step.cluster}"):
+                raise Skipped(f"this collection has its own for c{step.cluster}")
         elif isinstance(step, Order | KeepEnd | Tagging):
             # An order is also which images the tag has.
-            if texts.given_order(self.planner.run.draft.base, step.name) is None:
-                return
-            kind, keys = texts.ORDER, [texts.order_key(step.name)]
-        elif isinstance(step, Describe | Collect):
-            kind, keys = texts.ABOUT if isinstance(step, Describe) else filing.COLLECTS, [f"c{step.cluster}"]
-        else:
-            return
-        for key in keys:
-            text = self.planner.run.draft.base.annotations.get(kind, key)
-            if text is not None and (kind, key, text) not in self.known.written:
-                what = f"order for {quoted(step.name)}" if isinstance(step, Order | KeepEnd | Tagging) else f"for {key}"
-                raise Skipped(f"this collection has its own {what}")
+            base, key = self.planner.run.draft.base, texts.order_key(step.name)
+            if self._is_own(texts.ORDER, key) and texts.given_order(base, step.name) is not None:
+                raise Skipped(f"this collection has its own order for {quoted(step.name)}")
+
+    def _is_own(self, kind: str, key: str) -> bool:
+        text = self.planner.run.draft.base.annotations.get(kind, key)
+        return text is not None and (kind, key, text) not in self.known.written
 
     def _movable(self, images: list[int]) -> list[int]:
         """Those that are in none of this collection's own albums."""
