@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from pibe_mcp.arrays import Ids, Vectors
+from pibe_mcp.arrays import Ids, Vectors, in_chunks
 from pibe_mcp.catalog.database import Database
 from pibe_mcp.errors import PibeError
 
@@ -112,7 +112,7 @@ class VectorFile:
     def clear(self, ids: Ids) -> None:
         """Zero rows that are marked as being written, and make them unwritten."""
         inside = ids[ids < len(self.all())]
-        for chunk in np.split(inside, range(16 * CHUNK, len(inside), 16 * CHUNK)):
+        for chunk in in_chunks(inside, 16 * CHUNK):
             self.put(chunk, np.zeros((len(chunk), self.width), self.dtype))
         with self._db.transaction():
             self._set_sums(ids, UNWRITTEN)

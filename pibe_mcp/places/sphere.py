@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pibe_mcp.arrays import Floats, Ids
+from pibe_mcp.arrays import Floats, Ids, in_chunks
 
 EARTH_KM = 6_371
 DEGREE_KM = EARTH_KM * np.pi / 180
@@ -44,5 +44,4 @@ def batches(coordinates: Floats, degrees: float, most: int = 1_000) -> Iterator[
     cells = cells_of(coordinates, degrees)
     order = cells.argsort(kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(cells[order])) + 1):
-        for start in range(0, len(rows), most):
-            yield rows[start : start + most]
+        yield from in_chunks(rows, most)

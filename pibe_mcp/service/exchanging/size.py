@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 
+from pibe_mcp.arrays import in_chunks
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange import gallery
 from pibe_mcp.exchange.copies import is_linked
@@ -46,8 +47,8 @@ def _of_folder(collection: Collection, selection: Selection, format: str) -> tup
     beside = [size for item in sample if item.files for size in _sizes_beside(item, links=format == "links")]
     # One video can outweigh a thousand photos, so the originals are all counted.
     count, size = 0, 0
-    for start in range(0, len(selection.images), CHUNK):
-        originals = collection.visible.originals(selection.images[start : start + CHUNK])
+    for images in in_chunks(selection.images, CHUNK):
+        originals = collection.visible.originals(images)
         sizes = {(image, raw): length for image, raw, _, _, length, _ in originals}
         count, size = count + len(sizes), size + sum(sizes.values())
     return count + round(len(beside) * scale), (0 if format == "links" else size) + round(sum(beside) * scale)
