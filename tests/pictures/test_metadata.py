@@ -314,3 +314,14 @@ def test_what_exiftool_writes_is_read_as_exiftool_reads_it(tmp_path):
         assert (found.caption, found.taken) == (theirs["Caption-Abstract"], theirs["DateCreated"].replace(":", "-"))
         assert (found.latitude, found.longitude) == (theirs["GPSLatitude"], theirs["GPSLongitude"])
         assert set(found.people) == {theirs["RegionName"], theirs["RegionPersonDisplayName"]}
+
+
+@pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not installed")
+def test_a_gif_has_what_exiftool_wrote_into_it(read, tmp_path):
+    path = tmp_path / "a.gif"
+    card().save(path, save_all=True, append_images=[card().rotate(180)], loop=0)
+    assert read(path.read_bytes()) == Metadata()
+    written = ["-XMP:Subject=Ferry", "-XMP:Description=Over the sound", "-XMP:DateCreated=2006:08:12"]
+    subprocess.run(["exiftool", "-q", "-overwrite_original", *written, path], check=True)
+    assert read(path.read_bytes()) == Metadata("2006-08-12", keywords=("Ferry",), caption="Over the sound")
+    assert read(path.read_bytes().replace(b"</rdf:RDF>", b"</rdf:RDX>")) == Metadata()

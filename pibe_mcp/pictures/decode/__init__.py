@@ -44,11 +44,12 @@ _READERS: dict[str, Callable[[BinaryIO, Request], Frame]] = {
     "JPEG XL": jxl.read,
     "RAW": raw.read,
 }
-# GIF and BMP have no metadata.
+# BMP has no metadata.
 _HEADER_READERS: dict[str, Callable[[BinaryIO], Metadata]] = {
     "JPEG": jpeg.read_metadata,
     "PNG": raster.png_metadata,
     "WebP": raster.webp_metadata,
+    "GIF": raster.gif_metadata,
     "TIFF": raster.tiff_metadata,
     "HEIC": heic.read_metadata,
     "AVIF": raster.avif_metadata,

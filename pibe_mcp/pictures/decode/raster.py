@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import BinaryIO
 
 from PIL import Image
@@ -19,7 +20,7 @@ from pibe_mcp.pictures.decode.frame import STREAMED_LIMIT, WHOLE_LIMIT, Frame, R
 from pibe_mcp.pictures.decode.ifd import Directory
 from pibe_mcp.pictures.decode.result import CUT_OFF, Unreadable
 from pibe_mcp.pictures.decode.spaces import ColorSpace, coded_space
-from pibe_mcp.pictures.metadata import Metadata
+from pibe_mcp.pictures.metadata import MAX_XMP_BYTES, Metadata
 
 _STREAM_ABOVE = 16_000_000  # pixels
 _LONGEST_META_BOX = 2**20
@@ -50,7 +51,7 @@ def read_png(file: BinaryIO, request: Request) -> Frame:
 
 
 def read_gif(file: BinaryIO, request: Request) -> Frame:
-    return _whole(GifImageFile(file))
+    return replace(_whole(GifImageFile(file)), metadata=gif_metadata(file))
 
 
 def read_webp(file: BinaryIO, request: Request) -> Frame:
@@ -100,6 +101,13 @@ def read_tiff(file: BinaryIO, request: Request) -> Frame:
 
 def png_metadata(file: BinaryIO) -> Metadata:
     return png_chunks.read(file)[1]
+
+
+def gif_metadata(file: BinaryIO) -> Metadata:
+    """Pillow passes over the packet. It stands before the first frame, and ends in bytes that count down from 255."""
+    file.seek(0)
+    packet = file.read(MAX_XMP_BYTES).partition(b"\x21\xff\x0bXMP DataXMP")[2].partition(b"\x01\xff\xfe")[0]
+    return Exif.of_block(None).metadata(packet)
 
 
 def webp_metadata(file: BinaryIO) -> Metadata:
