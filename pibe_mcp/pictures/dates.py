@@ -41,7 +41,7 @@ YEAR, MONTH, DAY, SECOND = 4, 7, 10, 19
 UTC_OFFSET = "+00:00"
 
 _TRUST = list(Source)
-_OF_THE_FILE = (Source.DIGITISED, Source.CONTAINER_CREATED, Source.SIDECAR_CREATED, Source.MODIFIED)
+_OF_THE_FILE = (Source.DIGITISED, Source.SIDECAR_CREATED, Source.MODIFIED)
 _IN_UTC = (Source.TAKEOUT, Source.ICLOUD, Source.CONTAINER_CREATED)
 # Where people type the date of an old print.
 _TYPED = (Source.SIDECAR, Source.XMP, Source.IPTC)
@@ -128,8 +128,7 @@ def most_trusted(*dates: Date | None) -> Date | None:
 def _refined(best: Date, other: Date) -> Date:
     if other.taken == best.taken:
         return best._replace(offset=best.offset or other.offset)
-    # That a file was made in the year which someone typed does not say that the picture is from that day.
-    if other.taken.startswith(best.taken) and (len(best.taken) == DAY or other.source not in _OF_THE_FILE):
+    if other.taken.startswith(best.taken) and _may_add_detail(other, best):
         return other
     if best.offset == UTC_OFFSET and other.offset and _moment(best) == _moment(other):
         return other._replace(source=best.source)
@@ -143,6 +142,14 @@ def _refined(best: Date, other: Date) -> Date:
                 hours, minutes = divmod(abs(zone) // timedelta(minutes=1), 60)
                 return Date(local.taken, f"{'-' if zone < timedelta() else '+'}{hours:02}:{minutes:02}", best.source)
     return best
+
+
+def _may_add_detail(other: Date, best: Date) -> bool:
+    """That a file was made in the year which someone typed does not say that the picture is from that day."""
+    if other.source == Source.CONTAINER_CREATED:
+        # Most phones note no other time in a video.
+        return len(best.taken) >= MONTH
+    return len(best.taken) == DAY or other.source not in _OF_THE_FILE
 
 
 def apart(later: str, earlier: str) -> timedelta:

@@ -44,6 +44,14 @@ def test_a_typed_new_year_s_day_is_no_unset_clock_but_a_copied_clock_is(source):
     assert date_of("1980-01-01T00:04:31", source) is date_in_name("IMG-19700101-WA0001.jpg") is None
 
 
+def test_a_video_written_in_the_month_of_its_name_keeps_its_day():
+    named = date_in_name("June 2019.mp4")
+    within, later = (date_of(f"2019-{month}-14T10:00:00Z", Source.CONTAINER_CREATED) for month in ("06", "07"))
+    assert (most_trusted(named, within), most_trusted(named, later)) == (within, named)
+    assert most_trusted(named, date_of("2019:06:30 21:00:00", Source.MODIFIED)) == named
+    assert most_trusted(date_of("2019", Source.SIDECAR), within).taken == "2019"
+
+
 def test_a_moment_in_utc_yields_to_the_same_one_in_local_time():
     sidecar, exif = date_of("2019-12-26T04:00:00Z", Source.SIDECAR), date_of("2019-12-25T20:00:00-08:00", Source.EXIF)
     assert most_trusted(sidecar, exif) == ("2019-12-25T20:00:00", "-08:00", Source.SIDECAR)
