@@ -182,6 +182,19 @@ async def test_the_misfiled_come_in_groups_and_a_group_is_accepted(pibe, planted
     assert set(refs(await pibe.call("search", order="misfiled"))) == set(planted[:4])
 
 
+async def test_outliers_that_the_user_has_decided_on_come_last(pibe, planted):
+    async def outliers():
+        return refs(await pibe.call("search", order="outliers", within="Red"))
+
+    first, second, *rest = await outliers()
+    await pibe.change({"do": "confirm", "images": [first]})
+    assert await outliers() == [second, *rest, first]
+    await pibe.call("undo")
+    assert await outliers() == [first, second, *rest]
+    await pibe.change(move([stray := (await families(pibe))["pink"][0]], "Red"))
+    assert (await outliers())[-1] == stray
+
+
 async def test_single_images_are_accepted_from_the_latest_suggestions_of_this_session(pibe, planted):
     await pibe.call("search", order="misfiled")
     await pibe.call("look", images=planted[:1])

@@ -1,6 +1,7 @@
 """`search`: a ranking by text, examples and marks, or a cluster's spread or outliers."""
 
 import asyncio
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,6 +10,7 @@ import numpy as np
 from pibe_mcp.arrays import Ids, as_ids, evenly
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
+from pibe_mcp.log.lessons import lessons
 from pibe_mcp.log.trail import Trail
 from pibe_mcp.ranking import outliers, spread
 from pibe_mcp.results.searching import Coverage, Searched
@@ -107,11 +109,15 @@ async def _find(call: Call, tree: Tree, args: Search) -> Found:
     if args.where:
         candidates = await matching(call, tree, args.where, candidates)
 
+    settled: Set[int] = set()
+    if args.order == "outliers":
+        settled = (await lessons(call.collection.timeline, call.head.seq, tree)).settled
+
     def rank() -> Found:
         if _has_query(args):
             found = _by_likeness(call.collection, tree, args, candidates, marks)
         else:
-            found = _by_order(tree, args, candidates)
+            found = _by_order(tree, args, candidates, settled)
         if scope.ref:
             found.title += f" in {scope.ref}"
         elif within != ROOT:
@@ -216,11 +222,11 @@ def _by_likeness(collection: Collection, tree: Tree, args: Search, candidates: I
     return replace(found, ranking=ids, cut=cut, deeper=len(ids) < len(candidates), moments=ranking.moments)
 
 
-def _by_order(tree: Tree, args: Search, candidates: Ids) -> Found:
+def _by_order(tree: Tree, args: Search, candidates: Ids, settled: Set[int]) -> Found:
     """With nothing to be the best at, a varied choice is a spread."""
     order = candidates
     if len(candidates) and args.order == "outliers":
-        order = _outliers_by_album(tree, candidates)[:DEPTH]
+        order = _outliers_by_album(tree, candidates, settled)[:DEPTH]
     elif len(candidates):
         order = _spread(tree, args, candidates)
     title = "Varied" if args.varied else args.order.capitalize()
@@ -232,10 +238,13 @@ def _spread(tree: Tree, args: Search, images: Ids) -> Ids:
     return images[spread(points, min(args.start - 1 + args.limit, SPREAD_DEPTH))]
 
 
-def _outliers_by_album(tree: Tree, candidates: Ids) -> Ids:
+def _outliers_by_album(tree: Tree, candidates: Ids, settled: Set[int]) -> Ids:
+    """Albums take turns. The images whose place the user has `settled` come last."""
     points = tree.space.vectors(candidates).astype(np.float32)
     albums, places = tree.albums_of(candidates), np.zeros(len(candidates), np.int64)
-    by_album = np.argsort(albums, kind="stable")
+    by_album, is_settled = np.argsort(albums, kind="stable"), np.isin(candidates, as_ids(settled))
     for rows in np.split(by_album, np.flatnonzero(np.diff(albums[by_album])) + 1):
-        places[rows[outliers(points[rows])]] = np.arange(len(rows))
-    return candidates[np.argsort(places, kind="stable")]
+        ranked = rows[outliers(points[rows])]
+        for some in (ranked[~is_settled[ranked]], ranked[is_settled[ranked]]):
+            places[some] = np.arange(len(some))
+    return candidates[np.lexsort((places, is_settled))]
