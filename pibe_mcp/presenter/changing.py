@@ -52,10 +52,9 @@ def _each_flow_once(albums: list[AlbumChange]) -> list[AlbumChange]:
 
 
 def _extent(result: Previewed) -> Iterator[str]:
-    if result.clusters_touched:
-        regrouped = result.regrouped > 0 and f"re-clustering regroups {result.regrouped:,} more, within their albums"
-        touched = f"It moves {counted(result.moved, 'image')} and touches {counted(result.clusters_touched, 'cluster')}"
-        yield f"{joined(touched, regrouped, by='; ')}."
+    if result.moved or result.regrouped:
+        regrouped = result.regrouped > 0 and f"For {result.regrouped:,} more, only the unnamed cluster changes."
+        yield joined(f"It moves {counted(result.moved, 'image')}.", regrouped, by=" ")
     yield from deeds.tags(result.tags_added, result.tags_removed)
 
 
