@@ -1111,7 +1111,13 @@ export interface StatusReport {
   session: string;
   undo: string | null;
   redo: string | null;
+  dates?: DateSpan;
   standing_note?: string;
+}
+export interface DateSpan {
+  earliest: string;
+  latest: string;
+  undated: number;
 }
 export interface StillRunning {
   kind: "job";

@@ -16,10 +16,15 @@ def by_date(visible: Visible, images: Ids) -> tuple[Ids, int]:
     if len(images) <= FEW:
         dated = as_ids(image for _, image in visible.capture_times(images))
     else:
-        dated = _all_dated(visible, visible.metadata_state())
+        dated = all_dated(visible)
         dated = dated[np.isin(dated, images)]
     undated = np.sort(images[~np.isin(images, dated)])
     return np.concatenate([dated, undated]), len(undated)
+
+
+def all_dated(visible: Visible) -> Ids:
+    """The catalog's images that have a date, the earliest first."""
+    return _all_dated(visible, visible.metadata_state())
 
 
 @lru_cache(maxsize=1)

@@ -8,6 +8,7 @@ from pibe_mcp.presenter.reply import text_of
 from pibe_mcp.presenter.sorting import collected, rules
 from pibe_mcp.results.status import (
     PAGE,
+    DateSpan,
     Findings,
     JobReport,
     ListedAlbum,
@@ -31,6 +32,10 @@ def status(result: StatusReport) -> Iterator[str]:
     yield _totals(result)
     folders = listed(list(map(quoted, result.folders)), 20) or f"none; add one with `{result.scan_command}`"
     yield f"Folders: {folders}"
+    if result.dates:
+        yield _dates(result.dates)
+    elif result.images and not result.scan:
+        yield "No image has a date."
     yield _progress(result.scan) if result.scan else "No scan is running."
     if result.added_after:
         yield f"To select what the latest scans added: {_added_after(result.added_after)}"
@@ -119,6 +124,12 @@ def _totals(result: State) -> str:
     return joined(tree, f"head {result.head}", result.read_only and "read-only")
 
 
+def _dates(dates: DateSpan) -> str:
+    earliest, latest = (taken.partition("T")[0] for taken in (dates.earliest, dates.latest))
+    undated = dates.undated > 0 and f"Undated: {counted(dates.undated, 'image')}."
+    return joined(f"Taken from {earliest} to {latest}.", undated, by=" ")
+
+
 def _lacking(result: Scanned) -> str:
     """What earlier scans could not find or read, and this one could not either."""
     missing = result.missing > result.found.missing and f"{result.missing:,} missing"
@@ -203,7 +214,7 @@ def _left_out(result: State) -> Iterator[str]:
     if result.albums_to_import and not result.read_only:
         albums = counted(result.albums_to_import, "album")
         ways = '`pibe import albums`, or preview {"do": "import_albums"}'
-        yield f"A Takeout or iCloud export has {albums} to import: {ways}."
+        yield f"A Takeout or iCloud export has at least {albums} to import: {ways}."
     if result.live_photos:
         yield f"Part of a Live Photo, and so not listed: {counted(result.live_photos, 'video')}."
     if result.other_files:

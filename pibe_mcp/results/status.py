@@ -132,8 +132,17 @@ class State(Lists):
 
 
 @dataclass(kw_only=True)
+class DateSpan:
+    earliest: str
+    latest: str
+    undated: int
+
+
+@dataclass(kw_only=True)
 class StatusReport(State, Result):
     kind: Literal["status"] = "status"
+    # None if no image has a date.
+    dates: DateSpan | None = None
     standing_note: str | None = None
 
 

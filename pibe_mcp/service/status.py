@@ -5,7 +5,9 @@ from typing import Literal
 
 from pibe_mcp.analysers import registry
 from pibe_mcp.analysers.analyser import QuickModel
+from pibe_mcp.catalog.dates import all_dated
 from pibe_mcp.catalog.files import LIVE
+from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.folder import command
 from pibe_mcp.collection.jobs import Job
@@ -13,6 +15,7 @@ from pibe_mcp.errors import PibeError
 from pibe_mcp.results.common import Refusal
 from pibe_mcp.results.status import (
     PAGE,
+    DateSpan,
     JobReport,
     ListedAlbum,
     ListPage,
@@ -50,7 +53,18 @@ async def status(call: Call, args: Status) -> StatusReport | ListPage:
         return await asyncio.to_thread(_list_page, call, args.show, args.page)
     if args.page > 1:
         raise PibeError("The summary has one page.", "Add show=albums, show=tags or show=skipped.", "bad_argument")
-    return StatusReport(**vars(await state(call)), standing_note=texts.about(call.head.tree, ROOT))
+    now = await state(call)
+    dates = await asyncio.to_thread(_date_span, call.collection.visible, call.head.tree)
+    return StatusReport(**vars(now), dates=dates, standing_note=texts.about(call.head.tree, ROOT))
+
+
+def _date_span(visible: Visible, tree: Tree) -> DateSpan | None:
+    dated = all_dated(visible)
+    dated = dated[tree.present(dated)]
+    ends = visible.capture_times([*dated[:1].tolist(), *dated[-1:].tolist()])
+    if not ends:
+        return None
+    return DateSpan(earliest=ends[0][0], latest=ends[-1][0], undated=tree[ROOT].count - len(dated))
 
 
 def _list_page(call: Call, show: Literal["albums", "tags", "skipped"], page: int) -> ListPage:

@@ -57,7 +57,7 @@ async def test_a_takeout_without_the_json_of_its_pictures_or_of_an_album_still_g
     top = "Takeout/Google Photos"
     files = {f"{top}/Photos from 2021/{seed}.jpg": seed for seed in range(4)} | {f"{top}/Archive/4.jpg": 4}
     files |= {f"{top}/Lake/0.jpg": 0, f"{top}/Lake/1.jpg": 1, f"{top}/Lake/metadata.json": '{"title": "Lake"}'}
-    await library.scan(files | {f"{top}/Oslo 2021/2.jpg": 2})
+    assert "at least 1 album to import" in (await library.scan(files | {f"{top}/Oslo 2021/2.jpg": 2})).text
     assert await library.commit(await library.pibe.import_folders()) == ({"Lake": {0, 1}, "Oslo 2021": {2}}, {})
 
 

@@ -140,3 +140,15 @@ async def test_every_album_tag_and_skipped_file_can_be_reached(own, photos):
     for arguments, message in (({"page": 2}, "show=albums"), ({"show": "tags", "page": 3}, "the last is 2")):
         with pytest.raises(PibeError, match=message):
             await own.call("status", **arguments)
+
+
+async def test_status_says_which_dates_the_visible_images_span(own, photos):
+    assert "Taken from 2021-01-10 to 2021-06-10.\n" in (await own.call("status")).text
+    samples.save(photos / "old" / "scan.jpg", samples.picture(200), taken="1999-03-02T10:00:00")
+    samples.save(photos / "plain.jpg", samples.picture(201))
+    await scan_inline(own)
+    assert "Taken from 1999-03-02 to 2021-06-10. Undated: 1 image." in (await own.call("status")).text
+    (photos / ".pibeignore").write_text("old/\n")
+    assert (await own.call("status")).facts["dates"]["earliest"] == "2021-01-10T12:00:00"
+    (photos / ".pibeignore").write_text("*/\n")
+    assert "No image has a date." in (await own.call("status")).text

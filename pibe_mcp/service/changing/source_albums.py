@@ -20,7 +20,10 @@ _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 
 
 def albums_to_import(visible: Visible, tree: Tree) -> int:
-    """How many of the exports' albums have images that are in no album here."""
+    """How many of the exports' albums have images that are in no album here.
+
+    An import may find more: a folder with a year in its name and no album's JSON is judged only then, by `Library`.
+    """
     waiting: set[str] = set()
     for titles, images in visible.source_albums():
         if (tree.albums_of(images[tree.present(images)]) == ROOT).any():
