@@ -5,15 +5,14 @@ from dataclasses import replace
 from pibe_mcp.analysers.analyser import Columns, FileSubject, TableAnalyser
 from pibe_mcp.analysers.registry import register
 from pibe_mcp.catalog.records import COLUMNS, description_of, description_row
-from pibe_mcp.pictures.dates import DAY, Source, in_zone, lacks_its_zone
+from pibe_mcp.pictures.dates import DAY, Source, in_local_time
 from pibe_mcp.pictures.metadata import overlay
 from pibe_mcp.pictures.sidecars.beside import Description
-from pibe_mcp.places.zones import zone_at
 
 
 class Details(TableAnalyser):
     name = "metadata"
-    version = "5"
+    version = "6"
     columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
     indexed = ("shot", "faults")
     per_file = True
@@ -39,13 +38,10 @@ class Details(TableAnalyser):
 
 
 def _in_local_time(description: Description) -> Description:
-    """An evening in Los Angeles is on the next day in UTC."""
     known = description.metadata
-    if known.latitude is None or known.longitude is None or not known.date or not lacks_its_zone(known.date):
+    if not known.date:
         return description
-    if not (zone := zone_at(known.latitude, known.longitude)):
-        return description
-    local = in_zone(known.date, zone)
+    local = in_local_time(known.date, known.place)
     return description._replace(metadata=replace(known, taken=local.taken, offset=local.offset))
 
 

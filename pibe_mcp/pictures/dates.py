@@ -1,10 +1,15 @@
 """When a picture was taken: reading a date, and the one order of trust among the places where dates are found."""
 
 import re
-from datetime import UTC, datetime, time, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta
 from enum import StrEnum
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
+
+from pibe_mcp.places.zones import zone_at
+
+# Latitude and longitude.
+Coordinates = tuple[float, float]
 
 
 class Source(StrEnum):
@@ -104,13 +109,14 @@ def date_at(seconds: float, source: Source) -> Date | None:
     return date_from(list(moment.timetuple()[:6]), source, UTC_OFFSET)
 
 
-def lacks_its_zone(date: Date) -> bool:
-    """Whether it is in UTC only because its source knows no other time."""
-    return date.offset == UTC_OFFSET and date.source in (*_IN_UTC, Source.NAME)
+def in_local_time(date: Date, place: Coordinates | None) -> Date:
+    """A date that is in UTC only because its source knows no other time, on the clocks of a place.
 
-
-def in_zone(date: Date, zone: tzinfo) -> Date:
-    """The same moment on the clocks of a zone."""
+    An evening in Los Angeles is on the next day in UTC.
+    """
+    lacks_its_zone = date.offset == UTC_OFFSET and date.source in (*_IN_UTC, Source.NAME)
+    if not lacks_its_zone or place is None or not (zone := zone_at(*place)):
+        return date
     local = _moment(date).astimezone(zone).isoformat()
     return Date(local[:SECOND], local[SECOND : SECOND + len(UTC_OFFSET)], date.source)
 
@@ -119,13 +125,16 @@ def _moment(date: Date) -> datetime:
     return datetime.fromisoformat(f"{date.taken}{date.offset}")
 
 
-def most_trusted(*dates: Date | None) -> Date | None:
+def most_trusted(*dates: Date | None, place: Coordinates | None = None) -> Date | None:
     """Of equally trusted ones, the first. The others may still add its time of day or its zone."""
     known = sorted(filter(None, dates), key=lambda date: _TRUST.index(date.source))
-    return reduce(_refined, known) if known else None
+    return reduce(partial(_refined, place=place), known) if known else None
 
 
-def _refined(best: Date, other: Date) -> Date:
+def _refined(best: Date, other: Date, place: Coordinates | None) -> Date:
+    if len(best.taken) < SECOND:
+        # A day or a month is always a local one.
+        other = in_local_time(other, place)
     if other.taken == best.taken:
         return best._replace(offset=best.offset or other.offset)
     if other.taken.startswith(best.taken) and _may_add_detail(other, best):

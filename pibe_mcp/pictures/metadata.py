@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 
-from pibe_mcp.pictures.dates import Date, Source, most_trusted
+from pibe_mcp.pictures.dates import Coordinates, Date, Source, most_trusted
 
 MAX_TEXT = 200
 MAX_CAPTION = 2_000
@@ -59,9 +59,13 @@ class Metadata:
         """A collection that the first release scanned does not say where its dates came from."""
         return Date(self.taken, self.offset, self.dated_by or Source.EXIF) if self.taken else None
 
+    @property
+    def place(self) -> Coordinates | None:
+        return None if self.latitude is None or self.longitude is None else (self.latitude, self.longitude)
+
     def dated(self, *dates: Date | None) -> "Metadata":
         """With the most trusted of its own date and these."""
-        if date := most_trusted(self.date, *dates):
+        if date := most_trusted(self.date, *dates, place=self.place):
             return replace(self, taken=date.taken, offset=date.offset, dated_by=date.source)
         return self
 

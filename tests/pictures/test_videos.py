@@ -112,6 +112,26 @@ def test_the_date_comes_with_its_zone(tmp_path, name, tags, taken, offset):
     assert (metadata.taken, metadata.offset) == (taken, offset)
 
 
+TOKYO, LOS_ANGELES = "+35.68+139.69/", "+34.05-118.24/"
+
+
+@pytest.mark.parametrize(
+    ("name", "created", "place", "taken"),
+    [
+        ("June 2019.mp4", "2019-06-30T20:00:00Z", TOKYO, "2019-06"),
+        ("January 2020.mp4", "2020-01-01T03:00:00Z", LOS_ANGELES, "2020-01"),
+        ("June 2019.mp4", "2019-07-01T03:00:00Z", LOS_ANGELES, "2019-06-30T20:00:00"),
+        ("VID-20190705-WA0001.mp4", "2019-07-05T23:00:00Z", TOKYO, "2019-07-05"),
+        ("VID-20190706-WA0001.mp4", "2019-07-05T23:00:00Z", TOKYO, "2019-07-06T08:00:00"),
+    ],
+)
+def test_a_time_in_utc_adds_to_a_named_date_only_if_it_lies_within_it_at_its_place(
+    tmp_path, name, created, place, taken
+):
+    path = str(clip(tmp_path / name, scenes("red"), tags={"creation_time": created, "location": place}))
+    assert Surroundings(path).describe(read_metadata(path)).metadata.taken == taken
+
+
 def test_an_iphone_says_when_where_and_with_what(tmp_path):
     said = {"creationdate": "2021-12-31T23:30:00-0330", "location.ISO6709": "-33.8568+151.2153+012.000/"}
     found = read(apple(tmp_path / "a.mov", scenes("red"), make="Apple", model="iPhone 13", **said)).metadata
