@@ -8,7 +8,7 @@ from pibe_mcp.pictures.dates import Source
 from pibe_mcp.pictures.metadata import plain_text
 from pibe_mcp.pictures.opening import Malformed
 from pibe_mcp.pictures.sidecars.takeout_json import read_photo
-from pibe_mcp.pictures.xmp import CAPTION_REMOVED
+from pibe_mcp.pictures.xmp import CAPTION_REMOVED, DATE_IN_NAME
 
 # Each program's property, its kind of list, its separator, and a look-alike for when a name holds the separator.
 _HIERARCHIES = (("lr:hierarchicalSubject", "Bag", "|", "¦"), ("digiKam:TagsList", "Seq", "/", "∕"))
@@ -23,7 +23,8 @@ def packet(item: ExportedImage, existing: bytes | None = None) -> bytes:
         xmp.add("exif:DateTimeOriginal", metadata.taken + (metadata.offset or ""))
     elif metadata.taken and metadata.dated_by == Source.NAME:
         # The exported file may have another copy's name, or a number before its own.
-        xmp.add("xmp:CreateDate", metadata.taken + (metadata.offset or ""))
+        for field in ("xmp:CreateDate", DATE_IN_NAME):
+            xmp.add(field, metadata.taken + (metadata.offset or ""))
     if metadata.rating is not None:
         xmp.add("xmp:Rating", str(metadata.rating))
     _add_caption(xmp, item)

@@ -41,6 +41,8 @@ NAMESPACES = {
 }
 # An empty description alone can't say so, since some programs write one into every sidecar.
 CAPTION_REMOVED = "pibe:CaptionRemoved"
+# A date from the name that an exported file had. Any standard field would be trusted more than a name is, or less.
+DATE_IN_NAME = "pibe:DateInName"
 _ONLY_READ = {
     "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
     "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
@@ -111,6 +113,7 @@ class _Packet:
             date_of(self.first("Iptc4xmpCore:DateCreated"), captured),
             date_of(self.first("exif:DateTimeDigitized"), created),
             date_of(self.first("xmp:CreateDate"), created),
+            date_of(self.first(DATE_IN_NAME), Source.NAME),
         )
 
     def _degrees(self, name: str) -> float | None:

@@ -386,9 +386,11 @@ async def test_capture_ones_edits_and_a_sony_clips_notes_are_named_as_left_behin
 
 
 async def test_a_date_from_a_name_outlasts_an_export_under_another_name(scanned, tmp_path):
-    pibe = await scanned({"Family/mum.jpg": jpeg(1), "Phone/IMG-20220121-WA0004.jpg": jpeg(1)})
+    video = clip(tmp_path / "a.mp4", scenes("red"), tags={"creation_time": "2023-02-02T10:00:00Z"}).read_bytes()
+    files = {"Family/mum.jpg": jpeg(1), "Phone/IMG-20220121-WA0004.jpg": jpeg(1)}
+    pibe = await scanned(files | {"Family/dad.mp4": video, "Phone/VID-20220121-WA0005.mp4": video})
     out, _ = await export(pibe)
-    assert names(out) == ["mum.jpg", "mum.jpg.xmp"]
+    assert names(out) == ["dad.mp4", "dad.mp4.xmp", "mum.jpg", "mum.jpg.xmp"]
     async with Pibe.open(tmp_path / "again") as again:
         await scan_inline(again, [out], descriptor="color")
-        assert [image["taken"] for image in (await state(again)).images.values()] == ["2022-01-21"]
+        assert [image["taken"] for image in (await state(again)).images.values()] == ["2022-01-21"] * 2
