@@ -4,9 +4,10 @@ import shutil
 
 import pytest
 
+from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.api import Pibe
-from pibe_mcp.service.sorting.words import texts_of
+from pibe_mcp.service.sorting.words import Words, texts_of
 from tests import samples
 from tests.models import Colours, registered
 from tests.service.going_back import client
@@ -143,6 +144,15 @@ def test_a_description_is_read_in_parts_and_without_its_exceptions():
         "fish, corals and divers, . wrecks",
         *("fish", "corals", "divers", "wrecks", "sea life"),
     ]
+
+
+async def test_a_description_outranks_another_albums_name(worded):
+    await worded.change(*({"do": "create", "name": name} for name in ("Red", "Mine", "Reds")))
+    await worded.change(*({"do": "describe", "cluster": n, "text": t} for n, t in (("Mine", "red"), ("Reds", "blue"))))
+    tree = (await worded.collection.current()).tree
+    reds = as_ids(int(ref[1:]) for ref in (await families(worded))["red"])
+    named, described, named_only = Words.of(worded.collection, tree, sorted(tree.names)).said(reds).T
+    assert named == pytest.approx(described, abs=0.01) and (named_only < described - 1).all()
 
 
 async def test_a_sample_teaches_the_rest(worded, monkeypatch):

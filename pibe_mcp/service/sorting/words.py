@@ -23,6 +23,9 @@ PARTS = 8
 SAME = 0.995
 # "Zebra" scores higher on a zebra than "animals" does, so it counts for "animals", less this much of the log-odds.
 NARROWER = 4.0
+# A name is often broader than its description: "small mammals" fits a fox, and "squirrels, rabbits" does not.
+# So beside a description, the name counts for this much less.
+BESIDE_DESCRIPTION = 2.0
 _BETWEEN_PARTS = re.compile(r"[,;\n]|\.\s|\b(?:and|or)\b", re.IGNORECASE)
 # The model does not understand "no": it would look for what follows.
 _EXCEPTION = re.compile(r"\b(?:no|not|never|without|except|excluding|but)\b[^.;\n]*", re.IGNORECASE)
@@ -58,11 +61,13 @@ class Words:
         if self.analyser is None:
             return []
         read: list[tuple[Floats, float]] = []
+        described = texts_of("", about)
         for text in texts_of(name, about):
+            less = BESIDE_DESCRIPTION if described and text not in described else 0
             # The model refuses a text that is too long, or has no words. The album's other texts then serve.
             with suppress(PibeError):
-                read.append((self.collection.meaning.embed(self.analyser, text), 0))
-                read += [(vector, NARROWER) for vector in self.analyser.kinds_of(text)]
+                read.append((self.collection.meaning.embed(self.analyser, text), less))
+                read += [(vector, less + NARROWER) for vector in self.analyser.kinds_of(text)]
         return read
 
     @property
