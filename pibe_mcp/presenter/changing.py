@@ -52,9 +52,10 @@ def _each_flow_once(albums: list[AlbumChange]) -> list[AlbumChange]:
 
 
 def _extent(result: Previewed) -> Iterator[str]:
-    if result.moved or result.regrouped:
-        regrouped = result.regrouped > 0 and f"For {result.regrouped:,} more, only the unnamed cluster changes."
-        yield joined(f"It moves {counted(result.moved, 'image')}.", regrouped, by=" ")
+    if result.moved:
+        yield f"It moves {counted(result.moved, 'image')}."
+    if result.regrouped:
+        yield f"Regrouped by look, with no change of album: {counted(result.regrouped, 'image')}."
     yield from deeds.tags(result.tags_added, result.tags_removed)
 
 

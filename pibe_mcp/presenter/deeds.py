@@ -68,7 +68,7 @@ def album_with_flows(change: AlbumChange, subject: str | None = None) -> str:
     heading = change.new_heading
     under = heading and ("to the top" if heading.ref == ROOT else f"under {heading.label}")
     gained, lost = (sum(flow.count for flow in flows) for flows in (change.came_from, change.went_to))
-    totals = joined(change.gained and f"+{change.gained:,}", change.lost and f"−{change.lost:,}", by=" ")
+    totals = joined(change.gained and f"gained {change.gained:,}", change.lost and f"lost {change.lost:,}", by=" and ")
     words = joined(
         joined("made", under, by=" ") if change.state == "new" else under and f"moved {under}",
         change.state == "gone" and "removed",

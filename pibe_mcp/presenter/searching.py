@@ -21,7 +21,7 @@ def search(result: Searched) -> Iterator[str]:
     if result.outdated:
         yield "This ranking is from the first look. A new search gives a better one."
     if result.order == "outliers" and result.ranked:
-        yield "Each image is judged against its own album, and albums take turns. The first need not be wrong."
+        yield "Each image is judged against its own album. The first need not be wrong."
     yield from _legend(result.tiles)
     if result.clusters:
         yield f"Clusters that the top {result.hits:,} fill, to move whole: {_shares(result.clusters)}."
@@ -70,7 +70,7 @@ def _ref(tile: ShownTile) -> str:
 
 
 def _shares(clusters: list[ClusterOfHits]) -> str:
-    return "; ".join(f"{cluster.label} {cluster.hits:,} of {cluster.count:,}" for cluster in clusters)
+    return "; ".join(f"{cluster.label} {cluster.hits:,} of its {cluster.count:,}" for cluster in clusters)
 
 
 def _after_searching(result: Searched) -> str:
