@@ -1,12 +1,10 @@
 """The steps that set a caption, a description or a tag's order."""
 
-import json
 from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 
-from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.steps import Convert, OnCluster, OnImages
 from pibe_mcp.text import counted, quoted
@@ -52,27 +50,15 @@ class Order(OnImages, do="order"):
     keeps_order = True
 
     def act(self, draft: Draft) -> None:
-        draft.annotate(texts.ORDER, {texts.order_key(self.name): json.dumps(self.images)})
+        draft.annotate(texts.ORDER, {texts.order_key(self.name): texts.order_text(draft.tree, self.name, self.images)})
 
     def mentioned(self) -> Iterable[int]:
         return self.images
 
     def upset(self, then: Tree, now: Tree) -> list[str]:
-        return [] if np.array_equal(then.tagged(self.name), now.tagged(self.name)) else [texts.order_key(self.name)]
+        same_images = np.array_equal(then.tagged(self.name), now.tagged(self.name))
+        same_turn = texts.order_text(then, self.name, self.images) == texts.order_text(now, self.name, self.images)
+        return [] if same_images and same_turn else [texts.order_key(self.name)]
 
     def sentence(self, before: Tree, after: Tree) -> str:
         return f"Put the {counted(len(self.images), 'image')} of the tag {quoted(self.name)} in order"
-
-
-class KeepEnd(OnImages, do="keep_end"):
-    """Goes before the tagging of `images`, which lose the places that they once had in its order. It tags nothing."""
-
-    name: str
-
-    def act(self, draft: Draft) -> None:
-        order = texts.stored_order(draft.tree, self.name)
-        if (outdated := np.isin(order, as_ids(self.images))).any():
-            draft.annotate(texts.ORDER, {texts.order_key(self.name): json.dumps(order[~outdated].tolist())})
-
-    def sentence(self, before: Tree, after: Tree) -> str:
-        return f"Kept the end of the order of {quoted(self.name)} for {counted(len(self.images), 'image')}"

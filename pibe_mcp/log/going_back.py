@@ -21,6 +21,7 @@ from pibe_mcp.tree.change import Change, has_subject
 from pibe_mcp.tree.draft import Draft
 from pibe_mcp.tree.membership import Altered, Spared, file_into, plan_taking_back, settle
 from pibe_mcp.tree.patch import Patch
+from pibe_mcp.tree.texts import is_turn
 
 S = TypeVar("S", bound=BackStep)
 
@@ -156,7 +157,7 @@ class GoingBack:
             elif now != earlier:
                 staying.add((kind, key))
         self.draft.apply(Patch(annotations=edits))
-        if subjects := sorted({key for _, key in staying if has_subject(today, key)}):
+        if subjects := sorted({key for kind, key in staying if not is_turn(kind) and has_subject(today, key)}):
             refs = [f"the tag {quoted(key[1:])}" if key.startswith("#") else key for key in subjects]
             self.draft.notes.append(f"Left as a later change set it: the text or setting of {listed(refs)}.")
         return staying

@@ -12,7 +12,7 @@ from pibe_mcp.tree.albums import album_at, album_path
 from pibe_mcp.tree.annotations import Edits, entries, images_among
 from pibe_mcp.tree.change import Change, has_subject
 from pibe_mcp.tree.patch import ROOT, Patch
-from pibe_mcp.tree.texts import CAPTION
+from pibe_mcp.tree.texts import CAPTION, is_turn
 from pibe_mcp.tree.tree import Tree
 
 
@@ -163,8 +163,7 @@ class Finder:
     def _of_album(self, change: Change, moves: Moves, whole: Part) -> Part:
         after, inside = change.after, Inside(change, {self.album, *self._departed_albums}, set(self._entered_albums))
         images = self._moved(moves, inside)
-        # An image's other annotations, such as a confirmation, are about its place.
-        filed = {(kind, key) for kind, key in whole.annotations if kind != CAPTION and kind not in rulings.KINDS}
+        filed = {(kind, key) for kind, key in whole.annotations if _is_about_filing(kind)}
         others = {*change.moved, *images_among(key for _, key in filed)} - moves.albums.keys()
         stayers = _in_albums(after, others, inside)
         headings = {album for album in whole.headings if any(a in inside for a in album_path(after, album))}
@@ -202,6 +201,11 @@ def albums_under(tree: Tree, album: int) -> set[int]:
 
 def _about(whole: Part, letter: str, subjects: Container[int]) -> set[tuple[str, str]]:
     return {(kind, key) for kind, key in whole.annotations if key[0] == letter and int(key[1:]) in subjects}
+
+
+def _is_about_filing(kind: str) -> bool:
+    """Whether an image's annotation of this kind is about its album, as a confirmation is."""
+    return kind != CAPTION and kind not in rulings.KINDS and not is_turn(kind)
 
 
 def _in_albums(tree: Tree, images: Iterable[int], albums: Inside) -> set[int]:

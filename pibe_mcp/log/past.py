@@ -39,6 +39,7 @@ from pibe_mcp.tree.albums import album_path, caseless, tag_spellings
 from pibe_mcp.tree.annotations import Edits, entries
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.patch import ROOT
+from pibe_mcp.tree.texts import TURN, is_turn
 from pibe_mcp.tree.tree import Tree
 
 
@@ -148,10 +149,14 @@ class Past:
         return moved
 
     async def annotated_since(self, event: int, edits: Edits) -> set[tuple[str, str]]:
-        """Those of the annotations that they set."""
+        """Those of the annotations that they set. An image's turn in an order stays if its tag does."""
         await self._annotators.cover(event)
+        if any(map(is_turn, edits)):
+            await self._taggers.cover(event)
         annotated = set()
         for kind, key, _ in entries(edits):
+            if is_turn(kind) and await self._is_retagged(int(key[1:]), kind.removeprefix(TURN), event):
+                annotated.add((kind, key))
             for seq in self._annotators.since(event, (kind, key)):
                 if (kind, key) not in (await self.partial.taken(seq)).annotations:
                     annotated.add((kind, key))

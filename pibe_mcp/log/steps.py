@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from pibe_mcp.arrays import as_ids
+from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.text import counted, listed, quoted
-from pibe_mcp.tree import actions, filing
+from pibe_mcp.tree import actions, filing, texts
 from pibe_mcp.tree.actions import label
-from pibe_mcp.tree.albums import album_names
+from pibe_mcp.tree.albums import album_names, caseless, tag_spellings
 from pibe_mcp.tree.descent import place
 from pibe_mcp.tree.draft import Draft
 from pibe_mcp.tree.patch import ROOT, Patch
@@ -196,9 +197,21 @@ class Tagging(OnImages):
         """How many images gained or lost the tag."""
         return abs(len(after.tagged(self.name)) - len(before.tagged(self.name)))
 
+    def newcomers(self, base: Tree) -> Ids:
+        """Those of its images that lacked the tag when the change began. Only they take a turn in its order.
+
+        The others keep their places, since untagging and tagging is how a tag is respelt. So does an image that was
+        not in the tree, which a scan is bringing back from an exclusion.
+        """
+        images, had = as_ids(self.images), base.tagged(tag_spellings(base).get(caseless(self.name), self.name))
+        return np.setdiff1d(images[base.present(images)], had)
+
 
 class AddTag(Tagging, do="tag"):
     def act(self, draft: Draft) -> None:
+        if turn := texts.next_turn(draft.tree, self.name):
+            late = np.setdiff1d(self.newcomers(draft.base), draft.tree.tagged(self.name))
+            draft.annotate(texts.turn_kind(self.name), {f"i{image}": str(turn) for image in late.tolist()})
         actions.tag(draft, self.images, self.name, present=True)
 
     def sentence(self, before: Tree, after: Tree) -> str:
@@ -207,6 +220,10 @@ class AddTag(Tagging, do="tag"):
 
 class RemoveTag(Tagging, do="untag"):
     def act(self, draft: Draft) -> None:
+        """An image that the same change tagged gives its turn back."""
+        if turns := draft.tree.annotations.of_kind(kind := texts.turn_kind(self.name)):
+            refs = (f"i{image}" for image in self.newcomers(draft.base).tolist())
+            draft.annotate(kind, {ref: draft.base.annotations.get(kind, ref) for ref in refs if ref in turns})
         actions.tag(draft, self.images, self.name, present=False)
 
     def sentence(self, before: Tree, after: Tree) -> str:

@@ -1,15 +1,30 @@
-"""The annotations that say what the user means: captions, descriptions and a tag's order."""
+"""The annotations that say what the user means: captions, descriptions and a tag's order.
+
+An order is written only by ordering. An image that is given the tag afterwards gets a turn, which is an annotation of
+its own, so that each goes back by itself. Both outlast the tag on an image, and an undo puts that back in its place.
+"""
 
 import json
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
-from pibe_mcp.tree.albums import caseless, spelt
+from pibe_mcp.tree.albums import caseless, spelt, tag_spellings
+from pibe_mcp.tree.annotations import Edits
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
 CAPTION, ABOUT, ORDER = "caption", "about", "order"
+# With a tag's caseless name after it, the kind of that tag's turns.
+TURN = "turn/"
+
+
+class StoredOrder(NamedTuple):
+    images: list[int]
+    # The last turn that any of them had then. One that has a later turn has lost its place.
+    turn: int
 
 
 def caption_of(tree: Tree, image: int, in_file: str | None) -> str | None:
@@ -27,14 +42,61 @@ def order_key(tag: str) -> str:
     return f"#{caseless(tag)}"
 
 
-def stored_order(tree: Tree, tag: str) -> Ids:
-    """It keeps the images that have left the tag, so that an undo or a lifted exclusion puts them back in place."""
-    return as_ids(json.loads(tree.annotations.get(ORDER, order_key(tag)) or "[]"))
+def turn_kind(tag: str) -> str:
+    return TURN + caseless(tag)
+
+
+def is_turn(kind: str) -> bool:
+    return kind.startswith(TURN)
+
+
+def stored_order(tree: Tree, tag: str) -> StoredOrder | None:
+    text = tree.annotations.get(ORDER, order_key(tag))
+    return StoredOrder(*json.loads(text)) if text else None
+
+
+def order_text(tree: Tree, tag: str, images: Sequence[int]) -> str:
+    """What to store for an order that is given now."""
+    return json.dumps(StoredOrder(list(images), int(_turns(tree, tag, images).max(initial=0))))
+
+
+def next_turn(tree: Tree, tag: str) -> int | None:
+    """None for a tag with no stored order, whose images take no turns."""
+    if (order := stored_order(tree, tag)) is None:
+        return None
+    return 1 + max([order.turn, *map(int, tree.annotations.of_kind(turn_kind(tag)).values())])
 
 
 def given_order(tree: Tree, tag: str) -> Ids | None:
-    """A tag's images in the order that the user gave, if any. Those that were tagged since come last."""
+    """A tag's images in the order that the user gave, if any. Those that were tagged since follow by their turns."""
     tag = tag if tag in tree.tags else spelt(tag, tree.tags)
-    members, order = tree.tagged(tag), stored_order(tree, tag)
-    order = order[np.isin(order, members)]
-    return np.concatenate([order, np.setdiff1d(members, order)]) if len(order) else None
+    return _in_order(tree, tag, tree.tagged(tag))
+
+
+def edits_to_show(before: Tree, after: Tree, edits: Edits) -> Edits:
+    """The edits between two trees as a user sees them. Turns show only as an order in which images change places."""
+    shown = {kind: changes for kind, changes in edits.items() if not is_turn(kind)}
+    for tag in (kind.removeprefix(TURN) for kind in edits if is_turn(kind)):
+        old, new = (tree.tagged(tag_spellings(tree).get(tag, tag)) for tree in (before, after))
+        was, became = (_in_order(tree, tag, np.intersect1d(old, new)) for tree in (before, after))
+        if not np.array_equal([] if was is None else was, [] if became is None else became):
+            key = order_key(tag)
+            shown[ORDER] = {key: after.annotations.get(ORDER, key), **shown.get(ORDER, {})}
+    return shown
+
+
+def _in_order(tree: Tree, tag: str, members: Ids) -> Ids | None:
+    if (order := stored_order(tree, tag)) is None:
+        return None
+    placed = as_ids(order.images)
+    placed = placed[np.isin(placed, members) & (_turns(tree, tag, order.images) <= order.turn)]
+    if not len(placed):
+        return None
+    late = np.setdiff1d(members, placed)
+    return np.concatenate([placed, late[np.argsort(_turns(tree, tag, late.tolist()), kind="stable")]])
+
+
+def _turns(tree: Tree, tag: str, images: Iterable[int]) -> Ids:
+    """0 for an image that has none."""
+    turns = tree.annotations.of_kind(turn_kind(tag))
+    return as_ids(int(turns.get(f"i{image}", 0)) for image in images)

@@ -5,6 +5,7 @@ import pytest
 from pibe_mcp.errors import PibeError
 from pibe_mcp.service.page import answer
 from tests import samples
+from tests.service.going_back import revert
 from tests.state import create, refs, state
 from tests.stress.inline import scan_inline
 
@@ -22,6 +23,10 @@ def tagging(do, images, tag="Calendar"):
 
 async def calendar(pibe, **arguments):
     return await pibe.call("browse", **{"where": {"tag": "calendar"}} | arguments)
+
+
+async def event_of(pibe, *actions):
+    return (await pibe.change(*actions)).facts["event"]
 
 
 def places(reply):
@@ -75,7 +80,7 @@ async def test_an_image_that_is_tagged_later_comes_last_and_an_undo_puts_one_bac
     await pibe.change(tagging("untag", ["i9"]))
     again = await pibe.change(tagging("tag", ["i9"]))
     assert refs(await calendar(pibe)) == ["i5", "i7", "i1", "i9"]
-    assert again.facts["summary"].startswith("Kept the end of the order of “Calendar” for 1 image")
+    assert again.facts["summary"] == "Tagged 1 image “Calendar”"
 
 
 async def test_a_respelt_tag_keeps_its_order_and_one_that_is_made_again_has_none(pibe):
@@ -188,7 +193,7 @@ async def test_tagging_more_images_does_not_stand_in_the_way_of_reverting_an_ord
     for image in ("i9", "i5"):
         await pibe.change(tagging("tag", [image]))
     await pibe.change({"do": "revert", "event": reordered.facts["event"]})
-    assert refs(await calendar(pibe)) == ["i1", "i2", "i3", "i5", "i9"]
+    assert refs(await calendar(pibe)) == ["i1", "i2", "i3", "i9", "i5"]
 
 
 async def test_amending_a_preview_that_tags_changes_no_other_images_tag(own, photos):
@@ -201,7 +206,7 @@ async def test_amending_a_preview_that_tags_changes_no_other_images_tag(own, pho
     amended = await own.call("preview", preview=first.facts["preview"], actions=[create("Album", [stays])])
     assert (amended.facts["tagged"], amended.facts["untagged"]) == (1, 0)
     await own.call("commit", preview=amended.facts["preview"])
-    assert refs(await calendar(own)) == [stays, back, later]
+    assert refs(await calendar(own)) == [stays, later, back]
 
 
 async def test_reverting_an_order_leaves_a_later_one_whole(pibe):
@@ -218,3 +223,91 @@ async def test_an_order_is_stale_once_its_tag_has_other_images(pibe, meanwhile):
     await pibe.change(meanwhile)
     with pytest.raises(PibeError, match="is stale"):
         await pibe.call("commit", preview=preview.facts["preview"])
+
+
+async def test_an_order_is_stale_once_one_of_its_images_was_tagged_anew(pibe):
+    await pibe.change(order(["i1", "i2"]))
+    preview = await pibe.call("preview", actions=[order(["i2", "i1"])])
+    await pibe.change(tagging("untag", ["i2"]))
+    await pibe.change(tagging("tag", ["i2"]))
+    with pytest.raises(PibeError, match="is stale"):
+        await pibe.call("commit", preview=preview.facts["preview"])
+
+
+@pytest.mark.parametrize("more", [[], ["i5"]])
+async def test_an_order_is_reverted_around_an_image_that_was_tagged_anew(pibe, more):
+    await pibe.change(order(["i1", "i2", "i3", "i4"]))
+    reordered = await event_of(pibe, order(["i4", "i3", "i2", "i1", *more]))
+    await pibe.change(tagging("untag", ["i3"]))
+    await pibe.change(tagging("tag", ["i3"]))
+    await pibe.change(revert(event=reordered))
+    assert refs(await calendar(pibe)) == ["i1", "i2", "i4", "i3"]
+
+
+@pytest.mark.parametrize("scope", [{}, {"images": ["i2", "i3"]}])
+async def test_taggings_are_reverted_in_any_order(pibe, scope):
+    await pibe.change(order(["i4", "i3", "i2", "i1"]))
+    untagged = await event_of(pibe, tagging("untag", ["i3", "i2"]))
+    tagged = [await event_of(pibe, tagging("tag", [image])) for image in ("i3", "i2")]
+    for event in (*tagged, untagged):
+        await pibe.change(revert(event=event, **scope))
+    assert refs(await calendar(pibe)) == ["i4", "i3", "i2", "i1"]
+
+
+async def test_images_follow_as_they_were_tagged_until_the_next_order(pibe):
+    await pibe.change(order(["i5", "i4"]))
+    await pibe.change(tagging("tag", ["i9"]))
+    await pibe.change(tagging("tag", ["i8", "i7"]), tagging("tag", ["i2", "i9"]))
+    assert refs(await calendar(pibe)) == ["i5", "i4", "i9", "i7", "i8", "i2"]
+    await pibe.change(order(again := ["i2", "i5", "i8", "i9"]))
+    assert refs(await calendar(pibe)) == again
+    with pytest.raises(PibeError, match="would change nothing"):
+        await pibe.change(order(again))
+    await pibe.verify(recompute=True)
+
+
+async def test_an_image_whose_tag_a_revert_leaves_stays_last(pibe):
+    await pibe.change(order(["i3", "i2", "i1"]))
+    await pibe.change(tagging("untag", ["i3"]))
+    tagged = await event_of(pibe, tagging("tag", ["i3", "i9"]), create("Album", ["i3"]))
+    await pibe.change(tagging("tag", ["i3", "i8"]))
+    for scope in ({"cluster": "Album"}, {}):
+        preview = await pibe.call("preview", actions=[revert(event=tagged, **scope)])
+        await pibe.call("commit", preview=preview.facts["preview"])
+        assert "Left as a later change" not in preview.text
+        assert [ref for ref in refs(await calendar(pibe)) if ref != "i9"] == ["i2", "i1", "i3", "i8"]
+
+
+async def test_an_order_is_said_to_change_only_if_images_change_places(pibe):
+    first = await event_of(pibe, order(["i3", "i2", "i1"]))
+    await pibe.change(tagging("untag", ["i3"]))
+    tagged = (await pibe.call("preview", actions=[tagging("tag", ["i3"])])).facts
+    assert [tile["ref"] for tile in tagged["tiles"]] == ["i3"] and not tagged["texts"]
+    await pibe.call("commit", preview=tagged["preview"])
+    back = (await pibe.call("preview", actions=[revert(to=first, images=["i3"])])).facts
+    assert back["summary"].endswith("1 order changed") and back["texts"][0]["images"] == ["i3", "i2", "i1"]
+    assert [tile["ref"] for tile in back["tiles"]] == ["i3", "i2", "i1"]
+    assert "order" not in (await pibe.call("undo")).facts["summary"]
+
+
+async def test_an_image_that_is_tagged_anew_comes_last_when_the_action_that_placed_it_is_dropped(pibe):
+    await pibe.change(order(["i3", "i2", "i1"]))
+    await pibe.change(tagging("untag", ["i3"]))
+    first = await pibe.call("preview", actions=[order(["i1", "i3", "i2"]), tagging("tag", ["i3"])])
+    amended = await pibe.call("preview", preview=first.facts["preview"], drop=[1])
+    assert refs(await calendar(pibe, preview=amended.facts["preview"])) == ["i2", "i1", "i3"]
+
+
+async def test_an_image_that_an_import_tags_anew_comes_last(pibe, tmp_path):
+    await pibe.change(order(["i3", "i2", "i1"]))
+    await pibe.change(tagging("untag", ["i3"]))
+    path = (await state(pibe)).images["i3"]["paths"][0]
+    (table := tmp_path / "tags.csv").write_text(f"path,tags\n{path},Calendar\n")
+    await pibe.call("commit", preview=(await pibe.import_table(table)).facts["preview"])
+    assert refs(await calendar(pibe)) == ["i2", "i1", "i3"]
+
+
+async def test_tagging_and_untagging_an_image_at_once_changes_nothing(pibe):
+    await pibe.change(order(["i3", "i2", "i1"]))
+    with pytest.raises(PibeError, match="would change nothing"):
+        await pibe.change(tagging("tag", ["i9"]), tagging("untag", ["i9"]))

@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.errors import PibeError
-from pibe_mcp.log.annotating import Caption, Describe, KeepEnd, Order
+from pibe_mcp.log.annotating import Caption, Describe, Order
 from pibe_mcp.log.events import Intent, Kind, Proposal
 from pibe_mcp.log.filing import Collect
 from pibe_mcp.log.steps import (
@@ -245,7 +245,7 @@ class Translator:
         elif isinstance(step, Describe | Collect):
             if self._is_own(texts.ABOUT if isinstance(step, Describe) else filing.COLLECTS, f"c{step.cluster}"):
                 raise Skipped(f"this collection has its own for c{step.cluster}")
-        elif isinstance(step, Order | KeepEnd | Tagging):
+        elif isinstance(step, Order | Tagging):
             # An order is also which images the tag has.
             base, key = self.planner.run.draft.base, texts.order_key(step.name)
             if self._is_own(texts.ORDER, key) and texts.given_order(base, step.name) is not None:

@@ -46,7 +46,7 @@ class Showing:
         call, proposal, before, after = self.call, self.proposal, self.before, self.after
         outcome, intent = proposal.outcome, proposal.intent
         view, title = View(after, intent.base, self.number), f"Preview p{self.number}: {proposal.summary}"
-        change = Change(before, after, difference(after, before, outcome.clusters), intent.moved)
+        change = differences.as_shown(Change(before, after, difference(after, before, outcome.clusters), intent.moved))
         pages, report = self._pages(change), None
         albums, texts, groups = Page.of(pages[paged(len(pages), 1, page)[0]][0])
         sections: list[ComparedSection] = []

@@ -9,6 +9,7 @@ import numpy as np
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.events import Proposal
 from pibe_mcp.log.parts import Part
+from pibe_mcp.service.viewing.differences import as_shown
 from pibe_mcp.text import counted, joined, listed, quoted
 from pibe_mcp.tree import filing, rulings, texts
 from pibe_mcp.tree.albums import album_at
@@ -125,7 +126,7 @@ def _to_images(change: Change, part: Part | None) -> Iterator[Done]:
 
 
 def _to_annotations(change: Change, part: Part | None) -> Iterator[Done]:
-    for kind, key in change.annotated():
+    for kind, key in as_shown(change).annotated():
         if part is not None and (kind, key) not in part.annotations:
             continue
         deed = ANNOTATING[kind]

@@ -1,6 +1,7 @@
 """How albums and texts differ between two trees. Both must be trees that may be shown."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from pibe_mcp.service.viewing.legends import named
 from pibe_mcp.tree import filing, texts
 from pibe_mcp.tree.albums import album_at, tag_spellings
 from pibe_mcp.tree.annotations import entries
-from pibe_mcp.tree.change import has_subject
+from pibe_mcp.tree.change import Change, has_subject
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
 
@@ -81,10 +82,16 @@ def _change_within(before: Tree, after: Tree, album: int) -> AlbumChange:
     return change
 
 
+def as_shown(change: Change) -> Change:
+    """With its annotations as a user sees them. The inverse no longer fits a tree."""
+    annotations = texts.edits_to_show(change.after, change.before, change.inverse.annotations)
+    return replace(change, inverse=replace(change.inverse, annotations=annotations))
+
+
 def text_changes(before: Tree, after: Tree, top: int = ROOT, *, of_images: bool = True) -> list[TextChange]:
     """The descriptions, rules, captions and orders that differ, at or below a cluster."""
-    changes = []
-    for kind, key, new in entries(before.annotations.edits_to(after.annotations)):
+    changes, edits = [], before.annotations.edits_to(after.annotations)
+    for kind, key, new in entries(texts.edits_to_show(before, after, edits)):
         if kind not in (texts.ABOUT, filing.COLLECTS) and not (of_images and kind in (texts.CAPTION, texts.ORDER)):
             continue
         if trees := [tree for tree in (after, before) if has_subject(tree, key) and _is_below(tree, key, top)]:

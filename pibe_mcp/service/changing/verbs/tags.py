@@ -2,10 +2,7 @@
 
 import asyncio
 
-import numpy as np
-
 from pibe_mcp import limits
-from pibe_mcp.arrays import as_ids
 from pibe_mcp.catalog.dates import by_date
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log import annotating, steps
@@ -14,7 +11,6 @@ from pibe_mcp.service.changing.planning import Plannable
 from pibe_mcp.service.changing.resolving import Chosen, Resolver
 from pibe_mcp.service.changing.verbs import Verb
 from pibe_mcp.tree.albums import spelt
-from pibe_mcp.tree.texts import stored_order
 
 
 class AddTagVerb(Verb, do="tag"):
@@ -24,21 +20,7 @@ class AddTagVerb(Verb, do="tag"):
 
     async def resolve(self, resolver: Resolver) -> Plannable:
         tag, images = spelt(self.tag, resolver.tree.tags), await resolver.images(self.chosen, self.tag)
-        await _keep_the_end(resolver, tag, images)
         return steps.AddTag(name=tag, images=images)
-
-
-async def _keep_the_end(resolver: Resolver, tag: str, images: list[int]) -> None:
-    """An image that is tagged anew comes last, so a tag that was emptied and is made again has no order.
-
-    One that had the tag when this change began keeps its place: untagging and tagging is how a tag is respelt.
-    """
-    tree, before = resolver.tree, resolver.planner.run.draft.base
-    if not len(order := stored_order(tree, tag)):
-        return
-    members = np.union1d(before.tagged(spelt(tag, before.tags)), tree.tagged(tag))
-    if outdated := np.setdiff1d(np.intersect1d(order, as_ids(images)), members).tolist():
-        await resolver.planner.perform(annotating.KeepEnd(name=tag, images=outdated))
 
 
 class RemoveTagVerb(Verb, do="untag"):
