@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from pibe_mcp.log import annotating, filing, settling  # noqa: F401 (they define steps)
-from pibe_mcp.log.steps import STEPS, Frozen, Step
+from pibe_mcp.log.steps import STEPS, Frozen, PartStep, Step
 from pibe_mcp.storage import FORMAT
 from pibe_mcp.tree.patch import Patch
 
@@ -164,6 +164,13 @@ class Doubts(Frozen):
         )
 
 
+class AskedRevert(Frozen):
+    """What an action asked to take back. Which of the events are left to it depends on the actions before it."""
+
+    events: list[int]
+    scope: PartStep | None = None
+
+
 class Proposal(Frozen):
     """A change that has been worked out but not appended. A stored one is a preview."""
 
@@ -177,6 +184,8 @@ class Proposal(Frozen):
     action_notes: list[list[str]] = []
     # Those of the notes that follow from the steps. An amended preview makes them anew.
     step_notes: list[str] = []
+    # By the number of the action.
+    reverts: dict[int, AskedRevert] = {}
     doubts: Doubts | None = None
     # If it took names from files, folders or places: what was out of sight then. See `Sight.mark`.
     sight: str | None = None

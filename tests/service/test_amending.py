@@ -3,6 +3,7 @@
 import pytest
 
 from pibe_mcp.errors import PibeError
+from tests.service.going_back import session_of
 from tests.state import create, move, refs, state
 
 pytestmark = pytest.mark.anyio
@@ -112,3 +113,26 @@ async def test_a_note_about_a_dropped_action_goes_with_it(pibe):
     assert "“one”. That is replaced" in both["notes"][0]
     assert (await previewed(pibe, create("A", ["i1"]), preview=both["preview"]))["notes"] == both["notes"]
     assert not (await previewed(pibe, preview=both["preview"], drop=[1]))["notes"]
+
+
+async def test_the_images_that_a_rule_learns_from_cannot_be_dropped(pibe):
+    actions = create("A", []), move(["i1", "i2", "i3"], "A"), {"do": "collect", "cluster": "A"}
+    first = await previewed(pibe, *actions)
+    with pytest.raises(PibeError, match="action 3: .* has 0 images of its own.*Drop that action too"):
+        await previewed(pibe, preview=first["preview"], drop=[2])
+    await previewed(pibe, create("B", ["i9"]), preview=first["preview"])
+
+
+@pytest.mark.parametrize("dropped", ["e3", "e4"])
+@pytest.mark.parametrize("scope", [{}, {"cluster": "A"}, {"images": ["i3"]}])
+async def test_an_amended_revert_does_and_says_what_a_new_one_would(pibe, dropped, scope):
+    for action in (create("A", ["i1", "i2"]), create("B", ["i3", "i4"]), move(["i5"], "A")):
+        await pibe.change(action)
+    revert = {"do": "revert", "session": await session_of(pibe), **scope}
+    other = {"do": "tag", "tag": "sea", "images": ["i9"]}
+    new = await previewed(pibe, revert, other)
+    both = await previewed(pibe, {"do": "revert", "event": dropped}, revert)
+    added = await previewed(pibe, other, preview=both["preview"])
+    assert added["notes"] == both["notes"]
+    amended = await previewed(pibe, preview=added["preview"], drop=[1])
+    assert (amended["summary"], amended["notes"]) == (new["summary"], new["notes"])

@@ -14,7 +14,7 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.annotating import Describe
 from pibe_mcp.log.contributing import contributing
-from pibe_mcp.log.events import Doubts, Proposal
+from pibe_mcp.log.events import AskedRevert, Doubts, Proposal
 from pibe_mcp.log.filing import Confirm
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.steps import (
@@ -62,6 +62,7 @@ class Planner:
     action_sizes: list[int] = field(default_factory=list)
     action_notes: list[list[str]] = field(default_factory=list)
     step_notes: list[str] = field(default_factory=list)
+    reverts: dict[int, AskedRevert] = field(default_factory=dict)
     doubts: Doubts | None = None
     # Whether it names albums or tags for what files, folders or sidecars say.
     takes_names: bool = False
@@ -134,6 +135,7 @@ class Planner:
 
     async def revert_of(self, events: list[int], scope: PartStep | None = None) -> Revert | RevertPart | None:
         """The step that takes back what some events still contribute, or the part of that in a scope, if any."""
+        self.reverts[len(self.action_sizes) + 1] = AskedRevert(events=events, scope=scope)
         needed = await contributing(self.collection.store, events, self.run.base, self.run.steps)
         if spent := sorted({*events} - {*needed}):
             refs = listed([f"e{event}" for event in spent])
@@ -182,6 +184,7 @@ class Planner:
             action_sizes=self.action_sizes,
             action_notes=self.action_notes,
             step_notes=self.step_notes,
+            reverts=self.reverts,
             doubts=self.doubts,
         )
         if await asyncio.to_thread(too_deep, self.tree, proposal.outcome):

@@ -89,12 +89,9 @@ class CollectVerb(Verb, do="collect"):
             raise PibeError("`all` takes every new photo that meets `where`.", "Give a `where`.", "bad_argument")
         own = await asyncio.to_thread(_own_images, tree, album)
         learns = not where or not await self._condition_is_enough(resolver, album, where, own)
-        if learns and len(own) < FEWEST:
-            raise PibeError(
-                f"{label(tree, album)} has {counted(len(own), 'image')} of its own, and needs {FEWEST} to learn from.",
-                "Fill it first, with sort or move_image. Or give a `where`, and all=true.",
-                "not_allowed",
-            )
+        if learns:
+            hint = "Fill it first, with sort or move_image. Or give a `where`, and all=true."
+            await asyncio.to_thread(check_can_learn, tree, album, hint)
         if where and learns:
             note = "It takes new photos that meet `where` and look like its own. For all that meet it, add all=true."
         else:
@@ -115,6 +112,12 @@ class CollectVerb(Verb, do="collect"):
         selected = await matching(resolver.call, tree, where, candidates)
         agree = len(np.intersect1d(selected, own)) >= AGREEING * len(np.union1d(selected, own))
         return self.all or len(own) < FEWEST or agree
+
+
+def check_can_learn(tree: Tree, album: int, hint: str) -> None:
+    if (count := len(_own_images(tree, album))) < FEWEST:
+        message = f"{label(tree, album)} has {counted(count, 'image')} of its own, and needs {FEWEST} to learn from."
+        raise PibeError(message, hint, "not_allowed")
 
 
 def _own_images(tree: Tree, cluster: int) -> Ids:
