@@ -104,3 +104,9 @@ async def test_later_choices_stay_when_the_session_took_its_change_back_along_wi
     assert now.albums() == {"Z": {one}, "B": {two}, "T": {two}, "Mine": {four}}
     assert not now.images[red]["tags"]
     await own.verify(recompute=True)
+
+
+async def test_the_summary_of_a_revert_names_the_album_that_it_removes(pibe):
+    made = await pibe.change(create("Kept", ["i1"]), create("Gone", ["i2", "i3"]))
+    back = await pibe.change({"do": "revert", "event": made.facts["event"], "cluster": "Gone"})
+    assert back.facts["summary"].endswith("which moves 2 images; 1 album removed (“Gone”)")

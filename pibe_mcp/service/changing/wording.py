@@ -160,10 +160,12 @@ def with_effect(proposal: Proposal, change: Change | None = None) -> Proposal:
         removed and f"removes the tag {removed}",
         by="; ",
     )
-    annotations = Tally()
-    annotations.count(_to_annotations(change, None) if change else ())
+    rest = Tally()
+    if change:
+        rest.count(done for done in _to_clusters(change, None) if done[0] is Deed.REMOVED)
+        rest.count(_to_annotations(change, None))
     summary = joined(proposal.summary, effect, by=", which " if len(proposal.intent.steps) == 1 else "; all of which ")
-    return proposal.replace(summary=joined(summary, annotations.words(), by="; "))
+    return proposal.replace(summary=joined(summary, rest.words(), by="; "))
 
 
 def counts(proposal: Proposal) -> dict[str, int]:
