@@ -6,8 +6,8 @@ done, and the message has the stage and its counts.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from mcp.server.session import ServerSession
 
@@ -44,13 +44,15 @@ class _Notifier:
             await self._session.report_progress(seconds, whole, how_far(stage, done, total))
 
 
-@asynccontextmanager
-async def notifying(session: ServerSession) -> AsyncIterator[Progress]:
+@contextmanager
+def notifying(session: ServerSession) -> Iterator[Progress]:
     notifier = _Notifier(session)
     sending = asyncio.create_task(notifier.send())
+    # A client that has gone away can't be notified, and that is no fault of the call.
+    sending.add_done_callback(lambda task: task.cancelled() or task.exception())
     try:
         yield notifier.report
     finally:
+        # It is not awaited. A call cancelled during that wait would raise this task's CancelledError, which the SDK
+        # does not know as its own, and takes for the end of the server.
         sending.cancel()
-        # A client that has gone away can't be notified, and that is no fault of the call.
-        await asyncio.gather(sending, return_exceptions=True)

@@ -86,7 +86,7 @@ def build(collection: Collection) -> Server[Any]:
         try:
             if params.name in (app.READ, app.WRITE) and client_supports_apps(context):
                 return await app.call(collection, caller, params.name, given)
-            async with notifying(context.session) as progress:
+            with notifying(context.session) as progress:
                 result = result_of(await reply_to(collection, caller, params.name, given, progress))
             return app.with_arguments(result, params.name, given) if client_supports_apps(context) else result
         except Exception as error:

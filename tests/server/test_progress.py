@@ -65,3 +65,27 @@ async def test_a_long_call_that_counts_nothing_still_shows_that_it_is_alive(pibe
     async with asyncio.timeout(60), Client(build(pibe.collection)) as client:
         assert not (await client.call_tool("status", {}, progress_callback=listen)).is_error
     assert set(heard) == {(None, "working")}
+
+
+async def test_a_call_that_is_cancelled_as_it_ends_does_not_end_the_server(pibe, monkeypatch):
+    reply, began, may_end = await pibe.call("status"), asyncio.Event(), asyncio.Event()
+
+    async def held(*_):
+        began.set()
+        await may_end.wait()
+        return reply
+
+    monkeypatch.setattr("pibe_mcp.server.server.reply_to", held)
+    async with asyncio.timeout(60), Client(build(pibe.collection), mode="legacy") as client:
+        # The cancellation is on its way for some turns of the loop. The call ends in each of them.
+        for turns in range(30):
+            began.clear()
+            may_end.clear()
+            call = asyncio.create_task(client.call_tool("status", {}))
+            await began.wait()
+            call.cancel()
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            may_end.set()
+            await asyncio.wait([call])
+            assert not (await client.call_tool("status", {})).is_error
