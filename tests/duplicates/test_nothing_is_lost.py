@@ -11,7 +11,7 @@ from pibe_mcp.errors import PibeError
 from tests.duplicates.libraries import Tag, copy, read, removable, scanned, settle, smaller, view, with_grain, write
 from tests.duplicates.test_removable import EITHER_KIND, settled
 from tests.pictures.clips import clip, scenes
-from tests.pictures.samples import dng
+from tests.pictures.samples import dng, gif_xmp
 
 pytestmark = pytest.mark.anyio
 TAKEOUT = "Takeout/Google Photos"
@@ -45,6 +45,11 @@ def iptc(dataset, value):
 
 def png_text(key, text):
     (info := PngImagePlugin.PngInfo()).add_text(key, text)
+    return info
+
+
+def png_chunk(kind, data):
+    (info := PngImagePlugin.PngInfo()).add(kind, data)
     return info
 
 
@@ -95,6 +100,9 @@ FIELDS = [
     ({"extra": iptc(80, b"Ann")}, {"extra": iptc(80, b"Bob")}),
     ({}, {"extra": segment(0xEB, b"JP credentials")}),
     ({}, {"format": "PNG", "pnginfo": png_text("Creation Time", "June 1975")}),
+    ({}, {"format": "PNG", "pnginfo": png_text("XML:com.adobe.xmp", xmp('xmp:Label="Red"').decode())}),
+    ({}, {"format": "PNG", "pnginfo": png_chunk(b"mkTS", b"layers")}),
+    ({}, {"extra": segment(0xED, b"Photoshop 3.0\x008BIM\4\x0b\0\0\0\0\0\4a.no")}),
     ({}, {"format": "TIFF", "tiffinfo": {Tag.Artist: "Ann"}}),
 ]
 
@@ -106,6 +114,25 @@ async def test_a_copy_with_a_field_of_its_own_stays(pibe, lib):
         read(original).reduce(2).save(lib / f"{seed} small.{second.get('format', 'jpg')}", **options)
     assert len(await scanned(pibe, lib)) == len(FIELDS)
     assert (await settled(pibe, lib))[0] == []
+
+
+@pytest.mark.parametrize(
+    ("extension", "stays"),
+    [
+        (gif_xmp(xmp('photoshop:City="Oslo"')), True),
+        (gif_xmp(b"<broken"), True),
+        (b"!\xfe\5Hello\0", True),
+        (b"!\xff\x0bMIDISONGJon\4tune\0", True),
+        (gif_xmp(xmp('xmp:CreatorTool="Shrink"')), False),
+        (b"!\xff\x0bNETSCAPE2.0\3\1\0\0\0", False),
+    ],
+    ids=["XMP", "broken XMP", "comment", "unknown", "XMP of the saving", "loop"],
+)
+async def test_a_gif_stays_for_what_it_holds_after_its_frame(pibe, lib, extension, stays):
+    write(lib / "a.png", view(1), shot=1)
+    view(1).reduce(2).save(small := lib / "small.gif")
+    small.write_bytes(small.read_bytes()[:-1] + extension + b";")
+    assert (await settled(pibe, lib))[0] == ([] if stays else [small])
 
 
 async def test_what_any_saving_writes_keeps_no_copy(pibe, lib):

@@ -144,6 +144,11 @@ def movie(seconds):
     return box(b"ftyp", b"qt  " + bytes(4)) + box(b"mdat", bytes(64)) + box(b"moov", header)
 
 
+def gif_xmp(packet):
+    """The extension that holds a packet in a GIF."""
+    return b"!\xff\x0bXMP DataXMP" + packet + b"\1" + bytes(range(255, -1, -1)) + b"\0"
+
+
 def takeout(title, utc="2018-03-11T12:00:00", **more):
     """A picture's JSON, as Google Takeout writes it."""
     seconds = int(datetime.fromisoformat(f"{utc}Z").timestamp())

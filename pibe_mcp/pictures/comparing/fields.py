@@ -14,7 +14,9 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.ImageFile import ImageFile
 from PIL.IptcImagePlugin import getiptcinfo
+from PIL.PngImagePlugin import PngImageFile
 
+from pibe_mcp.pictures.decode import gif_blocks
 from pibe_mcp.pictures.xmp import NAMESPACES
 
 # By a name for the user, the facts of that kind. No name is taken from a file, since a cache keeps them.
@@ -23,7 +25,7 @@ Facts = Iterator[tuple[str, object]]
 
 TIME, CAMERA, PLACE, NOTES = "a capture time", "a camera's name", "a place", "the camera's own notes"
 _TAGS = {tag.value: tag.name for tag in Base}
-_AUTHOR = "an author or a comment"
+_AUTHOR, _FOREIGN = "an author or a comment", "another program's data"
 _NAMES: dict[int, str] = {
     Base.DateTimeOriginal: TIME,
     Base.OffsetTimeOriginal: "a time zone",
@@ -52,11 +54,17 @@ _ENVELOPE = 1
 # The version of the record, and the name and version of the program.
 _IPTC_OF_THE_SAVING = ((2, 0), (2, 65), (2, 70))
 _PHOTOSHOP_PATHS = range(2_000, 2_998)
+# A caption, and the address of a copyright notice.
+_PHOTOSHOP_TEXTS = (1_008, 1_035)
 # The segments of a JPEG that are read on their own, or only say how it is encoded.
 _KNOWN_SEGMENTS = (
     *(b"JFIF\0", b"JFXX\0", b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0", b"ICC_PROFILE\0", b"MPF\0"),
     *(b"Photoshop 3.0\0", b"Adobe"),
 )
+# A GIF's timing, its looping and ImageMagick's gamma.
+_KNOWN_EXTENSIONS = (b"\xf9", b"\xff\x0bNETSCAPE2.0", b"\xff\x0bANIMEXTS1.0", b"\xff\x0bImageMagick")
+# ImageMagick's canvas and orientation in a PNG.
+_KNOWN_CHUNKS = (b"vpAg", b"caNv", b"orNT")
 _ENCODERS = (b"CREATOR: ", b"Lavc", b"Optimized by ", b"Created with ")
 _TECHNICAL_TEXT = re.compile(r"(date|exif|icc|jpeg|png|tiff|xml):|(raw profile type (exif|icc)|software)$", re.I)
 
@@ -64,8 +72,10 @@ _TECHNICAL_TEXT = re.compile(r"(date|exif|icc|jpeg|png|tiff|xml):|(raw profile t
 def of_file(file: ImageFile) -> Fields:
     """Raises whatever a reader does at a broken block."""
     # A PNG's later chunks are known only once its text has been asked for.
-    texts = [("text", pair) for pair in getattr(file, "text", {}).items() if not _TECHNICAL_TEXT.match(pair[0])]
-    return _gathered(*_in_exif(file.getexif()), *_in_xmp(file.info.get("xmp")), *_in_other_blocks(file), *texts)
+    own = list(_in_png(file)) if isinstance(file, PngImageFile) else []
+    if file.format == "GIF":
+        own += _in_gif(file)
+    return _gathered(*_in_exif(file.getexif()), *_in_xmp(file.info.get("xmp")), *_in_other_blocks(file), *own)
 
 
 def of_blocks(exif: bytes | None, xmp: bytes | None) -> Fields:
@@ -138,6 +148,30 @@ def _below(path: tuple[str, ...], name: str) -> tuple[str, ...] | None:
     return (*path, name)
 
 
+def _in_png(file: PngImageFile) -> Facts:
+    yield from (("text", pair) for pair in file.text.items() if not _TECHNICAL_TEXT.match(pair[0]))
+    # Pillow takes it for XMP only in one of the three kinds of text chunk.
+    if "xmp" not in file.info:
+        yield from _in_xmp(file.text.get("XML:com.adobe.xmp", "").encode("latin-1"))
+    yield from ((_FOREIGN, chunk[:2]) for chunk in file.private_chunks if chunk[0] not in _KNOWN_CHUNKS)
+
+
+def _in_gif(file: ImageFile) -> Facts:
+    with open(file.filename, "rb") as gif:
+        for extension in gif_blocks.extensions(gif):
+            if extension.startswith(gif_blocks.XMP):
+                yield from _in_xmp(gif_blocks.packet_in(extension))
+            elif extension.startswith(gif_blocks.COMMENT):
+                yield from _in_comment(gif_blocks.data_in(extension[1:]))
+            elif not extension.startswith(_KNOWN_EXTENSIONS):
+                yield _FOREIGN, extension
+
+
+def _in_comment(data: bytes) -> Facts:
+    if data and not data.startswith(_ENCODERS):
+        yield "a comment", data
+
+
 def _in_other_blocks(file: ImageFile) -> Facts:
     for dataset, values in (getiptcinfo(file) or {}).items():
         if dataset[0] != _ENVELOPE and dataset not in _IPTC_OF_THE_SAVING:
@@ -145,9 +179,10 @@ def _in_other_blocks(file: ImageFile) -> Facts:
     for resource, data in file.info.get("photoshop", {}).items():
         if resource in _PHOTOSHOP_PATHS:
             yield "a drawn path", data
-    segments = getattr(file, "applist", [("COM", file.info.get("comment"))])
-    for marker, data in segments:
-        if marker != "COM" and not data.startswith(_KNOWN_SEGMENTS):
-            yield "another program's data", data
-        elif marker == "COM" and isinstance(data, bytes) and data and not data.startswith(_ENCODERS):
-            yield "a comment", data
+        elif resource in _PHOTOSHOP_TEXTS and data.strip(b"\0"):
+            yield _AUTHOR, data
+    for marker, data in getattr(file, "applist", ()):
+        if marker == "COM":
+            yield from _in_comment(data)
+        elif not data.startswith(_KNOWN_SEGMENTS):
+            yield _FOREIGN, data

@@ -11,7 +11,7 @@ from PIL.GifImagePlugin import GifImageFile
 from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
-from pibe_mcp.pictures.decode import png_chunks, streamed
+from pibe_mcp.pictures.decode import gif_blocks, png_chunks, streamed
 from pibe_mcp.pictures.decode.boxes import boxes
 from pibe_mcp.pictures.decode.colour import Profile
 from pibe_mcp.pictures.decode.exif import Exif
@@ -20,7 +20,7 @@ from pibe_mcp.pictures.decode.frame import STREAMED_LIMIT, WHOLE_LIMIT, Frame, R
 from pibe_mcp.pictures.decode.ifd import Directory
 from pibe_mcp.pictures.decode.result import CUT_OFF, Unreadable
 from pibe_mcp.pictures.decode.spaces import ColorSpace, coded_space
-from pibe_mcp.pictures.metadata import MAX_XMP_BYTES, Metadata
+from pibe_mcp.pictures.metadata import Metadata
 
 _STREAM_ABOVE = 16_000_000  # pixels
 _LONGEST_META_BOX = 2**20
@@ -104,10 +104,8 @@ def png_metadata(file: BinaryIO) -> Metadata:
 
 
 def gif_metadata(file: BinaryIO) -> Metadata:
-    """Pillow passes over the packet. It stands before the first frame, and ends in bytes that count down from 255."""
-    file.seek(0)
-    packet = file.read(MAX_XMP_BYTES).partition(b"\x21\xff\x0bXMP DataXMP")[2].partition(b"\x01\xff\xfe")[0]
-    return Exif.of_block(None).metadata(packet)
+    extension = next((each for each in gif_blocks.extensions(file) if each.startswith(gif_blocks.XMP)), b"")
+    return Exif.of_block(None).metadata(gif_blocks.packet_in(extension))
 
 
 def webp_metadata(file: BinaryIO) -> Metadata:
