@@ -56,7 +56,8 @@ class Walk:
         # Imported here, so that a server starts without its many patterns.
         from pibe_mcp.pictures.sidecars.matching import Sidecars
 
-        return Sidecars(self.listings, self.roots, [entry.path for entry in self.kept_out], self._names_kept_out)
+        kept_out = {entry.path: entry.is_folder for entry in self.kept_out}
+        return Sidecars(self.listings, self.roots, kept_out, self._names_kept_out)
 
     def _names_kept_out(self) -> Iterator[str]:
         for path, is_folder, _ in self.kept_out:

@@ -65,6 +65,61 @@ async def test_an_excluded_picture_keeps_its_files_in_another_part_of_a_takeout(
     assert await library.items() == [["a-edited.jpg"]] and "secret" not in await known(library)
 
 
+CUT = "a_long_holiday_name_with_many_many_words_in_it"
+
+
+@pytest.mark.parametrize(
+    ("private", "rule", "its_json", "title", "shown"),
+    [
+        ("a.jpg", "takeout-1/", "a.jpg.json", "a.jpg", ["a-edited.jpg"]),
+        ("a.jpg", "a.jpg", "a.jpg.json", "a.jpg", ["a.png", "a-edited.jpg"]),
+        ("a(1).jpg", "a(1).jpg", "a.HEIC.supplemental-metadata(1).json", "a.HEIC", ["a(1)-edited.jpg"]),
+        ("Party.jpg", "Party.jpg", "Party_.json", "Party?", ["Party-edited.jpg"]),
+        ("Party.jpg", "Party.jpg", "Party.json", "Party.jpg", ["Party.png"]),
+        ("Party.jpg", "takeout-1/", "Party.json", "Party.jpg", ["Party.png"]),
+        (f"{CUT}2.jpg", f"{CUT}2.jpg", f"{CUT}.json", f"{CUT}2.jpg", [f"{CUT}.jpg"]),
+    ],
+)
+async def test_an_excluded_picture_s_json_is_not_lent_exported_or_named(library, private, rule, its_json, title, shown):
+    write(library.folder, {f"{TWO}/{name}": jpeg(number) for number, name in enumerate(shown, 2)})
+    write(library.folder, {f"{ONE}/{private}": jpeg(1), f"{TWO}/{its_json}": takeout(title, description="secret")})
+    await library.scan()
+    write(library.folder, {".pibeignore": rule})
+    for _ in range(2):
+        assert not re.search(r"secret|\.json", await known(library))
+        out, stayed = await export(library.pibe)
+        assert not stayed and not [path for path in out.rglob("*.*") if b"secret" in path.read_bytes()]
+        await library.scan()
+
+
+async def test_an_excluded_picture_that_comes_later_takes_its_json_in_another_part_at_once(library):
+    write(library.folder, {f"{ONE}/b.jpg": jpeg(1), f"{TWO}/a-edited.jpg": jpeg(2), ".pibeignore": "a.jpg"})
+    write(library.folder, {f"{TWO}/a.jpg.json": takeout("a.jpg", description="secret")})
+    await library.scan()
+    assert "secret" in await known(library)
+    write(library.folder, {f"{ONE}/a.jpg": jpeg(3)})
+    assert "secret" not in await known(library)
+
+
+async def test_an_edit_stays_out_for_as_long_as_its_excluded_original_is_marked(library):
+    write(library.folder, {"a.jpg": jpeg(1), "a-edited.jpg": jpeg(2), "a.jpg.json": takeout("a.jpg", trashed=True)})
+    await library.scan()
+    await library.scan(exclude=["a.jpg"])
+    assert await library.items() == []
+    write(library.folder, {"a.jpg.json": takeout("a.jpg", description="secret")})
+    await library.scan()
+    assert await library.items() == [["a-edited.jpg"]] and "secret" not in await known(library)
+
+
+async def test_an_export_names_no_notes_or_edits_of_an_excluded_file(library):
+    files = {"C1.MP4": b"", "C1.JPG": jpeg(1), "C1M01.XML": "<notes/>", "a.jpg": jpeg(2), "a.jpg.jpeg": jpeg(3)}
+    files |= {"CaptureOne/Settings153/a.jpg.cos": "edits", "a_01.jpg": jpeg(4), "a_01.jpg.xmp": SECRET}
+    write(library.folder, files)
+    await library.scan(exclude=["C1.MP4", "a.jpg"])
+    out, stayed = await export(library.pibe)
+    assert not stayed and b"secret" in (out / "a_01.jpg.xmp").read_bytes()
+
+
 async def test_a_clip_stays_out_of_sight_when_its_picture_is_excluded_under_another_name(library):
     write(library.folder, {"private/b.jpg": jpeg(1), "a.jpeg": jpeg(2)})
     picture = still(library.folder / "a.jpg")

@@ -57,6 +57,8 @@ class Beside(NamedTuple):
     title: str = ""
     # If there is one, the JSON is this other picture's, and counts only if the two look alike.
     original: str | None = None
+    # Those of `jsons` that may be an excluded picture's. They can keep this one out, and say nothing else.
+    private_jsons: tuple[str, ...] = ()
     aaes: tuple[str, ...] = ()
     clips: tuple[str, ...] = ()
     # For a clip, the pictures that have it among their `clips`.

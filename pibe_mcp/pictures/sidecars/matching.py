@@ -25,6 +25,7 @@ from pibe_mcp.pictures.sidecars import icloud, takeout_folders
 from pibe_mcp.pictures.sidecars.beside import DELETED, Beside, Listed, Listing, State
 from pibe_mcp.pictures.sidecars.private import PrivateNames
 from pibe_mcp.pictures.sidecars.takeout_names import Match, match_jsons
+from pibe_mcp.pictures.sidecars.takeout_private import privacy_of
 
 # Folders whose sidecars may be each other's: one folder in each part of a Takeout, or all of an iCloud export.
 Group = tuple[str, ...]
@@ -35,12 +36,13 @@ class Sidecars:
         self,
         listings: Mapping[str, Listing],
         roots: Sequence[str],
-        kept_out: Sequence[str],
+        kept_out: Mapping[str, bool],
         names_kept_out: Callable[[], Iterable[str]],
     ) -> None:
-        """`kept_out` has the paths of files and folders. `names_kept_out` lists those folders too, which takes time."""
+        """`kept_out` says of each path whether it is a folder. `names_kept_out` lists those too, which takes time."""
         self._walked, self._roots = listings, roots
         self._kept_out, self._names_kept_out = _digest("\0".join(kept_out)), names_kept_out
+        self._folders_kept_out = [path for path, is_folder in kept_out.items() if is_folder]
         self._matched: dict[Group, dict[str, Beside]] = {}
         self._unclaimed: Counter[str] = Counter()
 
@@ -55,11 +57,17 @@ class Sidecars:
         return _digest(repr((beside, [self._stamp_of(each) for each in beside.paths]))) or 1
 
     def in_sight(self, sidecar: str) -> bool:
-        return self._stamp_of(sidecar) is not None
+        return self._stamp_of(sidecar) is not None and not self.is_private(sidecar)
+
+    def is_private(self, sidecar: str) -> bool:
+        """Whether it may be an excluded file's, though no rule excludes it."""
+        folder, name = os.path.split(sidecar)
+        return self._stamp_of(sidecar) is not None and name not in self._listings[folder].attached
 
     def names_in(self, folder: str) -> int:
-        """A digest of the names of a folder's sidecars."""
-        return _digest("\0".join(self._listings[folder].attached) if folder in self._listings else "")
+        """A digest of the names of a folder's sidecars, and of its excluded files, which may own some elsewhere."""
+        listing = self._listings.get(folder)
+        return _digest("\0".join([*listing.attached, *listing.private]) if listing else "")
 
     def unclaimed(self, folder: str) -> int:
         """How many of a folder's sidecars belong to no file."""
@@ -71,7 +79,7 @@ class Sidecars:
         """For the folders whose files may have any. While a folder's state is the same, so are its files' stamps."""
         states: dict[str, State] = {}
         for group in set(self._groups.values()):
-            listings = [self._listings[folder] for folder in group]
+            listings = [self._walked[folder] for folder in group]
             names = list(map(self.names_in, group))
             # Python hashes integers alike in every process, and far faster than it writes them out.
             contents = [(_digest("\0".join(each.files)), hash(tuple(each.attached.values()))) for each in listings]
@@ -82,17 +90,51 @@ class Sidecars:
 
     def _stamp_of(self, sidecar: str) -> int | None:
         folder, name = os.path.split(sidecar)
-        return self._listings[folder].attached.get(name) if folder in self._listings else None
+        return self._walked[folder].attached.get(name) if folder in self._walked else None
 
     @cached_property
     def _listings(self) -> dict[str, Listing]:
         """What may be an excluded file's is attached to nothing, and so is as much out of sight as that file."""
         listings = dict(self._walked)
-        for folder, private in self._private.items():
-            attached = listings[folder].attached
-            shown = {name: stamp for name, stamp in attached.items() if not private.may_own(name)}
-            listings[folder] = listings[folder]._replace(attached=shown)
+        for group in set(self._groups.values()):
+            has_excluded_part = takeout_folders.place_of(group[0]) in self._places_kept_out
+            if not has_excluded_part and group[0] not in self._private:
+                continue
+            jsons, excluded = self._jsons(group), {path for folder in group for path in self._excluded(folder)}
+            claimed = privacy_of(self._files(group), jsons, excluded, has_excluded_part) if jsons else {}
+            for folder in group:
+                listings[folder] = self._without_private(folder, claimed)
         return listings
+
+    def _without_private(self, folder: str, claimed: Mapping[str, bool]) -> Listing:
+        """`claimed` says of some JSON files whether they are private. For all else, the stem decides."""
+        listing, by_stem, shown = self._walked[folder], self._private.get(folder), {}
+        for name, stamp in listing.attached.items():
+            is_private = claimed.get(os.path.join(folder, name))
+            if is_private is None:
+                is_private = by_stem is not None and by_stem.may_own(name)
+            if not is_private:
+                shown[name] = stamp
+        return listing._replace(attached=shown)
+
+    def _excluded(self, folder: str) -> list[str]:
+        return [os.path.join(folder, name) for name in self._walked[folder].private]
+
+    def _files(self, folders: Iterable[str]) -> dict[str, list[str]]:
+        """Shown and excluded alike, so that an exclusion changes nobody's match."""
+        return {folder: sorted([*self._walked[folder].files, *self._excluded(folder)]) for folder in folders}
+
+    def _jsons(self, folders: Iterable[str]) -> list[str]:
+        """The private ones too."""
+        attached = ((folder, name) for folder in folders for name in self._walked[folder].attached)
+        return [os.path.join(folder, name) for folder, name in attached if name.lower().endswith(".json")]
+
+    @cached_property
+    def _places_kept_out(self) -> set[tuple[str, str]]:
+        """Of the folders of a Takeout that are excluded as a whole in one of its parts."""
+        if not self._folders_kept_out:
+            return set()
+        return takeout_folders.places_within(self._folders_kept_out, filter(takeout_folders.in_takeout, self._walked))
 
     @cached_property
     def _private(self) -> dict[str, PrivateNames]:
@@ -117,8 +159,7 @@ class Sidecars:
         groups: dict[str, Group] = {folder: (folder,) for folder, listing in self._walked.items() if listing.attached}
         parts = defaultdict(list)
         for folder in filter(takeout_folders.in_takeout, self._walked):
-            parent, name = os.path.split(key_of(folder))
-            parts[os.path.basename(parent), name].append(folder)
+            parts[takeout_folders.place_of(folder)].append(folder)
         for folders in (*parts.values(), *self._icloud_exports):
             groups |= dict.fromkeys(folders, tuple(folders))
         return groups
@@ -140,10 +181,12 @@ class Sidecars:
             for name in listing.attached
             if name.lower().endswith(SIDECAR_ENDINGS)
         ]
-        jsons = [path for path in sidecars if path.lower().endswith(".json")]
-        matches = match_jsons({folder: listing.files for folder, listing in listings.items()}, jsons) if jsons else {}
-        claimed = {path for match in matches.values() for path in match.jsons}
-        spare, in_tables = [path for path in jsons if path not in claimed], icloud.listed_in(listings)
+        files, jsons = self._files(listings), self._jsons(listings)
+        matches = match_jsons(files, jsons) if jsons else {}
+        claimed, private = {path for match in matches.values() for path in match.jsons}, set(jsons) - set(sidecars)
+        spare = [path for path in jsons if path not in claimed and path not in private]
+        in_tables = icloud.listed_in({folder: each._replace(files=files[folder]) for folder, each in listings.items()})
+        excluded = {path for folder in listings for path in self._excluded(folder)}
         # Other programs' JSON files are named by the stem alone, which leaves a doubt.
         has_takeout_names = any(not match.title or len(listings) > 1 for match in matches.values())
         matched, by_name = {}, self._by_name(listings)
@@ -151,7 +194,10 @@ class Sidecars:
             whole_folder = self._listed_folder(folder, spare, has_takeout_names)
             for path in listing.files:
                 listed = whole_folder.joined(in_tables[path]) if path in in_tables else whole_folder
-                beside = by_name[path]._replace(listed=listed, **matches.get(path, Match(()))._asdict())
+                match = matches.get(path, Match(()))
+                # An excluded original is not opened to see whether this picture looks like it.
+                unread = tuple(json for json in match.jsons if json in private or match.original in excluded)
+                beside = by_name[path]._replace(listed=listed, private_jsons=unread, **match._asdict())
                 if beside != Beside():
                     matched[path] = beside
                     claimed.update(beside.paths, listed.lists)

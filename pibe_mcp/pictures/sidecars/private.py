@@ -1,4 +1,7 @@
-"""Which files may be an excluded picture's or video's. That one is never opened, so only names can tell."""
+"""Which files may be an excluded picture's or video's. That one is never opened, so only names can tell.
+
+`takeout_private` decides on the JSON files that a Takeout's rules give to any picture.
+"""
 
 from collections.abc import Iterable
 
@@ -8,9 +11,9 @@ from pibe_mcp.pictures.names import (
     clip_names,
     key_of,
     may_have_sidecars,
+    numbered_after,
     stem_of,
 )
-from pibe_mcp.pictures.sidecars.takeout_names import Owners
 
 
 class PrivateNames:
@@ -19,16 +22,15 @@ class PrivateNames:
         owners = [key_of(name) for name in private if may_have_sidecars(name)]
         self._clips = {clip for name in owners for clip in clip_names(name)}
         self._private = {each for name in owners for each in (name, stem_of(name), *aae_names(name))} | self._clips
-        others = [key_of(name) for name in shown if may_have_sidecars(name)] if owners else []
-        self._shown = {*others, *map(stem_of, others)}
-        self._in_a_takeout = Owners(owners, others)
+        self._shown_names = {key_of(name) for name in shown if may_have_sidecars(name)} if owners else set()
+        self._shown = self._shown_names | set(map(stem_of, self._shown_names))
 
     def may_own(self, name: str) -> bool:
         """The longest start of the name that is a file's decides: a.png.xmp is a.png's, even if a.jpg is private."""
         key = key_of(name)
         if key.endswith(CLIP_ENDINGS):
             return key in self._clips
-        if key.endswith(".json") and self._in_a_takeout.may_own(name):
+        if numbered_after(key) in self._private and stem_of(key) not in self._shown_names:
             return True
         while key not in self._private:
             if key in self._shown or key == stem_of(key):

@@ -20,7 +20,8 @@ class Surroundings:
     @property
     def left_out(self) -> str | None:
         """Why its export has it out of sight, if it does."""
-        return self._exported.metadata.left_out
+        exported, mark = self._exported
+        return exported.metadata.left_out or mark
 
     @cached_property
     def live_clips(self) -> tuple[str, ...]:
@@ -40,7 +41,7 @@ class Surroundings:
         """An export fills in what the file lacks, and has the later caption. An XMP sidecar outranks both."""
         from pibe_mcp.pictures.xmp import with_sidecar
 
-        path, beside, exported = self._path, self._beside, self._exported
+        path, beside, (exported, _) = self._path, self._beside, self._exported
         metadata = own.dated(date_in_name(os.path.basename(path)))
         if is_named_so(path):
             metadata = replace(metadata, screenshot=True)
@@ -61,25 +62,30 @@ class Surroundings:
         return Description(metadata, tuple(companions), tuple(faults))
 
     @cached_property
-    def _exported(self) -> Description:
+    def _exported(self) -> tuple[Description, str | None]:
+        """A private JSON's mark of a deleted or locked photo comes apart, so that no description has it."""
         listed, title, original = self._beside.listed, self._beside.title, self._beside.original
         lists, faults = tuple(Companion(self._path, path, "list") for path in listed.lists), listed.faults
+        without_json = Description(listed.metadata, lists, faults)
         for path in self._beside.jsons:
             from pibe_mcp.pictures.sidecars.takeout_json import read_photo
 
-            with_it = (*lists, Companion(self._path, path, "json"))
+            with_it, is_private = (*lists, Companion(self._path, path, "json")), path in self._beside.private_jsons
             try:
                 photo = read_photo(path)
             except Malformed as error:
-                if original:
+                if original or is_private:
                     continue
-                return Description(listed.metadata, with_it, (*faults, Fault(path, error.reason)))
-            if photo and agree(photo.title, title) and (not original or _look_alike(original, self._path)):
-                return Description(overlay(listed.metadata, photo.metadata()), with_it, faults)
+                return Description(listed.metadata, with_it, (*faults, Fault(path, error.reason))), None
+            if is_private:
+                if photo and agree(photo.title, title):
+                    return without_json, photo.metadata().left_out
+            elif photo and agree(photo.title, title) and (not original or _look_alike(original, self._path)):
+                return Description(overlay(listed.metadata, photo.metadata()), with_it, faults), None
             # Another program's JSON says nothing, and still travels with the picture that it is named for.
-            if not photo and os.path.splitext(path)[0] in (self._path, os.path.splitext(self._path)[0]):
-                return Description(listed.metadata, with_it, faults)
-        return Description(listed.metadata, lists, faults)
+            elif not photo and os.path.splitext(path)[0] in (self._path, os.path.splitext(self._path)[0]):
+                return Description(listed.metadata, with_it, faults), None
+        return without_json, None
 
 
 def _look_alike(*paths: str) -> bool:

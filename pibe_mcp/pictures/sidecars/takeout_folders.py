@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
 from pibe_mcp.pictures.metadata import MAX_TEXT, Metadata, plain_text
 from pibe_mcp.pictures.names import key_of, stem_of
@@ -46,6 +48,27 @@ def in_takeout(folder: str) -> bool:
     """As in Takeout/Google Photos/Beach. Either name above it will do, since people rename and move them."""
     above, parent = os.path.split(key_of(os.path.dirname(folder)))
     return bool(("google" in parent and _PRODUCT.search(parent)) or _TAKEOUT.fullmatch(os.path.basename(above)))
+
+
+def place_of(folder: str) -> tuple[str, str]:
+    """What one folder has in common with itself in the export's other parts."""
+    parent, name = os.path.split(key_of(folder))
+    return os.path.basename(parent), name
+
+
+def places_within(tops: Sequence[str], folders: Iterable[str]) -> set[tuple[str, str]]:
+    """The places of those `folders` that one of `tops` is, or has, in another part. None of `tops` is listed."""
+    names = defaultdict(list)
+    for folder in folders:
+        names[PurePath(folder).parts[-3:-1]].append(os.path.basename(folder))
+    found = list(tops)
+    for above, below in names.items():
+        for top in tops:
+            # It may be Google Photos itself, Takeout, or the part.
+            for home in (top, os.path.join(top, above[-1]), os.path.join(top, *above)):
+                if key_of(os.path.basename(home)) == key_of(above[-1]) and os.path.isdir(home):
+                    found += filter(os.path.isdir, (os.path.join(home, name) for name in below))
+    return set(map(place_of, filter(in_takeout, found)))
 
 
 def is_year_folder(name: str) -> bool:

@@ -8,6 +8,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from pibe_mcp.catalog.companions import all_companions
@@ -36,7 +37,7 @@ _UNREAD = (".pp3", ".arp", ".dop", ".on1", ".rrdata", ".acr", ".wav", ".thm")
 def attach(collection: Collection, items: Sequence[ExportedImage]) -> None:
     """Fills in their `companions` and `strays`. An excluded file, or what may be its, is in neither."""
     visible, shows = collection.visible, collection.guard.shows
-    folders = _Folders(shows)
+    folders, walk = _Folders(shows), cache(collection.guard.walk)
     for start in range(0, len(items), CHUNK):
         some = items[start : start + CHUNK]
         images = [item.number for item in some]
@@ -48,6 +49,9 @@ def attach(collection: Collection, items: Sequence[ExportedImage]) -> None:
                 own = [companion.path for companion in matched.get(file.path, ())]
                 others = dict.fromkeys(with_lists.get(file.path, ()), SHARED)
                 for path, is_its_own in folders.named_after(file.path, own):
+                    # Its picture may be in another part of a Takeout, which only a walk can tell.
+                    if path not in own and _is_json(path) and walk().sidecars.is_private(path):
+                        continue
                     if is_its_own:
                         own.append(path)
                     elif path not in own and visible.image_at(path) is None and not visible.is_live_clip(path):
@@ -56,6 +60,10 @@ def attach(collection: Collection, items: Sequence[ExportedImage]) -> None:
                     companions[file.path] = tuple(filter(shows, dict.fromkeys(own)))
                     strays |= {path: why for path, why in others.items() if path not in own and shows(path)}
             item.companions, item.strays = companions, strays
+
+
+def _is_json(name: str) -> bool:
+    return name.lower().endswith(".json")
 
 
 class _Folder(NamedTuple):
@@ -97,10 +105,11 @@ class _Folders:
             return _Folder({}, set())
         kept_out = {name for name, entry in entries.items() if may_have_sidecars(name) and not self._shows(entry.path)}
         private = PrivateNames(kept_out, entries.keys() - kept_out)
-        shown = {name: entry for name, entry in others.items() if not private.may_own(name)}
+        shown = {name: entry for name, entry in others.items() if _is_json(name) or not private.may_own(name)}
         files = _by_subject(shown)
         for picture, edits in capture_one.edits_in(folder).items():
-            files.setdefault(picture, []).extend(edits)
+            if not private.may_own(picture):
+                files.setdefault(picture, []).extend(edits)
         return _Folder(files, {stem_of(key_of(name)) for name in entries.keys() - others.keys()})
 
 
