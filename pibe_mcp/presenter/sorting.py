@@ -34,7 +34,10 @@ def suggestions(result: Suggested) -> Iterator[str]:
         "confirm keeps an image where it is, and off this list."
     )
     if result.order == "misfiled" and not result.remaining:
-        yield "This misses a stray that fits no other album. order=outliers shows those."
+        yield (
+            "It can miss a group that was misfiled together, and a stray that fits no other album. "
+            "order=outliers shows strays."
+        )
 
 
 def _by_subject(images: Sequence[tuple[str, str | None]]) -> str:
