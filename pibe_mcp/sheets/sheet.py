@@ -20,6 +20,8 @@ class Tile:
     mark: Mark = ""
     section: str = ""
     rank: int | None = None
+    # The album that an image is judged against.
+    album: str = ""
     # The album that is suggested for an image, whose `name` is then the album that it is in. Alike tiles are a group.
     to: int = 0
     to_name: str = ""
@@ -59,6 +61,8 @@ class Sheet:
     deeper: bool = False
     # Whether it was made from provisional vectors.
     estimated: bool = False
+    # Whether each image is judged against its own album, which its tile then names.
+    by_album: bool = False
     # The album that is suggested for each image of the ranking, if any is.
     suggested: list[int] = field(default_factory=list)
     # For the videos of the ranking that another frame than their picture has put there, that frame's time.

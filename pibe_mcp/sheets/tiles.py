@@ -120,7 +120,7 @@ def _strip(image: Image.Image, tile: Tile) -> int:
     line, small = STRIP + size - 20, size - 3
     if tile.to:
         return _suggestion_strip(image, tile, size, line)
-    name = tile.name or (f"{tile.guess}?" if tile.guess else "")
+    name = tile.name or tile.album or (f"{tile.guess}?" if tile.guess else "")
     right = tile.note or (f"{tile.count:,}" if tile.is_cluster else "")
     start = 6 + width_of(tile.ref, size) + 9
     if (fitting := shortened(right, small, width - start)) != right:

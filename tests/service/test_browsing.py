@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from pibe_mcp.errors import PibeError
+from pibe_mcp.service.showing import recall
 from tests import samples
 from tests.state import create, refs, state
 
@@ -79,6 +80,10 @@ async def test_an_album_as_the_example_suggests_what_else_belongs_and_outliers_f
     assert refs(await pibe.call("search", within="Reds", order="outliers"))[0] == stray
     await pibe.change(create("Greens", [*now.in_folder("green"), other := now.in_folder("pink")[0]]))
     assert set(refs(await pibe.call("search", order="outliers", where={"in_album": True}, limit=2))) == {stray, other}
+    first = await pibe.call("search", order="outliers", where={"in_album": True}, limit=2)
+    for reply in (first, await pibe.call("search", sheet=first.facts["sheet"], start=3, limit=2)):
+        drawn, _ = recall(pibe.collection.trail, reply.facts["sheet"])
+        assert {tile.album for tile in drawn.tiles} == {"Reds", "Greens"}
     spread = set(refs(await pibe.call("search", order="spread", limit=12)))
     assert all(spread & set(now.in_folder(family)) for family in samples.FAMILIES)
 

@@ -35,6 +35,8 @@ class Found:
     coverage: Coverage | None = None
     # Whether it was made from provisional vectors.
     estimated: bool = False
+    # Whether each image is judged against its own album.
+    by_album: bool = False
     # For the videos that matched by another frame than their picture, that frame's time.
     moments: dict[int, int] = field(default_factory=dict)
 
@@ -79,6 +81,8 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
     ranks = _ranks(args, len(ranking))
     ranked = {rank: int(ranking[rank - 1]) for rank in ranks}
     tiles = [Tile(f"i{i}", i, note=f"#{rank}", rank=rank, at=found.moments.get(i)) for rank, i in ranked.items()]
+    if found.by_album:
+        tiles = [replace(tile, album=tree.names.get(tree.album_of(tree.leaf_of(tile.image)), "")) for tile in tiles]
     sample = "a sample of " if args.skim else ""
     which = f"{sample}ranks {ranks[0]:,}–{ranks[-1]:,}" if ranks else "nothing"
     if ranks and cut == 0:
@@ -88,7 +92,8 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
         hits = min(hits, cut) if args.varied else cut
     sheet = arrange(f"{found.title} · {which}", [Section(tiles)], canvas=call.caller.canvas)
     sheet = replace(sheet, query=found.title, searched=found.searched, hits=hits, cut=cut, deeper=found.deeper)
-    shown = show(call, view, replace(sheet, moments=found.moments, estimated=found.estimated), images=ranking)
+    sheet = replace(sheet, moments=found.moments, estimated=found.estimated, by_album=found.by_album)
+    shown = show(call, view, sheet, images=ranking)
     gathers = args.order == "best" and not args.varied
     filled = concentrations(tree, ranking[:hits]) if gathers else {}
     legends.add_to_searched(call, tree, shown.tiles, filled)

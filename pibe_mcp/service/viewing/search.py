@@ -69,7 +69,7 @@ def _earlier(trail: Trail, tree: Tree, args: Search, ref: str) -> Found:
     # A sheet from the first release has no `query`.
     title = sheet.query or f"The ranking of {ref}"
     found = Found(title, ranking, sheet.searched or len(ranking), cut, sheet.deeper, moments=sheet.moments)
-    return replace(found, estimated=sheet.estimated)
+    return replace(found, estimated=sheet.estimated, by_album=sheet.by_album)
 
 
 def _has_query(args: Search) -> bool:
@@ -118,6 +118,7 @@ async def _find(call: Call, tree: Tree, args: Search) -> Found:
             found = _by_likeness(call.collection, tree, args, candidates, marks)
         else:
             found = _by_order(tree, args, candidates, settled)
+            found.by_album = args.order == "outliers"
         if scope.ref:
             found.title += f" in {scope.ref}"
         elif within != ROOT:
