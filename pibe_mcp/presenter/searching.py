@@ -28,7 +28,7 @@ def search(result: Searched) -> Iterator[str]:
     if result.partly_filled:
         yield (
             f"The cut runs through {_shares(result.partly_filled)}. "
-            "These may be look-alikes: check, and mark or except them."
+            "Check the ranks around it: it may take look-alikes, or stop short."
         )
     yield _after_searching(result)
 

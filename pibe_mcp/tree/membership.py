@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.text import counted, joined
 from pibe_mcp.tree.actions import label
 from pibe_mcp.tree.albums import Album, album_at, album_path, refiled
 from pibe_mcp.tree.descent import place
@@ -131,8 +132,9 @@ def _restore_album(plan: AlbumPlan, before: Tree, after: Tree, album: int, alter
 def _remove_if_empty(plan: AlbumPlan, album: int) -> None:
     contents = Contents.outside_albums(plan.today, album)
     keeps_albums = any(album in plan.upwards(inner) for inner in contents.kept)
-    if keeps_albums or any(image not in plan.images for image in contents.loose):
-        plan.notes.append(f"{label(plan.today, album)} stays, with what can't go back or was put in it later.")
+    if (left := sum(image not in plan.images for image in contents.loose)) or keeps_albums:
+        holds = joined(left > 0 and counted(left, "image"), keeps_albums and "the albums under it", by=" and ")
+        plan.notes.append(f"{label(plan.today, album)} stays, with {holds} that came later or can't go back.")
     else:
         plan.albums[album] = None
 

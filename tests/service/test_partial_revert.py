@@ -103,6 +103,23 @@ async def test_an_album_that_the_event_made_goes_and_one_that_it_removed_comes_b
     assert await albums(user) == START | {"Farm": {"i1", "i3"}, "Bikes": {"i2"}}
 
 
+async def test_the_preview_says_what_keeps_an_album_that_the_event_made(user):
+    await user.change(create("Cars", ["i120"]))
+    await user.change(move(["i121", "i122"], "Cars"))
+    assert "stays, with 2 images that came later" in (await previewed(user, revert(event="e3", cluster="Cars"))).text
+
+
+async def test_a_summary_tells_a_first_description_from_a_changed_one(user):
+    await user.change(describe("Farm", "Cows"))
+    done = await user.change(*(describe(name, "New") for name in START), tag("x", ["i1"]))
+    assert done.facts["summary"].endswith("2 descriptions written, 1 description changed")
+
+
+async def test_a_preview_names_where_its_images_go_once(user):
+    text = (await previewed(user, move(["i1", "i2", "i3"], "Boats"), move(["i40"], "Farm"))).text
+    assert text.count("(to “Boats”") == text.count("(to “Farm”") == 1
+
+
 @pytest.mark.parametrize("scope", [{"cluster": "Trains"}, {"images": ["i1", "i2", "i3"]}])
 async def test_an_album_that_was_merged_away_comes_back_for_its_images(user, scope):
     await user.change(merge("Farm", "Trains"), dissolve("Boats"))

@@ -68,7 +68,7 @@ async def test_texts_go_back_and_forth(user, way, excluded):
 
 async def test_a_return_says_that_it_takes_texts_back(user):
     summary = (await user.change(revert(to="e2"))).facts["summary"]
-    assert summary.endswith("; 1 caption changed, 2 descriptions changed, 1 order changed")
+    assert summary.endswith("; 1 caption changed, 2 descriptions removed, 1 order changed")
     await assert_texts(user, None)
 
 

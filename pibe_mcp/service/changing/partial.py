@@ -46,7 +46,9 @@ async def halfway_back(run: Run, step: RevertPart, before: Tree) -> list[str]:
     if not len(images := images[(now != ROOT) & (now != start.albums_of(images))]):
         return []
     refs = listed([f"i{image}" for image in images.tolist()], 20)
-    return [f"Back in the album from which they came, though not where they were before e{min(step.events)}: {refs}."]
+    return [
+        f"These return to the album that they came from, which they were not yet in before e{min(step.events)}: {refs}."
+    ]
 
 
 async def passed_through(run: Run, step: RevertPart, before: Tree) -> list[str]:

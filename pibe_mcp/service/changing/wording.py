@@ -36,7 +36,9 @@ class Deed(Enum):
     TAGGED = "image", "tagged"
     UNTAGGED = "image", "untagged"
     CAPTIONED = "caption", "changed"
+    FIRST_DESCRIBED = "description", "written"
     DESCRIBED = "description", "changed"
+    UNDESCRIBED = "description", "removed"
     ORDERED = "order", "changed"
     RULED = "rule", "set"
     STOPPED = "rule", "stopped"
@@ -57,7 +59,12 @@ ANNOTATING = {
     **dict.fromkeys(rulings.KINDS, Deed.DECIDED),
 }
 # Where taking an annotation away has words of its own.
-ENDING = {Deed.RULED: Deed.STOPPED, Deed.CONFIRMED: Deed.UNCONFIRMED, Deed.DECIDED: Deed.REOPENED}
+ENDING = {
+    Deed.DESCRIBED: Deed.UNDESCRIBED,
+    Deed.RULED: Deed.STOPPED,
+    Deed.CONFIRMED: Deed.UNCONFIRMED,
+    Deed.DECIDED: Deed.REOPENED,
+}
 # A deed, the images, clusters or annotations' keys that it was done to, and the name of its album or tag.
 Done = tuple[Deed, Collection[int | str], str | None]
 
@@ -130,7 +137,9 @@ def _to_annotations(change: Change, part: Part | None) -> Iterator[Done]:
         if part is not None and (kind, key) not in part.annotations:
             continue
         deed = ANNOTATING[kind]
-        if change.after.annotations.get(kind, key) is not None:
+        if deed is Deed.DESCRIBED and change.before.annotations.get(kind, key) is None:
+            yield Deed.FIRST_DESCRIBED, [key], None
+        elif change.after.annotations.get(kind, key) is not None:
             yield deed, [key], None
         # An image waits no longer once it is filed or confirmed, which is counted already.
         elif deed is not Deed.HELD:
