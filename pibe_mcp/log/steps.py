@@ -197,20 +197,24 @@ class Tagging(OnImages):
         """How many images gained or lost the tag."""
         return abs(len(after.tagged(self.name)) - len(before.tagged(self.name)))
 
-    def newcomers(self, base: Tree) -> Ids:
-        """Those of its images that lacked the tag when the change began. Only they take a turn in its order.
+    def newcomers(self, draft: Draft) -> Ids:
+        """Those of its images that lacked the tag when the change began, or that its order has since dropped.
 
-        The others keep their places, since untagging and tagging is how a tag is respelt. So does an image that was
-        not in the tree, which a scan is bringing back from an exclusion.
+        Only they take a turn in the tag's order. The others keep their places, since untagging and tagging is how a
+        tag is respelt. So does an image that was not in the tree, which a scan is bringing back from an exclusion.
         """
+        base = draft.base
         images, had = as_ids(self.images), base.tagged(tag_spellings(base).get(caseless(self.name), self.name))
+        order = texts.stored_order(draft.tree, self.name)
+        if order and order != texts.stored_order(base, self.name):
+            had = np.intersect1d(had, order.images)
         return np.setdiff1d(images[base.present(images)], had)
 
 
 class AddTag(Tagging, do="tag"):
     def act(self, draft: Draft) -> None:
         if turn := texts.next_turn(draft.tree, self.name):
-            late = np.setdiff1d(self.newcomers(draft.base), draft.tree.tagged(self.name))
+            late = np.setdiff1d(self.newcomers(draft), draft.tree.tagged(self.name))
             draft.annotate(texts.turn_kind(self.name), {f"i{image}": str(turn) for image in late.tolist()})
         actions.tag(draft, self.images, self.name, present=True)
 
@@ -222,7 +226,7 @@ class RemoveTag(Tagging, do="untag"):
     def act(self, draft: Draft) -> None:
         """An image that the same change tagged gives its turn back."""
         if turns := draft.tree.annotations.of_kind(kind := texts.turn_kind(self.name)):
-            refs = (f"i{image}" for image in self.newcomers(draft.base).tolist())
+            refs = (f"i{image}" for image in self.newcomers(draft).tolist())
             draft.annotate(kind, {ref: draft.base.annotations.get(kind, ref) for ref in refs if ref in turns})
         actions.tag(draft, self.images, self.name, present=False)
 

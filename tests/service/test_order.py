@@ -298,6 +298,12 @@ async def test_an_image_that_is_tagged_anew_comes_last_when_the_action_that_plac
     assert refs(await calendar(pibe, preview=amended.facts["preview"])) == ["i2", "i1", "i3"]
 
 
+async def test_an_image_that_an_order_drops_comes_last_when_the_same_change_tags_it_again(pibe):
+    await pibe.change(order(["i1", "i2", "i3", "i6"]))
+    await pibe.change(order(["i3", "i2", "i1"]), tagging("tag", ["i4"]), tagging("tag", ["i6"]))
+    assert refs(await calendar(pibe)) == ["i3", "i2", "i1", "i4", "i6"]
+
+
 async def test_an_image_that_an_import_tags_anew_comes_last(pibe, tmp_path):
     await pibe.change(order(["i3", "i2", "i1"]))
     await pibe.change(tagging("untag", ["i3"]))
