@@ -8,7 +8,19 @@ import pytest
 from PIL import ExifTags, Image, ImageFilter, ImageOps, PngImagePlugin
 
 from pibe_mcp.errors import PibeError
-from tests.duplicates.libraries import Tag, copy, read, removable, scanned, settle, smaller, view, with_grain, write
+from tests.duplicates.libraries import (
+    Tag,
+    copy,
+    groups,
+    read,
+    removable,
+    scanned,
+    settle,
+    smaller,
+    view,
+    with_grain,
+    write,
+)
 from tests.duplicates.test_removable import EITHER_KIND, settled
 from tests.pictures.clips import clip, scenes
 from tests.pictures.samples import dng, gif_xmp
@@ -102,6 +114,11 @@ FIELDS = [
     ({}, {"format": "PNG", "pnginfo": png_text("Creation Time", "June 1975")}),
     ({}, {"format": "PNG", "pnginfo": png_text("XML:com.adobe.xmp", xmp('xmp:Label="Red"').decode())}),
     ({}, {"format": "PNG", "pnginfo": png_chunk(b"mkTS", b"layers")}),
+    ({}, {"format": "PNG", "pnginfo": png_text("exif:Artist", "Ann")}),
+    ({}, {"format": "PNG", "pnginfo": png_text("tiff:copyright", "Ann")}),
+    ({}, {"comment": "Created with GIMP. Ann's fifth birthday"}),
+    ({}, {"comment": "CREATOR: Ann"}),
+    ({}, {"xmp": xmp('xmpMM:PreservedFileName="Ann.jpg"')}),
     ({}, {"extra": segment(0xED, b"Photoshop 3.0\x008BIM\4\x0b\0\0\0\0\0\4a.no")}),
     ({}, {"format": "TIFF", "tiffinfo": {Tag.Artist: "Ann"}}),
 ]
@@ -112,7 +129,7 @@ async def test_a_copy_with_a_field_of_its_own_stays(pibe, lib):
         original = write(lib / f"{seed}.jpg", view(seed), **first)
         options = dict(second) if second.get("format") == "TIFF" else {"quality": 70, **second}
         read(original).reduce(2).save(lib / f"{seed} small.{second.get('format', 'jpg')}", **options)
-    assert len(await scanned(pibe, lib)) == len(FIELDS)
+    assert len(await scanned(pibe, lib)) + len(await groups(pibe, page=2)) == len(FIELDS)
     assert (await settled(pibe, lib))[0] == []
 
 
@@ -133,6 +150,29 @@ async def test_a_gif_stays_for_what_it_holds_after_its_frame(pibe, lib, extensio
     view(1).reduce(2).save(small := lib / "small.gif")
     small.write_bytes(small.read_bytes()[:-1] + extension + b";")
     assert (await settled(pibe, lib))[0] == ([] if stays else [small])
+
+
+@pytest.mark.parametrize("name", ["small.jpg", "small.png", "small.gif"])
+@pytest.mark.parametrize(("end", "stays"), [(b"PK\3\4 letters", True), (bytes(9), False)], ids=["data", "padding"])
+async def test_a_copy_stays_for_data_after_its_picture(pibe, lib, name, end, stays):
+    write(lib / "a.png", view(1), shot=1)
+    view(1).reduce(2).save(small := lib / name)
+    small.write_bytes(small.read_bytes() + end)
+    assert (await settled(pibe, lib))[0] == ([] if stays else [small])
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "Created with GIMP",
+        "Lavc60.31.102\0",
+        "CREATOR: gd-jpeg v1.0 (using IJG JPEG v80), quality = 82\n",
+        "Optimized by JPEGmini 3.9.2.5L 0x1b2c3d4e",
+    ],
+)
+async def test_an_encoder_s_own_comment_keeps_no_copy(pibe, lib, comment):
+    extra = smaller(write(lib / "a.jpg", view(1), shot=1), lib / "small.jpg", comment=comment)
+    assert (await settled(pibe, lib))[0] == [extra]
 
 
 async def test_what_any_saving_writes_keeps_no_copy(pibe, lib):

@@ -65,8 +65,16 @@ _KNOWN_SEGMENTS = (
 _KNOWN_EXTENSIONS = (b"\xf9", b"\xff\x0bNETSCAPE2.0", b"\xff\x0bANIMEXTS1.0", b"\xff\x0bImageMagick")
 # ImageMagick's canvas and orientation in a PNG.
 _KNOWN_CHUNKS = (b"vpAg", b"caNv", b"orNT")
-_ENCODERS = (b"CREATOR: ", b"Lavc", b"Optimized by ", b"Created with ")
-_TECHNICAL_TEXT = re.compile(r"(date|exif|icc|jpeg|png|tiff|xml):|(raw profile type (exif|icc)|software)$", re.I)
+# The whole of a comment in which an encoder names itself.
+_ENCODER = re.compile(
+    rb"CREATOR: gd-jpeg v[\d.]+ \(using IJG JPEG v\d+\), (quality = \d+|default quality)|Lavc[\d.]+"
+    rb"|Optimized by JPEGmini [\w.]+( Internal)? 0x\w+|Created with (The )?GIMP( on a Mac)?"
+)
+_TECHNICAL_TEXT = re.compile(
+    r"(date|icc|jpeg|png|xml):.*|tiff:(alpha|endian|photometric|rows-per-strip|software|timestamp)"
+    r"|raw profile type (exif|icc)|software",
+    re.I,
+)
 
 
 def of_file(file: ImageFile) -> Fields:
@@ -143,13 +151,19 @@ def _below(path: tuple[str, ...], name: str) -> tuple[str, ...] | None:
     namespace, _, local = name.removeprefix("{").rpartition("}")
     if namespace == _RDF:
         return None if local in ("about", "parseType") else path
-    if namespace == _HISTORY or (namespace in _STANDARD and _OF_THE_SAVING.fullmatch(local)):
+    if namespace == _HISTORY and local != "PreservedFileName":
+        return None
+    if namespace in _STANDARD and _OF_THE_SAVING.fullmatch(local):
         return None
     return (*path, name)
 
 
 def _in_png(file: PngImageFile) -> Facts:
-    yield from (("text", pair) for pair in file.text.items() if not _TECHNICAL_TEXT.match(pair[0]))
+    texts = {key: text for key, text in file.text.items() if not _TECHNICAL_TEXT.fullmatch(key)}
+    if file.getexif():
+        # ImageMagick repeats each of its fields as text.
+        texts = {key: text for key, text in texts.items() if not key.startswith("exif:")}
+    yield from (("text", pair) for pair in texts.items())
     # Pillow takes it for XMP only in one of the three kinds of text chunk.
     if "xmp" not in file.info:
         yield from _in_xmp(file.text.get("XML:com.adobe.xmp", "").encode("latin-1"))
@@ -168,7 +182,7 @@ def _in_gif(file: ImageFile) -> Facts:
 
 
 def _in_comment(data: bytes) -> Facts:
-    if data and not data.startswith(_ENCODERS):
+    if (text := data.strip(b"\0 \n")) and not _ENCODER.fullmatch(text):
         yield "a comment", data
 
 

@@ -33,6 +33,8 @@ _RAW_SIDE = 1_024
 _PHOTOSHOP_LAYERS = 37724  # the TIFF tag ImageSourceData
 _LOSSLESS = ("PNG", "TIFF", "BMP")
 _VIDEO = re.compile(rb"\0\0\0[\x10-\x40]ftyp(?:mp4[12]|isom|iso[2-6]|qt  )")
+_ENDS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82", "GIF": b"\0;"}
+_MOST_PADDING = 2**16
 
 
 @dataclass(frozen=True)
@@ -158,13 +160,15 @@ def _opened(source: Source, file: ImageFile) -> Picture:
 def _in_container(source: Source, file: Image.Image) -> dict[str, object]:
     profile = file.info.get("icc_profile") or b""
     is_srgb = b"sRGB" in profile or "sRGB".encode("utf-16-be") in profile
+    has_video = source.format == "JPEG" and _has_video(source.path)
     return {
         PROFILE: bool(profile) and not is_srgb,
         "transparency": file.has_transparency_data and _is_see_through(file),
         "more than 8 bits a colour": _is_deep(file),
         "further pictures, such as an HDR map": "mp" in file.info,
         "layers": _PHOTOSHOP_LAYERS in getattr(file, "tag_v2", ()) and source.content,
-        "a video": source.format == "JPEG" and _has_video(source.path) and source.content,
+        "a video": has_video and source.content,
+        "data after its picture": not has_video and _ends_otherwise(source) and source.content,
     }
 
 
@@ -178,6 +182,15 @@ def _is_deep(file: Image.Image) -> bool:
         with open(file.filename, "rb") as png:  # type: ignore[attr-defined]
             return bool(png.read(25)[24] > 8)
     return bool(np.max(getattr(file, "tag_v2", {}).get(Base.BitsPerSample, 8)) > 8)
+
+
+def _ends_otherwise(source: Source) -> bool:
+    """Whether its last bytes, padding aside, are not its format's end."""
+    if source.format not in _ENDS:
+        return False
+    with open(source.path, "rb") as file:
+        file.seek(max(source.size - _MOST_PADDING, 0))
+        return not file.read().rstrip(b"\0\xff").endswith(_ENDS[source.format])
 
 
 def _has_video(path: str) -> bool:
