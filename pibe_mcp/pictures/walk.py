@@ -54,10 +54,11 @@ class Walk:
     @cached_property
     def sidecars(self) -> "Sidecars":
         # Imported here, so that a server starts without its many patterns.
+        from pibe_mcp.pictures.sidecars.excluded import Excluded
         from pibe_mcp.pictures.sidecars.matching import Sidecars
 
         kept_out = {entry.path: entry.is_folder for entry in self.kept_out}
-        return Sidecars(self.listings, self.roots, kept_out, self._names_kept_out)
+        return Sidecars(self.listings, self.roots, Excluded(kept_out, self._names_kept_out, self.listings))
 
     def _names_kept_out(self) -> Iterator[str]:
         for path, is_folder, _ in self.kept_out:

@@ -27,9 +27,10 @@ class Seen(NamedTuple):
     description: Description
 
 
-def seen(root, *excluded):
+def seen(root, *excluded, patterns=()):
     """By name, what a scan would make of each picture."""
-    found = walk([str(root)], Rules({"": [str(root / path) for path in excluded]}))
+    rules = Rules({"": [str(root / path) for path in excluded], str(root): list(patterns)})
+    found = walk([str(root)], rules)
     around = {os.path.basename(path): Surroundings(path, found.sidecars.of(path)) for path in found.files}
     return {name: Seen(each.left_out, each.describe(Metadata())) for name, each in around.items()}
 
@@ -53,6 +54,30 @@ def test_an_edit_stays_out_with_its_excluded_original_which_is_not_opened(tmp_pa
     monkeypatch.delattr(decode, "decode")
     write(tmp_path, {"a.jpg": b"", edit: b"", "a.jpg.json": takeout("a.jpg", description="Secret", **mark)})
     assert seen(tmp_path, "a.jpg") == {edit: Seen(reason, Description(Metadata()))}
+
+
+@pytest.mark.parametrize("excluded", [ONE, "takeout-1", f"{ONE}/a.jpg.json"])
+@pytest.mark.parametrize(("mark", "reason"), [*zip(MARKS, [DELETED, HIDDEN], strict=True), ({}, None)])
+def test_an_excluded_json_keeps_its_photo_out_and_says_nothing_else(tmp_path, excluded, mark, reason):
+    files = {f"{TWO}/a.jpg": b"", f"{TWO}/a-edited.jpg": b""}
+    write(tmp_path, files | {f"{ONE}/a.jpg.json": takeout("a.jpg", description="Secret", **mark)})
+    assert seen(tmp_path, excluded) == dict.fromkeys(["a.jpg", "a-edited.jpg"], Seen(reason, Description(Metadata())))
+
+
+def test_an_edit_stays_out_when_a_pattern_excludes_its_locked_original_and_the_json(tmp_path):
+    write(tmp_path, {"a.jpg": b"", "a-edited.jpg": b"", "a.jpg.json": takeout("a.jpg", inLockedFolder=True)})
+    assert seen(tmp_path, "a.jpg", "a.jpg.json")["a-edited.jpg"].left_out == HIDDEN
+
+
+def test_the_mark_of_a_namesake_in_an_excluded_part_keeps_no_other_photo_out(tmp_path):
+    files = {f"{ONE}/a.jpg": b"", f"{ONE}/a.jpg.json": takeout("a.jpg", trashed=True), f"{TWO}/a.jpg": b""}
+    assert seen(write(tmp_path, files), "takeout-1")["a.jpg"].left_out is None
+
+
+def test_a_clip_stays_with_its_picture_in_an_excluded_part(tmp_path):
+    write(tmp_path, {f"{ONE}/a.jpg": b"", f"{TWO}/a.mp4": b"", f"{TWO}/b.mp4": b""})
+    found = walk([str(tmp_path)], Rules({"": [str(tmp_path / "takeout-1")]}))
+    assert [Surroundings(path, found.sidecars.of(path)).is_live_clip for path in found.files] == [True, False]
 
 
 def test_a_video_keeps_its_own_json_beside_an_excluded_picture(tmp_path):
@@ -90,6 +115,19 @@ def test_an_excluded_picture_s_row_in_icloud_s_table_goes_to_no_namesake(tmp_pat
     table = details(("a.jpg", "Tuesday July 4,2017 1:05 PM GMT", "favorite"))
     write(tmp_path, {f"{one}/a.jpg": b"", f"{one}/Photo Details.csv": table, f"{two}/a.jpg": b"another"})
     assert seen(tmp_path, f"{one}/a.jpg")["a.jpg"].description.metadata == Metadata()
+
+
+@pytest.mark.parametrize("excluded", ["*.csv", "Photo Details*"])
+@pytest.mark.parametrize("export", ["iCloud Photos Part 1 of 1", "renamed"])
+def test_an_excluded_icloud_table_keeps_photos_out_and_says_nothing_else(tmp_path, export, excluded):
+    day = "Tuesday July 4,2017 1:05 PM GMT"
+    table = details(("a.jpg", day, "favorite"), ("b.jpg", day, "hidden"), ("c.jpg", day, "deleted"))
+    files = {f"Photos/{name}.jpg": b"" for name in "abcd"} | {"Recently Deleted/e.jpg": b""}
+    write(tmp_path / export, files | {"Photos/Photo Details.csv": table, "Albums/Hidden-1.csv": "Images\nd.jpg"})
+    write(tmp_path / export, {"Albums/Hidden.csv": "Images\n"})
+    found = seen(tmp_path, patterns=[excluded])
+    assert [found[f"{name}.jpg"].left_out for name in "abcde"] == [None, HIDDEN, DELETED, HIDDEN, DELETED]
+    assert [found[f"{name}.jpg"].description for name in "abc"] == [Description(Metadata())] * 3
 
 
 def test_the_work_of_telling_what_is_private_is_linear(tmp_path, monkeypatch):
@@ -171,10 +209,10 @@ def test_no_exclusion_gives_away_lets_in_or_strips(tmp_path, seed):
         for photo in photos:
             for name in after.keys() & {os.path.basename(path) for path in (photo.path, photo.edit) if path}:
                 was = before[name].description
-                # A JSON that is itself excluded is never opened, and so marks nothing.
+                assert after[name].left_out or not before[name].left_out, (excluded, name)
+                # A JSON that is itself excluded describes nothing.
                 if is_a_part and any(ONE in companion.path for companion in was.companions):
                     continue
-                assert after[name].left_out or not before[name].left_out, (excluded, name)
                 # An excluded part may have another picture of the same cut.
                 is_plain = photo.is_plain and not (is_a_part and CUT in name)
                 if is_plain and was.metadata.caption == photo.caption and photo not in private:

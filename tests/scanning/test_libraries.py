@@ -254,7 +254,9 @@ async def test_a_bad_sidecar_is_listed_until_it_is_mended_even_if_its_time_is_pu
         ("*.xmp", "d.xmp"),
     ],
 )
-async def test_what_is_excluded_is_hidden_at_once_then_erased_and_never_read(library, monkeypatch, rule, secret):
+async def test_what_is_excluded_is_hidden_at_once_then_erased_and_read_only_for_marks(
+    library, monkeypatch, rule, secret
+):
     others = {"x/Photos/d.jpg": jpeg(4), "x/Photos/d.xmp": "broken", "x/Albums/Affair.csv": "Images\nd.jpg"}
     await library.scan(TAKEOUT | others)
     assert secret in await library.everything()
@@ -264,7 +266,10 @@ async def test_what_is_excluded_is_hidden_at_once_then_erased_and_never_read(lib
     assert secret not in await library.everything()
     await library.scan()
     assert secret not in await library.everything()
-    assert all(map(library.pibe.collection.guard.shows, opened))
+    may_mark_a_shown_photo = {f"2/{YEAR}/a.jpg.supplemental-metadata.json", f"1/{TOP}/Bin/c.jpg.json"}
+    assert {library.name(path) for path in opened if not library.pibe.collection.guard.shows(path)} <= (
+        may_mark_a_shown_photo
+    )
     stored = [path for path in library.pibe.collection.folder.rglob("*") if path.is_file()]
     assert not [path.name for path in stored if secret.encode() in path.read_bytes()]
     (library.folder / ".pibeignore").unlink()

@@ -57,8 +57,10 @@ class Beside(NamedTuple):
     title: str = ""
     # If there is one, the JSON is this other picture's, and counts only if the two look alike.
     original: str | None = None
-    # Those of `jsons` that may be an excluded picture's. They can keep this one out, and say nothing else.
+    # Those of `jsons` that are excluded, or may be such a picture's. They can keep this one out, and say nothing else.
     private_jsons: tuple[str, ...] = ()
+    # Why an iCloud table leaves it out, if the excluded tables count too.
+    private_mark: str | None = None
     aaes: tuple[str, ...] = ()
     clips: tuple[str, ...] = ()
     # For a clip, the pictures that have it among their `clips`.

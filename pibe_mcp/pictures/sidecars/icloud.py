@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 
 from pibe_mcp.pictures.metadata import MAX_TEXT, Metadata, plain_text
-from pibe_mcp.pictures.names import key_of, stem_of
+from pibe_mcp.pictures.names import TABLE_ENDING, key_of, stem_of
 from pibe_mcp.pictures.sidecars.beside import DELETED, HIDDEN, Fault, Listed, Listing
 from pibe_mcp.pictures.sidecars.icloud_tables import Table, columns_of, read_table
 
@@ -64,6 +64,16 @@ def exports(listings: Mapping[str, Listing]) -> list[list[str]]:
 
 def is_deleted_folder(folder: str) -> bool:
     return bool(_DELETED.fullmatch(_name(folder)))
+
+
+def may_leave_out(path: str) -> bool:
+    """Whether it is named like a table that can mark photos as hidden or deleted."""
+    if not path.lower().endswith(TABLE_ENDING):
+        return False
+    title = stem_of(_name(path))
+    if numbered := _CONTINUED.fullmatch(title):
+        title = numbered[1]
+    return _is_named_details(path) or bool(_HIDDEN.fullmatch(title) or _DELETED.fullmatch(title))
 
 
 def _name(path: str) -> str:

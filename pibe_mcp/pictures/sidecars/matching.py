@@ -5,7 +5,7 @@ A rescan should not pay for this. So folders are matched only when asked, and `s
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from hashlib import blake2b
 
@@ -23,8 +23,9 @@ from pibe_mcp.pictures.names import (
 )
 from pibe_mcp.pictures.sidecars import icloud, takeout_folders
 from pibe_mcp.pictures.sidecars.beside import DELETED, Beside, Listed, Listing, State
+from pibe_mcp.pictures.sidecars.excluded import Excluded
 from pibe_mcp.pictures.sidecars.private import PrivateNames
-from pibe_mcp.pictures.sidecars.takeout_names import Match, match_jsons
+from pibe_mcp.pictures.sidecars.takeout_names import Match, is_json, match_jsons
 from pibe_mcp.pictures.sidecars.takeout_private import privacy_of
 
 # Folders whose sidecars may be each other's: one folder in each part of a Takeout, or all of an iCloud export.
@@ -32,17 +33,8 @@ Group = tuple[str, ...]
 
 
 class Sidecars:
-    def __init__(
-        self,
-        listings: Mapping[str, Listing],
-        roots: Sequence[str],
-        kept_out: Mapping[str, bool],
-        names_kept_out: Callable[[], Iterable[str]],
-    ) -> None:
-        """`kept_out` says of each path whether it is a folder. `names_kept_out` lists those too, which takes time."""
-        self._walked, self._roots = listings, roots
-        self._kept_out, self._names_kept_out = _digest("\0".join(kept_out)), names_kept_out
-        self._folders_kept_out = [path for path, is_folder in kept_out.items() if is_folder]
+    def __init__(self, listings: Mapping[str, Listing], roots: Sequence[str], kept_out: Excluded) -> None:
+        self._walked, self._roots, self._kept_out = listings, roots, kept_out
         self._matched: dict[Group, dict[str, Beside]] = {}
         self._unclaimed: Counter[str] = Counter()
 
@@ -78,13 +70,14 @@ class Sidecars:
     def states(self) -> dict[str, State]:
         """For the folders whose files may have any. While a folder's state is the same, so are its files' stamps."""
         states: dict[str, State] = {}
+        kept_out = _digest("\0".join(self._kept_out.paths))
         for group in set(self._groups.values()):
             listings = [self._walked[folder] for folder in group]
             names = list(map(self.names_in, group))
             # Python hashes integers alike in every process, and far faster than it writes them out.
             contents = [(_digest("\0".join(each.files)), hash(tuple(each.attached.values()))) for each in listings]
             are_roots = [folder in self._roots for folder in group]
-            everything = _digest(repr((group, names, contents, are_roots, self._kept_out)))
+            everything = _digest(repr((group, names, contents, are_roots, kept_out)))
             states |= {folder: State(own, everything) for folder, own in zip(group, names, strict=True)}
         return states
 
@@ -97,7 +90,7 @@ class Sidecars:
         """What may be an excluded file's is attached to nothing, and so is as much out of sight as that file."""
         listings = dict(self._walked)
         for group in set(self._groups.values()):
-            has_excluded_part = takeout_folders.place_of(group[0]) in self._places_kept_out
+            has_excluded_part = bool(self._kept_out.parts_of(group[0]))
             if not has_excluded_part and group[0] not in self._private:
                 continue
             jsons, excluded = self._jsons(group), {path for folder in group for path in self._excluded(folder)}
@@ -127,14 +120,7 @@ class Sidecars:
     def _jsons(self, folders: Iterable[str]) -> list[str]:
         """The private ones too."""
         attached = ((folder, name) for folder in folders for name in self._walked[folder].attached)
-        return [os.path.join(folder, name) for folder, name in attached if name.lower().endswith(".json")]
-
-    @cached_property
-    def _places_kept_out(self) -> set[tuple[str, str]]:
-        """Of the folders of a Takeout that are excluded as a whole in one of its parts."""
-        if not self._folders_kept_out:
-            return set()
-        return takeout_folders.places_within(self._folders_kept_out, filter(takeout_folders.in_takeout, self._walked))
+        return [os.path.join(folder, name) for folder, name in attached if is_json(name)]
 
     @cached_property
     def _private(self) -> dict[str, PrivateNames]:
@@ -142,6 +128,8 @@ class Sidecars:
         found = {}
         for group in set(self._groups.values()):
             in_any_part = [name for folder in group for name in self._walked[folder].private]
+            for names in self._kept_out.parts_of(group[0]).values():
+                in_any_part += filter(may_have_sidecars, names)
             for folder in group if in_any_part else ():
                 shown = list(map(os.path.basename, self._walked[folder].files))
                 stems = {stem_of(key_of(name)) for name in shown if PICTURE_NAME.search(name)}
@@ -150,13 +138,12 @@ class Sidecars:
         return found
 
     @cached_property
-    def _clips_kept_out(self) -> set[str]:
-        """What the videos of all excluded pictures would be called."""
-        return {clip for name in self._names_kept_out() for clip in clip_names(key_of(name))}
-
-    @cached_property
     def _groups(self) -> dict[str, Group]:
-        groups: dict[str, Group] = {folder: (folder,) for folder, listing in self._walked.items() if listing.attached}
+        groups: dict[str, Group] = {
+            folder: (folder,)
+            for folder, listing in self._walked.items()
+            if listing.attached or folder in self._kept_out.jsons
+        }
         parts = defaultdict(list)
         for folder in filter(takeout_folders.in_takeout, self._walked):
             parts[takeout_folders.place_of(folder)].append(folder)
@@ -167,26 +154,46 @@ class Sidecars:
     @cached_property
     def _icloud_exports(self) -> list[list[str]]:
         others = {folder: each for folder, each in self._walked.items() if not takeout_folders.in_takeout(folder)}
-        return icloud.exports(others)
+        return icloud.exports(self._with_excluded_tables(others))
+
+    def _with_excluded_tables(self, listings: Mapping[str, Listing]) -> dict[str, Listing]:
+        excluded = self._kept_out.tables
+        return {
+            folder: listing._replace(tables=sorted(listing.tables + excluded[folder]))
+            if folder in excluded
+            else listing
+            for folder, listing in listings.items()
+        }
+
+    def _in_tables(self, listings: Mapping[str, Listing]) -> tuple[dict[str, Listed], dict[str, str | None]]:
+        """By picture, what iCloud's tables say. Of excluded tables, only why they leave it out."""
+        files = self._files(listings)
+        shown = {folder: listing._replace(files=files[folder]) for folder, listing in listings.items()}
+        if self._kept_out.tables.keys().isdisjoint(listings):
+            return icloud.listed_in(shown), {}
+        in_any = icloud.listed_in(self._with_excluded_tables(shown))
+        return icloud.listed_in(shown), {path: listed.metadata.left_out for path, listed in in_any.items()}
 
     def _match(self, group: Group) -> dict[str, Beside]:
         if group not in self._matched:
-            self._matched[group] = self._match_anew({folder: self._listings[folder] for folder in group})
+            self._matched[group] = self._match_anew(group)
         return self._matched[group]
 
-    def _match_anew(self, listings: dict[str, Listing]) -> dict[str, Beside]:
+    def _match_anew(self, group: Group) -> dict[str, Beside]:
+        listings = {folder: self._listings[folder] for folder in group}
         sidecars = [
             os.path.join(folder, name)
             for folder, listing in listings.items()
             for name in listing.attached
             if name.lower().endswith(SIDECAR_ENDINGS)
         ]
-        files, jsons = self._files(listings), self._jsons(listings)
-        matches = match_jsons(files, jsons) if jsons else {}
+        other_parts, excluded_jsons = self._kept_out.files_in_parts_of(group[0]), self._kept_out.jsons_of(group)
+        files, jsons = self._files(listings), sorted(self._jsons(listings) + excluded_jsons)
+        matches = match_jsons(files | other_parts, jsons) if jsons else {}
         claimed, private = {path for match in matches.values() for path in match.jsons}, set(jsons) - set(sidecars)
         spare = [path for path in jsons if path not in claimed and path not in private]
-        in_tables = icloud.listed_in({folder: each._replace(files=files[folder]) for folder, each in listings.items()})
-        excluded = {path for folder in listings for path in self._excluded(folder)}
+        in_tables, marks = self._in_tables(listings)
+        excluded = {path for folder in listings for path in self._excluded(folder)}.union(*other_parts.values())
         # Other programs' JSON files are named by the stem alone, which leaves a doubt.
         has_takeout_names = any(not match.title or len(listings) > 1 for match in matches.values())
         matched, by_name = {}, self._by_name(listings)
@@ -197,7 +204,9 @@ class Sidecars:
                 match = matches.get(path, Match(()))
                 # An excluded original is not opened to see whether this picture looks like it.
                 unread = tuple(json for json in match.jsons if json in private or match.original in excluded)
-                beside = by_name[path]._replace(listed=listed, private_jsons=unread, **match._asdict())
+                beside = by_name[path]._replace(
+                    listed=listed, private_jsons=unread, private_mark=marks.get(path), **match._asdict()
+                )
                 if beside != Beside():
                     matched[path] = beside
                     claimed.update(beside.paths, listed.lists)
@@ -224,7 +233,7 @@ class Sidecars:
             private = self._private.get(os.path.dirname(clip))
             found[clip] = found[clip]._replace(
                 has_private_still=private is not None and private.may_own(name),
-                has_private_namesake=name in self._clips_kept_out,
+                has_private_namesake=name in self._kept_out.clips,
             )
         return found
 

@@ -21,7 +21,7 @@ class Surroundings:
     def left_out(self) -> str | None:
         """Why its export has it out of sight, if it does."""
         exported, mark = self._exported
-        return exported.metadata.left_out or mark
+        return exported.metadata.left_out or mark or self._beside.private_mark
 
     @cached_property
     def live_clips(self) -> tuple[str, ...]:

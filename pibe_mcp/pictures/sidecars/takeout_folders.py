@@ -56,8 +56,8 @@ def place_of(folder: str) -> tuple[str, str]:
     return os.path.basename(parent), name
 
 
-def places_within(tops: Sequence[str], folders: Iterable[str]) -> set[tuple[str, str]]:
-    """The places of those `folders` that one of `tops` is, or has, in another part. None of `tops` is listed."""
+def parts_within(tops: Sequence[str], folders: Iterable[str]) -> dict[tuple[str, str], list[str]]:
+    """By place, what `tops` are or have of these `folders` in other parts. None of `tops` is listed."""
     names = defaultdict(list)
     for folder in folders:
         names[PurePath(folder).parts[-3:-1]].append(os.path.basename(folder))
@@ -68,7 +68,10 @@ def places_within(tops: Sequence[str], folders: Iterable[str]) -> set[tuple[str,
             for home in (top, os.path.join(top, above[-1]), os.path.join(top, *above)):
                 if key_of(os.path.basename(home)) == key_of(above[-1]) and os.path.isdir(home):
                     found += filter(os.path.isdir, (os.path.join(home, name) for name in below))
-    return set(map(place_of, filter(in_takeout, found)))
+    parts = defaultdict(list)
+    for folder in sorted(filter(in_takeout, set(found))):
+        parts[place_of(folder)].append(folder)
+    return dict(parts)
 
 
 def is_year_folder(name: str) -> bool:

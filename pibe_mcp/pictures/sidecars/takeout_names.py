@@ -201,6 +201,10 @@ class _Index:
         return {cut for cut, count in counts.items() if count > 1}
 
 
+def is_json(name: str) -> bool:
+    return name.lower().endswith(".json")
+
+
 def _subject(json: str) -> Key:
     name, number = _unnumbered(stem_of(_plain(json)))
     rest, dot, last = name.rpartition(".")

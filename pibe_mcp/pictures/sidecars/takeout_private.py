@@ -13,7 +13,7 @@ def privacy_of(
 ) -> dict[str, bool]:
     """For each JSON that any name claims, whether it is private. `files` has the `excluded` paths too.
 
-    A part that is excluded as a whole is not listed, so it may have a picture for any JSON.
+    A part that is excluded as a whole is not watched, so it may have a picture for any JSON.
     """
     shown: dict[str, list[Claim]] = defaultdict(list)
     private: dict[str, list[Claim]] = defaultdict(list)
