@@ -84,14 +84,11 @@ def _image(tile: ShownTile, *, with_subject: bool, with_day: bool) -> str:
 
 
 def _cluster(tile: ShownTile) -> str:
-    name = tile.guess and f"{tile.guess}?"
-    if tile.name:
-        name = quoted(tile.name)
-    elif tile.holds:
-        children = (quoted(child.name) if child.name else f"{child.guess}?" for child in tile.holds)
-        name = "holds " + joined(*children, tile.holds_more and "more", by=" | ")
+    name = quoted(tile.name) if tile.name else tile.guess and f"{tile.guess}?"
+    children = [f"{quoted(each.name) if each.name else f'{each.guess}?'} {each.count:,}" for each in tile.holds or ()]
+    holds = children and "holds " + joined(*children, tile.holds_more and "more", by=" | ")
     count, about = tile.note or f"{tile.count:,}", tile.caption and f"about {quoted(tile.caption, SHORT)}"
-    return joined(joined(tile.ref, f"({count})", name, about, by=" "), tile.image and f"shows {tile.image}")
+    return joined(joined(tile.ref, f"({count})", name, about, by=" "), holds, tile.image and f"shows {tile.image}")
 
 
 def _after_browsing(result: Browsed) -> str:
@@ -102,6 +99,8 @@ def _after_browsing(result: Browsed) -> str:
         keep = f" sheet={result.pruned_to}" if result.pruned_to else ""
         steps.append(f"browse cluster=REF{keep} (subtree=true for its images)")
         steps.append(f"browse sheet={result.sheet} between=[REF, REF]")
+        if any(tile.guess and tile.holds for tile in result.tiles):
+            steps.append("for exact counts by subject, preview sort with `into`, which shows what fits nowhere too")
     else:
         steps += ["look images=[REF]", "search like=[REF]"]
     return f"Next: {'; '.join(steps)}"

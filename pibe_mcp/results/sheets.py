@@ -36,7 +36,7 @@ class ShownTile:
     # The album that it probably belongs in.
     to: str | None = None
     caption: str | None = None
-    # The largest children of a cluster that has no name and no guess, and whether it has others.
+    # The largest children of an unnamed cluster that is at the top or has no guess, and whether it has others.
     holds: list[Cluster] | None = None
     holds_more: bool | None = None
 

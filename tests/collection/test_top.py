@@ -64,6 +64,23 @@ class Monotonous(Pixels):
         return ["dogs"] * len(groups)
 
 
+class BySize(Pixels):
+    def name_groups(self, groups):
+        return [f"{len(group)} dogs" for group in groups]
+
+
+@pytest.mark.parametrize(("model", "has_news"), [(BySize(), True), (Monotonous(), False)])
+async def test_the_root_says_what_its_clusters_hold_unless_that_is_nothing_new(tmp_path, model, has_news):
+    samples.library(tmp_path / "photos", 180)
+    with registered(model):
+        async with Pibe.open(tmp_path / "collection") as pibe:
+            await pibe.scan(tmp_path / "photos")
+            inside = (await pibe.call("browse", cluster=largest_at_the_top(await state(pibe)))).facts["tiles"]
+            root = (await pibe.call("browse")).text
+            assert {f" {tile['guess']}? {tile['count']} " in root for tile in inside} == {has_news}
+            assert " holds " not in (await pibe.call("browse", where={"kind": "photo"})).text
+
+
 async def test_namesakes_are_numbered_on_two_levels_and_have_no_name_below(tmp_path):
     async def guesses(cluster):
         tiles = (await pibe.call("browse", cluster=cluster)).facts["tiles"]

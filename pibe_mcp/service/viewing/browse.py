@@ -84,7 +84,10 @@ class Browsing:
         what = self.how_many(cluster)
         if self.only is None and items and items[0].kind == "c":
             what += f" in {counted(total, 'cluster')}"
-        return self.page_of(cluster, what, self.by_likeness(items), total, pages)
+        result = self.page_of(cluster, what, self.by_likeness(items), total, pages)
+        if cluster == ROOT and self.only is None and not self.call.caller.canvas:
+            legends.add_contents(self.call, self.tree, result.tiles)
+        return result
 
     def in_order(self, cluster: int, tag: str | None, limit: int) -> Browsed:
         """In the order of a tag or, without one, by date."""

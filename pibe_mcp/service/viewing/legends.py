@@ -53,6 +53,16 @@ def add_to_browsed(call: Call, tree: Tree, tiles: Sequence[ShownTile]) -> None:
                 tile.note = joined(tile.note, f"video {clock.length(tile.duration)}", by=" ")
 
 
+def add_contents(call: Call, tree: Tree, tiles: Sequence[ShownTile]) -> None:
+    """What is inside each unnamed cluster, so that one sheet is enough to plan albums from."""
+    for tile in tiles:
+        if tile.is_cluster and tile.guess:
+            _add_contents(call.collection.meaning, tree, tile)
+            # "race cars" that holds "race cars" and "race cars 2" says nothing new.
+            if all(child.guess and child.guess.rstrip(" 0123456789") in tile.guess for child in tile.holds or ()):
+                tile.holds = tile.holds_more = None
+
+
 def add_to_searched(call: Call, tree: Tree, tiles: Sequence[ShownTile], filled: Collection[int]) -> None:
     """An image's home is its album, else the cluster of hits that it is in, else its leaf."""
     if call.caller.canvas:
