@@ -34,15 +34,20 @@ def search(result: Searched) -> Iterator[str]:
 
 
 def _legend(tiles: list[ShownTile]) -> Iterator[str]:
-    """Each album once, and under it a line for each guess at what its images show. The best rank leads."""
+    """Each album once, and under it a line for each guess at what its images show."""
     albums: dict[str, dict[str | None, list[ShownTile]]] = {}
     for tile in tiles:
         album = tile.home.label if tile.home and tile.home.name else "no album"
         albums.setdefault(album, {}).setdefault(tile.subject, []).append(tile)
     for album, subjects in albums.items():
-        yield f"In {album}:"
+        # On a line of their own, those without a guess would seem to share the one above.
+        yield joined(f"In {album}:", _ranks(subjects.pop(None, [])), by=" ")
         for subject, alike in subjects.items():
-            yield joined(subject, ", ".join(map(_run, _runs(alike))), by=" ")
+            yield f"{subject} {_ranks(alike)}"
+
+
+def _ranks(tiles: list[ShownTile]) -> str:
+    return ", ".join(map(_run, _runs(tiles)))
 
 
 def _runs(tiles: list[ShownTile]) -> list[list[ShownTile]]:

@@ -35,7 +35,8 @@ def suggestions(result: Suggested) -> Iterator[str]:
     )
     if result.order == "misfiled" and not result.remaining:
         yield (
-            "It can miss a group that was misfiled together, and a stray that fits no other album. "
+            "Moving these may bring a few more to light. It can miss a group that was misfiled together, and a stray "
+            "that fits no other album. "
             "order=outliers shows strays."
         )
 

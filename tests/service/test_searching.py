@@ -114,11 +114,10 @@ async def test_the_legend_names_each_album_once_and_gives_every_rank(pibe):
     await pibe.change(create("Best", [*ranking[:12], ranking[13]]))
     lines = (await pibe.call("search", like=["i1"], limit=15)).text.splitlines()
     assert lines[2].startswith("In “Best” (c")
-    assert lines[3:6] == [
-        f"#1–10 {' '.join(ranking[:10])}, #11–12 {ranking[10]} {ranking[11]}, #14 {ranking[13]}",
-        "In no album:",
-        f"#13 {ranking[12]}, #15 {ranking[14]}",
-    ]
+    assert lines[2].endswith(
+        f"): #1–10 {' '.join(ranking[:10])}, #11–12 {ranking[10]} {ranking[11]}, #14 {ranking[13]}"
+    )
+    assert lines[3] == f"In no album: #13 {ranking[12]}, #15 {ranking[14]}"
 
 
 async def test_the_cut_of_an_earlier_search_counts_only_the_hits_that_are_left(worded):
