@@ -206,6 +206,8 @@ export interface AlbumChange {
   came_from: Flow[];
   went_to: Flow[];
   rearranged: boolean;
+  confirmed?: number;
+  unconfirmed?: number;
 }
 /**
  * So many images that came from an album, or went to it. Without `album`, that is no album.
@@ -376,7 +378,7 @@ export interface Effect {
  * Some images to which an event did the same. A move without an album is from or to no album.
  */
 export interface ImageGroup {
-  what: "moved" | "tagged" | "untagged" | "confirmed" | "held" | "added";
+  what: "moved" | "tagged" | "untagged" | "confirmed" | "unconfirmed" | "held" | "added";
   album?: Cluster;
   former_album?: Cluster;
   tag?: string;

@@ -122,9 +122,13 @@ def _next(result: EventsListed) -> str:
     if event is None or not event.session:
         revert = _revert(event=result.suggested or "EVENT", cluster=result.album.ref)
         return f"{revert} takes back what that event did to this album, and leaves the rest; {opening}"
+    in_session = (each for each in result.events if each.session == event.session)
+    changes = (change for each in in_session for change in each.albums or ())
+    made_it = any(change.state == "new" and change.album.ref == result.album.ref for change in changes)
+    rest = "making it included" if made_it else "and leaves the rest"
     return (
         f"{_revert(session=event.session, cluster=result.album.ref)} takes back what "
-        f"{author_name(event.who, event.via)} did to this album in that session, and leaves the rest. In place of "
+        f"{author_name(event.who, event.via)} did to this album in that session, {rest}. In place of "
         f"`session`, `event` takes back one event's part, and `to` returns the album to an event; {opening}"
     )
 

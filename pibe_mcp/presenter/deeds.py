@@ -32,6 +32,7 @@ GROUPS = {
     "tagged": "Tagged {tag}",
     "untagged": "Lost the tag {tag}",
     "confirmed": "Confirmed",
+    "unconfirmed": "No longer confirmed",
     "held": "Left to review",
     "added": "Scanned in",
 }
@@ -78,6 +79,8 @@ def album_with_flows(change: AlbumChange, subject: str | None = None) -> str:
         _flows("+", "from", change.came_from),
         _flows("−", "to", change.went_to),
         totals and (gained, lost) != (change.gained, change.lost) and f"{totals} in all",
+        change.confirmed and f"{change.confirmed:,} confirmed",
+        change.unconfirmed and f"{change.unconfirmed:,} no longer confirmed",
         by=", ",
     )
     return words if change.album.ref == subject else f"{change.album.label}: {words}"

@@ -30,6 +30,9 @@ class AlbumChange:
     went_to: list[Flow] = field(default_factory=list)
     # Whether all that differs is the unnamed clusters in it.
     rearranged: bool = False
+    # In an album's history: how many of its images were confirmed there, and how many no longer are.
+    confirmed: int | None = None
+    unconfirmed: int | None = None
 
 
 @dataclass(kw_only=True)
@@ -164,7 +167,7 @@ class EventsListed(Result):
 class ImageGroup:
     """Some images to which an event did the same. A move without an album is from or to no album."""
 
-    what: Literal["moved", "tagged", "untagged", "confirmed", "held", "added"]
+    what: Literal["moved", "tagged", "untagged", "confirmed", "unconfirmed", "held", "added"]
     album: Cluster | None = None
     former_album: Cluster | None = None
     tag: str | None = None

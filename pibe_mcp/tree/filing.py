@@ -1,6 +1,7 @@
 """The annotations about filing: albums' rules, confirmed places, and images that wait for review."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -40,6 +41,13 @@ def confirmed(tree: Tree) -> set[int]:
     """The images that are still in the album in which they were confirmed, or still in none."""
     noted = tree.annotations.of_kind(CONFIRMED)
     return {image for image, said, now in _with_albums(tree, noted) if said == now}
+
+
+def newly_confirmed(before: Tree, after: Tree) -> Counter[int]:
+    """By album, how many of its images have a confirmation there that they lacked."""
+    edits = before.annotations.edits_to(after.annotations).get(CONFIRMED, {})
+    noted = {key: album for key, album in edits.items() if album}
+    return Counter(said for _, said, now in _with_albums(after, noted) if said == now)
 
 
 def waiting(tree: Tree) -> dict[int, int]:

@@ -91,6 +91,26 @@ async def test_an_albums_history_says_what_each_event_did_to_it(user):
     assert re.match(r"“Rail” \(c\d+\) is gone · 7 events", (await user.call("history", cluster="Rail")).text)
 
 
+async def test_an_albums_history_has_what_was_confirmed_in_it(user):
+    await user.change(create("Barn", ["i1"], under="Farm"))
+    await user.change({"do": "confirm", "images": ["i2", "i3", "i40"]})
+    await user.change({"do": "confirm", "images": ["i1"]}, move(["i4"], "Boats"))
+    await user.change(revert(event="e4", cluster="Farm"))
+    lines = await told(user, cluster="Farm", since="e3")
+    assert lines.pop("e4").startswith("2 confirmed")
+    assert lines == {"e6": "revert of e4: 2 no longer confirmed", "e5": "−1 to “Boats”; “Barn”: 1 confirmed"}
+    assert list(await told(user, cluster="Trains")) == ["e4", "e2"]
+    assert list(await told(user, cluster="Boats")) == ["e5", "e2"]
+    assert "No longer confirmed: i2 i3\n" in (await user.call("history", event="e6")).text
+    assert "making it included" in (await user.call("history", cluster="Farm")).text
+
+
+async def test_a_preview_says_where_each_image_goes_when_they_part(user):
+    await user.change(move(["i1", "i80"], "Trains"))
+    text = re.sub(r" \(c\d+\)", "", (await user.call("preview", actions=[revert(event="e3")])).text)
+    assert "Moved: 2 images: (to “Farm”) i1; (to “Boats”) i80" in text
+
+
 async def test_re_clustering_near_an_album_is_left_out_and_a_new_heading_is_not(user):
     now = await state(user)
     top, other = (now.path(now.leaf[now.in_folder(family)[-1]])[1] for family in ("green", "blue"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,7 +91,9 @@ class Comparison:
         if not listed.issuperset(self.moved.tolist()):
             sections.append(self._moved(most))
         if images := [image for image in images_among(keys) if after.holds(image) and image not in listed][:most]:
-            sections.append(Section([Tile(f"i{image}", image, section="noted") for image in images], "Noted"))
+            sections.append(
+                Section([Tile(f"i{image}", image, section="noted") for image in images], "Changed in place")
+            )
         albums = [album for album in clusters_among(keys) if after.find(album)][:CLUSTERS]
         sections.append(Section([self._after(album) for album in albums], "Albums", scale=1.5))
         sheet, compared = self._with_edges(title, sections, cuts)
@@ -111,7 +114,17 @@ class Comparison:
             moved = moved[evenly(len(moved), 2_000)]
             moved = moved[outliers(self.after.space.vectors(moved).astype(np.float32))[:most]]
             heading += f", of which these {most} are the least typical"
-        return Section([Tile(f"i{image}", image, mark="moved", section="moved") for image in moved.tolist()], heading)
+        tiles = [Tile(f"i{image}", image, mark="moved", section="moved") for image in moved.tolist()]
+        if self._has_several_destinations:
+            names = (self.after.names.get(album, "no album") for album in self.after.albums_of(moved).tolist())
+            tiles = [replace(tile, album=f"→ {name}") for tile, name in zip(tiles, names, strict=True)]
+        return Section(tiles, heading)
+
+    @cached_property
+    def _has_several_destinations(self) -> bool:
+        moved = self.moved[self.before.present(self.moved) & self.after.present(self.moved)]
+        was, became = self.before.albums_of(moved), self.after.albums_of(moved)
+        return len(np.unique(became[was != became])) > 1
 
     def _edges(self, cut: Cut, *, alone: bool) -> list[Section]:
         reach, top = EDGE if alone else EDGE // 2, min(cut.top, len(cut.ranking))
@@ -139,7 +152,7 @@ class Comparison:
         for image, tile in images.items():
             tile.subject = subjects.get(image)
             tile.stays = image not in self.moved and tile.section not in ("in order", "noted")
-            if image in self.moved and len(self.focus) > 1:
+            if image in self.moved and (len(self.focus) > 1 or self._has_several_destinations):
                 tile.home = named(self.after, self.after.album_of(self.after.leaf_of(image)))
         return ComparedSection(title=section.title, tiles=tiles, others=[])
 

@@ -49,8 +49,17 @@ def album_changes(before: Tree, after: Tree, albums: list[int], traced: Ids | No
 
 def changes_in(before: Tree, after: Tree, top: int) -> list[AlbumChange]:
     """What differs in one album and those inside it. Re-clustering around it is no change, nor is a rebuild."""
-    if changes := album_changes(before, after, albums_in(before, after, top), images_in(before, after, top)):
-        return changes
+    albums = albums_in(before, after, top)
+    changes = {
+        change.album.ref: change for change in album_changes(before, after, albums, images_in(before, after, top))
+    }
+    confirmed, unconfirmed = filing.newly_confirmed(before, after), filing.newly_confirmed(after, before)
+    for album in albums:
+        if album in before.names and album in after.names and (confirmed[album] or unconfirmed[album]):
+            change = changes.setdefault(f"c{album}", AlbumChange(album=named(after, album), state="changed"))
+            change.confirmed, change.unconfirmed = confirmed[album] or None, unconfirmed[album] or None
+    if changes:
+        return list(changes.values())
     if top in after.names and before.space_id == after.space_id and before[top].digest != after[top].digest:
         return [AlbumChange(album=named(after, top), state="changed", rearranged=True)]
     return []

@@ -10,6 +10,7 @@ from pibe_mcp.arrays import Ids, as_ids
 from pibe_mcp.results.auditing import AlbumChange, ImageGroup, TextChange
 from pibe_mcp.service.viewing.legends import named
 from pibe_mcp.tree import filing
+from pibe_mcp.tree.annotations import images_among
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.patch import ROOT
 
@@ -72,4 +73,8 @@ def image_groups(change: Change) -> Iterator[ImageRow]:
         yield ImageRow(ImageGroup(what="untagged", tag=tag), as_ids(images))
     noted = [(kind, key) for kind, key in change.annotated() if after.annotations.get(kind, key)]
     yield ImageRow(ImageGroup(what="confirmed"), as_ids(int(k[1:]) for kind, k in noted if kind == filing.CONFIRMED))
+    lifted = (
+        key for kind, key in change.annotated() if kind == filing.CONFIRMED and not after.annotations.get(kind, key)
+    )
+    yield ImageRow(ImageGroup(what="unconfirmed"), as_ids(images_among(lifted)))
     yield ImageRow(ImageGroup(what="held"), as_ids(int(k[1:]) for kind, k in noted if kind == filing.UNSURE))

@@ -337,6 +337,7 @@ function groupTitle({ what, album, former_album: former, tag = "" }) {
     held: "Left to review",
     moved: album?.ref === former?.ref ? "Moved to another cluster" : `From ${albumOr(former)} to ${albumOr(album)}`,
     tagged: `Tagged ${quoted(tag)}`,
+    unconfirmed: "No longer confirmed",
     untagged: `No longer tagged ${quoted(tag)}`
   };
   return titles[what];
