@@ -50,8 +50,14 @@ def segment(marker, data):
     return struct.pack(">BBH", 0xFF, marker, len(data) + 2) + data
 
 
-def iptc(dataset, value):
-    block = struct.pack(">BBBH", 0x1C, 2, dataset, len(value)) + value
+def gps(**fields):
+    tags = Image.Exif()
+    tags.get_ifd(ExifTags.IFD.GPSInfo).update({ExifTags.GPS[name]: value for name, value in fields.items()})
+    return tags.tobytes()
+
+
+def iptc(dataset, value, record=2):
+    block = struct.pack(">BBBH", 0x1C, record, dataset, len(value)) + value
     return segment(0xED, b"Photoshop 3.0\x008BIM\4\4\0\0" + struct.pack(">I", len(block)) + block)
 
 
@@ -118,6 +124,11 @@ FIELDS = [
     ({}, {"format": "PNG", "pnginfo": png_text("tiff:copyright", "Ann")}),
     ({}, {"comment": "Created with GIMP. Ann's fifth birthday"}),
     ({}, {"comment": "CREATOR: Ann"}),
+    ({"exif": exif()}, {"format": "PNG", "exif": exif(), "pnginfo": png_text("exif:ImageDescription", "Grandma")}),
+    ({}, {"exif": gps(GPSAreaInformation=b"ASCII\0\0\0Lake Como")}),
+    ({}, {"extra": iptc(5, b"The agency", record=1)}),
+    ({}, {"extra": segment(0xED, b"Photoshop 3.0\x008BIM\4\x0a\0\0\0\0\0\1\1\0")}),
+    ({}, {"xmp": xmp('xmpMM:Versions="approved"')}),
     ({}, {"xmp": xmp('xmpMM:PreservedFileName="Ann.jpg"')}),
     ({}, {"extra": segment(0xED, b"Photoshop 3.0\x008BIM\4\x0b\0\0\0\0\0\4a.no")}),
     ({}, {"format": "TIFF", "tiffinfo": {Tag.Artist: "Ann"}}),
@@ -153,11 +164,15 @@ async def test_a_gif_stays_for_what_it_holds_after_its_frame(pibe, lib, extensio
 
 
 @pytest.mark.parametrize("name", ["small.jpg", "small.png", "small.gif"])
-@pytest.mark.parametrize(("end", "stays"), [(b"PK\3\4 letters", True), (bytes(9), False)], ids=["data", "padding"])
+@pytest.mark.parametrize(
+    ("end", "stays"),
+    [(b"PK\3\4 letters", True), (None, True), (bytes(9) + b"\n", False)],
+    ids=["data", "a picture", "padding"],
+)
 async def test_a_copy_stays_for_data_after_its_picture(pibe, lib, name, end, stays):
     write(lib / "a.png", view(1), shot=1)
     view(1).reduce(2).save(small := lib / name)
-    small.write_bytes(small.read_bytes() + end)
+    small.write_bytes(small.read_bytes() + (end or small.read_bytes()))
     assert (await settled(pibe, lib))[0] == ([] if stays else [small])
 
 

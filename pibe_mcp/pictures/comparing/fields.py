@@ -43,6 +43,8 @@ _OF_THE_SAVING = re.compile(
     r"|ResolutionUnit|(Exif|Flash[Pp]ix)Version|GPSVersionID|(InterColor|ICC)Profile|format|.*Digest"
     r"|(Processing)?Software|CreatorTool|DateTime|OffsetTime|Sub[Ss]ecTime|ModifyDate|MetadataDate"
 )
+# Those that say something without a position.
+_OTHER_GPS = (GPS.GPSAreaInformation, GPS.GPSDestLatitude, GPS.GPSDestLongitude, GPS.GPSDateStamp)
 _PADDING, _OFFSET_SCHEMA = 0xEA1C, 0xEA1D  # Windows adds them.
 # Blocks that are read on their own, and room that was left for more.
 _NO_FIELDS = {IFD.Exif, IFD.GPSInfo, IFD.Interop, Base.XMLPacket, Base.IPTCNAA, _PADDING, _OFFSET_SCHEMA}
@@ -50,12 +52,11 @@ _STANDARD = {NAMESPACES[prefix] for prefix in ("dc", "xmp", "exif", "tiff", "pho
 # The ids that each saving gives a file, and the list of those savings.
 _HISTORY = "http://ns.adobe.com/xap/1.0/mm/"
 _RDF = NAMESPACES["rdf"]
-_ENVELOPE = 1
-# The version of the record, and the name and version of the program.
-_IPTC_OF_THE_SAVING = ((2, 0), (2, 65), (2, 70))
+# The versions of the records, the file's format, the character set, and the name and version of the program.
+_IPTC_OF_THE_SAVING = ((1, 0), (1, 20), (1, 22), (1, 90), (2, 0), (2, 65), (2, 70))
 _PHOTOSHOP_PATHS = range(2_000, 2_998)
-# A caption, and the address of a copyright notice.
-_PHOTOSHOP_TEXTS = (1_008, 1_035)
+# A caption, the mark of a copyright, and the address of its notice.
+_PHOTOSHOP_TEXTS = (1_008, 1_034, 1_035)
 # The segments of a JPEG that are read on their own, or only say how it is encoded.
 _KNOWN_SEGMENTS = (
     *(b"JFIF\0", b"JFXX\0", b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0", b"ICC_PROFILE\0", b"MPF\0"),
@@ -105,7 +106,9 @@ def _in_exif(exif: Image.Exif) -> Facts:
     has_fix = any(_plain(gps.get(tag)) not in ((), (0, 0, 0)) for tag in (GPS.GPSLatitude, GPS.GPSLongitude))
     if has_fix:
         yield from ((PLACE, (tag, _plain(value))) for tag, value in gps.items() if tag != GPS.GPSVersionID)
-    for tag, value in [*exif.items(), *exif.get_ifd(IFD.Exif).items()]:
+    else:
+        yield from ((f"the EXIF field {tag.name}", said) for tag in _OTHER_GPS if any(said := _plain(gps.get(tag))))
+    for tag, value in [*exif.items(), *exif.get_ifd(IFD.Exif).items(), *exif.get_ifd(IFD.IFD1).items()]:
         if tag == Base.MakerNote:
             # It holds offsets, which change whenever a program moves it.
             yield NOTES, True
@@ -151,7 +154,7 @@ def _below(path: tuple[str, ...], name: str) -> tuple[str, ...] | None:
     namespace, _, local = name.removeprefix("{").rpartition("}")
     if namespace == _RDF:
         return None if local in ("about", "parseType") else path
-    if namespace == _HISTORY and local != "PreservedFileName":
+    if namespace == _HISTORY and local not in ("PreservedFileName", "Versions"):
         return None
     if namespace in _STANDARD and _OF_THE_SAVING.fullmatch(local):
         return None
@@ -159,15 +162,22 @@ def _below(path: tuple[str, ...], name: str) -> tuple[str, ...] | None:
 
 
 def _in_png(file: PngImageFile) -> Facts:
-    texts = {key: text for key, text in file.text.items() if not _TECHNICAL_TEXT.fullmatch(key)}
-    if file.getexif():
-        # ImageMagick repeats each of its fields as text.
-        texts = {key: text for key, text in texts.items() if not key.startswith("exif:")}
-    yield from (("text", pair) for pair in texts.items())
+    texts = [pair for pair in file.text.items() if not _TECHNICAL_TEXT.fullmatch(pair[0])]
+    yield from (("text", pair) for pair in texts if not _repeats(file.getexif(), *pair))
     # Pillow takes it for XMP only in one of the three kinds of text chunk.
     if "xmp" not in file.info:
         yield from _in_xmp(file.text.get("XML:com.adobe.xmp", "").encode("latin-1"))
     yield from ((_FOREIGN, chunk[:2]) for chunk in file.private_chunks if chunk[0] not in _KNOWN_CHUNKS)
+
+
+def _repeats(exif: Image.Exif, key: str, text: str) -> bool:
+    """ImageMagick writes each EXIF field as text too, some under names of its own."""
+    if not (exif and key.startswith("exif:")):
+        return False
+    if (tag := Base.__members__.get(key.removeprefix("exif:"))) is None or _OF_THE_SAVING.fullmatch(tag.name):
+        return True
+    value = exif.get(tag, exif.get_ifd(IFD.Exif).get(tag))
+    return _plain(value) == _plain(text) if isinstance(value, str) else value is not None
 
 
 def _in_gif(file: ImageFile) -> Facts:
@@ -188,7 +198,7 @@ def _in_comment(data: bytes) -> Facts:
 
 def _in_other_blocks(file: ImageFile) -> Facts:
     for dataset, values in (getiptcinfo(file) or {}).items():
-        if dataset[0] != _ENVELOPE and dataset not in _IPTC_OF_THE_SAVING:
+        if dataset not in _IPTC_OF_THE_SAVING:
             yield from (("IPTC fields", (dataset, value)) for value in _plain(values))
     for resource, data in file.info.get("photoshop", {}).items():
         if resource in _PHOTOSHOP_PATHS:

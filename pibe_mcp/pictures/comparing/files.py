@@ -20,7 +20,7 @@ from pibe_mcp.pictures.comparing import fields
 from pibe_mcp.pictures.comparing.descent import Stored
 from pibe_mcp.pictures.comparing.fields import CAMERA, TIME, Fields
 from pibe_mcp.pictures.comparing.outcome import Source
-from pibe_mcp.pictures.decode import decode
+from pibe_mcp.pictures.decode import decode, gif_blocks
 from pibe_mcp.pictures.decode.any_jpeg import AnyJpeg
 from pibe_mcp.pictures.decode.exif import Exif
 
@@ -33,8 +33,7 @@ _RAW_SIDE = 1_024
 _PHOTOSHOP_LAYERS = 37724  # the TIFF tag ImageSourceData
 _LOSSLESS = ("PNG", "TIFF", "BMP")
 _VIDEO = re.compile(rb"\0\0\0[\x10-\x40]ftyp(?:mp4[12]|isom|iso[2-6]|qt  )")
-_ENDS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82", "GIF": b"\0;"}
-_MOST_PADDING = 2**16
+_PNG_END, _JPEG_END, _JPEG_PIXELS = b"IEND\xaeB`\x82", b"\xff\xd9", b"\xff\xda"
 
 
 @dataclass(frozen=True)
@@ -168,7 +167,7 @@ def _in_container(source: Source, file: Image.Image) -> dict[str, object]:
         "further pictures, such as an HDR map": "mp" in file.info,
         "layers": _PHOTOSHOP_LAYERS in getattr(file, "tag_v2", ()) and source.content,
         "a video": has_video and source.content,
-        "data after its picture": not has_video and _ends_otherwise(source) and source.content,
+        "data after its picture": not has_video and _after_its_end(source),
     }
 
 
@@ -184,13 +183,27 @@ def _is_deep(file: Image.Image) -> bool:
     return bool(np.max(getattr(file, "tag_v2", {}).get(Base.BitsPerSample, 8)) > 8)
 
 
-def _ends_otherwise(source: Source) -> bool:
-    """Whether its last bytes, padding aside, are not its format's end."""
-    if source.format not in _ENDS:
-        return False
-    with open(source.path, "rb") as file:
-        file.seek(max(source.size - _MOST_PADDING, 0))
-        return not file.read().rstrip(b"\0\xff").endswith(_ENDS[source.format])
+def _after_its_end(source: Source) -> bytes | None:
+    """A digest of what follows the end of a JPEG, PNG or GIF, if that is more than padding."""
+    if source.format not in ("JPEG", "PNG", "GIF"):
+        return None
+    with open(source.path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if source.format == "GIF":
+            end = gif_blocks.end_of(file)
+        else:
+            mark, start = (_PNG_END, 0) if source.format == "PNG" else (_JPEG_END, _past_segments(data))
+            found = data.find(mark, start)
+            end = len(data) if found < 0 else found + len(mark)
+        rest = data[end:].strip(b"\0\xff \r\n")
+    return hashlib.sha256(rest).digest() if rest else None
+
+
+def _past_segments(jpeg: mmap.mmap) -> int:
+    """Where its pixels start. A segment before them may hold a thumbnail, which has an end of its own."""
+    place = 2
+    while (marker := jpeg[place : place + 2]) != _JPEG_PIXELS and b"\xff\xc0" <= marker < b"\xff\xff":
+        place += 2 + int.from_bytes(jpeg[place + 2 : place + 4])
+    return place
 
 
 def _has_video(path: str) -> bool:

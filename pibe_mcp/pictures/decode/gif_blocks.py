@@ -30,6 +30,13 @@ def extensions(file: BinaryIO) -> Iterator[bytes]:
             yield extension
 
 
+def end_of(file: BinaryIO) -> int:
+    """The place after its last block."""
+    for _ in extensions(file):
+        pass
+    return file.tell()
+
+
 def packet_in(extension: bytes) -> bytes:
     """XMP is stored whole, and ends in bytes that count down from 255 for readers that expect lengths in it."""
     return extension.removeprefix(XMP).partition(b"\x01\xff\xfe")[0]
