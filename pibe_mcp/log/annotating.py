@@ -50,14 +50,17 @@ class Order(OnImages, do="order"):
     keeps_order = True
 
     def act(self, draft: Draft) -> None:
-        draft.annotate(texts.ORDER, {texts.order_key(self.name): texts.order_text(draft.tree, self.name, self.images)})
+        draft.annotate(texts.ORDER, {texts.order_key(self.name): self._text(draft.tree, draft.base)})
+
+    def _text(self, tree: Tree, base: Tree) -> str:
+        return texts.order_text(tree, self.name, self.images, base.tagged(self.name))
 
     def mentioned(self) -> Iterable[int]:
         return self.images
 
     def upset(self, then: Tree, now: Tree) -> list[str]:
         same_images = np.array_equal(then.tagged(self.name), now.tagged(self.name))
-        same_turn = texts.order_text(then, self.name, self.images) == texts.order_text(now, self.name, self.images)
+        same_turn = self._text(then, then) == self._text(now, now)
         return [] if same_images and same_turn else [texts.order_key(self.name)]
 
     def sentence(self, before: Tree, after: Tree) -> str:

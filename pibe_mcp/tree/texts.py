@@ -23,7 +23,7 @@ TURN = "turn/"
 
 class StoredOrder(NamedTuple):
     images: list[int]
-    # The last turn that any of them had then. One that has a later turn has lost its place.
+    # The last turn that any of the tag's images had then. One that has a later turn has lost its place.
     turn: int
 
 
@@ -55,9 +55,10 @@ def stored_order(tree: Tree, tag: str) -> StoredOrder | None:
     return StoredOrder(*json.loads(text)) if text else None
 
 
-def order_text(tree: Tree, tag: str, images: Sequence[int]) -> str:
-    """What to store for an order that is given now."""
-    return json.dumps(StoredOrder(list(images), int(_turns(tree, tag, images).max(initial=0))))
+def order_text(tree: Tree, tag: str, images: Sequence[int], earlier: Ids) -> str:
+    """What to store for an order that is given now, to a tag that had the `earlier` images."""
+    last = _turns(tree, tag, [*images, *earlier.tolist()]).max(initial=0)
+    return json.dumps(StoredOrder(list(images), int(last)))
 
 
 def next_turn(tree: Tree, tag: str) -> int | None:

@@ -304,6 +304,13 @@ async def test_an_image_that_an_order_drops_comes_last_when_the_same_change_tags
     assert refs(await calendar(pibe)) == ["i3", "i2", "i1", "i4", "i6"]
 
 
+async def test_so_it_does_when_that_order_repeats_the_earlier_one(pibe):
+    await pibe.change(order(["i2", "i1"]))
+    await pibe.change(tagging("tag", ["i3"]))
+    await pibe.change(order(["i2", "i1"]), tagging("tag", ["i4"]), tagging("tag", ["i3"]))
+    assert refs(await calendar(pibe)) == ["i2", "i1", "i4", "i3"]
+
+
 async def test_an_image_that_an_import_tags_anew_comes_last(pibe, tmp_path):
     await pibe.change(order(["i3", "i2", "i1"]))
     await pibe.change(tagging("untag", ["i3"]))

@@ -34,15 +34,16 @@ class Model:
     deeds: tuple = ()
 
     def after(self, actions, event, time, hidden):
-        tagged, deeds = set(self.tagged), []
+        tagged, had_a_place, deeds = set(self.tagged), set(self.tagged), []
         for now, action in enumerate(actions, time):
             do, images = action["do"], action["images"]
             lost = tagged - hidden - set(images) if do == "order" else set()
             for image in [*images, *lost]:
-                is_new = do != "untag" and image not in tagged | self.tagged
+                is_new = do != "untag" and image not in tagged | had_a_place
                 deeds.append(Deed(event, now, "tagged" if is_new else "named", (image,)))
             tagged = tagged - set(images) if do == "untag" else (tagged | set(images)) - lost
             if do == "order":
+                had_a_place &= set(images)
                 deeds.append(Deed(event, now, "ordered", tuple(images)))
         deeds += [Deed(event, time, "gained", (image,)) for image in tagged - self.tagged]
         deeds += [Deed(event, time, "lost", (image,)) for image in self.tagged - tagged]
