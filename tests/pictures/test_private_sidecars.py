@@ -130,6 +130,19 @@ def test_an_excluded_icloud_table_keeps_photos_out_and_says_nothing_else(tmp_pat
     assert [found[f"{name}.jpg"].description for name in "abc"] == [Description(Metadata())] * 3
 
 
+@pytest.mark.parametrize("excluded", ["Part 1", "Part 1/Albums", "Part 2", "Part 2/Photos", "Part 2/Recently Deleted"])
+def test_an_excluded_folder_of_an_icloud_export_changes_no_other_photo_s_fate(tmp_path, excluded):
+    lists = {"Hidden": "hidden.jpg", "Recently Deleted": "kept.jpg", "Clinic": "twice.jpg"}
+    files = {f"Part 1/Albums/{title}.csv": f"Images\n{name}" for title, name in lists.items()}
+    files |= dict.fromkeys(["Part 3/Photos/hidden.jpg", "Part 3/Photos/kept.jpg", "Part 3/Photos/twice.jpg"], b"")
+    files |= {"Part 2/Photos/twice.jpg": b"another", "Part 2/Recently Deleted/kept.jpg": b"another"}
+    found = seen(
+        write(tmp_path, {f"iCloud Photos {path}": data for path, data in files.items()}), f"iCloud Photos {excluded}"
+    )
+    assert (found["hidden.jpg"].left_out, found["kept.jpg"].left_out) == (HIDDEN, None)
+    assert not found["twice.jpg"].description.metadata.albums
+
+
 def test_the_work_of_telling_what_is_private_is_linear(tmp_path, monkeypatch):
     def work(count):
         names = [f"{CUT}{number}" for number in range(count)]

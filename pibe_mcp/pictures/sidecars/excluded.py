@@ -8,6 +8,7 @@ from functools import cached_property
 
 from pibe_mcp.pictures.names import clip_names, key_of, may_have_sidecars
 from pibe_mcp.pictures.sidecars import icloud, takeout_folders
+from pibe_mcp.pictures.sidecars.beside import Listing
 from pibe_mcp.pictures.sidecars.takeout_names import is_json
 
 
@@ -43,6 +44,19 @@ class Excluded:
         for part, names in self.parts_of(folders[0]).items():
             jsons += (os.path.join(part, name) for name in names if is_json(name))
         return jsons
+
+    def in_icloud_export_of(self, folder: str) -> dict[str, Listing]:
+        """The folders of that export that are excluded, by themselves or with their part."""
+        export = icloud.export_of(folder)
+        folders = [top for top in self._folders if icloud.export_of(top) == export]
+        for part in (top for top in self._folders if icloud.export_in(top) == export):
+            folders += filter(os.path.isdir, (os.path.join(part, name) for name in _names_in(part)))
+        listings = {}
+        for each in folders:
+            paths = [os.path.join(each, name) for name in _names_in(each)]
+            tables = list(filter(icloud.may_leave_out, paths))
+            listings[each] = Listing(list(filter(may_have_sidecars, paths)), {}, tables)
+        return listings
 
     @cached_property
     def clips(self) -> set[str]:

@@ -53,11 +53,11 @@ _TWO_ROWS = "the sidecar has lines that disagree about one file, so they were no
 def exports(listings: Mapping[str, Listing]) -> list[list[str]]:
     """The folders of each export, in all of its parts."""
     tabled = {folder for folder, listing in listings.items() if listing.tables}
-    known = {_export_of(folder) for folder in listings if _shows_an_export(folder, listings[folder])}
-    usual = {"photos", *(_name(folder) for folder in tabled if _export_of(folder) in known)}
+    known = {export_of(folder) for folder in listings if _shows_an_export(folder, listings[folder])}
+    usual = {"photos", *(_name(folder) for folder in tabled if export_of(folder) in known)}
     found = defaultdict(list)
     for folder in listings if known else ():
-        if (_name(folder) in usual or is_deleted_folder(folder)) and (export := _export_of(folder)) in known:
+        if (_name(folder) in usual or is_deleted_folder(folder)) and (export := export_of(folder)) in known:
             found[export].append(folder)
     return list(found.values())
 
@@ -74,6 +74,10 @@ def may_leave_out(path: str) -> bool:
     if numbered := _CONTINUED.fullmatch(title):
         title = numbered[1]
     return _is_named_details(path) or bool(_HIDDEN.fullmatch(title) or _DELETED.fullmatch(title))
+
+
+def export_in(part: str) -> str:
+    return export_of(os.path.join(part, "Photos"))
 
 
 def _name(path: str) -> str:
@@ -94,7 +98,7 @@ def _is_among_albums(path: str) -> bool:
     return bool(_ALBUMS_FOLDER.fullmatch(_name(os.path.dirname(path))))
 
 
-def _export_of(folder: str) -> str:
+def export_of(folder: str) -> str:
     """The path of its part, without the part's number."""
     return _PART_NAME.sub(lambda name: re.sub(r"\d", "", name[0]), os.path.dirname(folder))
 

@@ -167,11 +167,15 @@ class Sidecars:
 
     def _in_tables(self, listings: Mapping[str, Listing]) -> tuple[dict[str, Listed], dict[str, str | None]]:
         """By picture, what iCloud's tables say. Of excluded tables, only why they leave it out."""
-        files = self._files(listings)
+        files, first = self._files(listings), next(iter(listings))
         shown = {folder: listing._replace(files=files[folder]) for folder, listing in listings.items()}
-        if self._kept_out.tables.keys().isdisjoint(listings):
+        is_export = any(first in export for export in self._icloud_exports)
+        excluded = self._kept_out.in_icloud_export_of(first) if is_export else {}
+        if not excluded and self._kept_out.tables.keys().isdisjoint(listings):
             return icloud.listed_in(shown), {}
-        in_any = icloud.listed_in(self._with_excluded_tables(shown))
+        in_any = icloud.listed_in(self._with_excluded_tables(shown) | excluded)
+        # Excluded pictures stay namesakes, so that their rows go to nobody else.
+        shown |= {folder: listing._replace(tables=[]) for folder, listing in excluded.items()}
         return icloud.listed_in(shown), {path: listed.metadata.left_out for path, listed in in_any.items()}
 
     def _match(self, group: Group) -> dict[str, Beside]:
