@@ -242,6 +242,10 @@ class Store:
         ((after,),) = await self._writer.execute_fetchall("SELECT next_id FROM counter")
         return int(after) - count
 
+    async def erase_previews_with_names(self) -> None:
+        """Those that took names from files, folders or places."""
+        await self._writer.execute_fetchall("DELETE FROM previews WHERE json_extract(proposal, '$.sight') IS NOT NULL")
+
     async def keep(self, proposal: Proposal) -> int:
         text = proposal.model_dump_json(exclude_defaults=True)
         await self._writer.execute_fetchall("INSERT INTO previews (proposal) VALUES (?)", (text,))

@@ -124,9 +124,10 @@ class Trail:
     def erase_file_names(self) -> None:
         def erase(db: sqlite3.Connection) -> None:
             db.execute("UPDATE calls SET arguments = '{}', result = '' WHERE names_files")
-            # A split's preview shows albums that are named for places or folders, whether or not it was committed.
+            # A preview may show albums that are named for places, folders or sidecars, though it was not committed.
             db.execute(
-                "DELETE FROM sheets WHERE id IN (SELECT sheet FROM calls WHERE names_files AND tool = 'preview')"
+                "DELETE FROM sheets WHERE id IN (SELECT sheet FROM calls WHERE names_files) "
+                "AND json_extract(sheet, '$.preview')"
             )
             db.execute("UPDATE groups SET name = NULL WHERE name IS NOT NULL")
 

@@ -1,5 +1,6 @@
 """Erasing what is excluded or forgotten. An image keeps only its id, its hashes and its points in the spaces."""
 
+import asyncio
 import logging
 
 from pibe_mcp import migrations
@@ -12,8 +13,13 @@ from pibe_mcp.privacy.finding import Paths, hidden_by
 logger = logging.getLogger(__name__)
 
 
-def erase(collection: Collection, paths: Paths) -> None:
+async def erase(collection: Collection, paths: Paths) -> None:
     """An image that also has a file elsewhere stays, without these paths and what their files said."""
+    await collection.store.write(collection.store.erase_previews_with_names)
+    await asyncio.to_thread(_erase_files, collection, paths)
+
+
+def _erase_files(collection: Collection, paths: Paths) -> None:
     catalog = collection.catalog
     collection.trail.erase_file_names()
     for backup in collection.folder.glob(migrations.BACKUPS):

@@ -99,7 +99,7 @@ class Round(Stage):
         if paths := (private.excluded | private.given_up | private.doubted).files:
             await asyncio.to_thread(survey.withhold_clips, catalog, paths)
         if private.excluded:
-            await asyncio.to_thread(erase, collection, private.excluded)
+            await erase(collection, private.excluded)
             await self._publish()
         if described := private.doubted.described:
             await asyncio.to_thread(
@@ -114,7 +114,7 @@ class Round(Stage):
             pass
         await self._add(Intake(collection, self.pool, found, changes.new))
         if private.given_up:
-            await asyncio.to_thread(erase, collection, private.given_up)
+            await erase(collection, private.given_up)
             self._note_applied(found, "" if private.doubts else rules)
         if private.compared:
             catalog.scan_state.update(compared_until=self.began)

@@ -125,6 +125,7 @@ class Call:
         if committed := await self.log.commit_of(preview):
             return await self.view_of(committed)
         proposal = await self.proposal(preview)
+        self.named_files |= proposal.sight is not None
         base = await self.collection.timeline.tree_at(proposal.intent.base)
         tree = await asyncio.to_thread(lambda: self.collection.without_excluded(base.apply(proposal.outcome)))
         return View(tree, proposal.intent.base, preview)

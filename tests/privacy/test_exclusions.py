@@ -291,8 +291,8 @@ async def test_a_preview_that_took_a_name_from_an_excluded_folder_is_neither_sho
     preview = (await own.import_folders()).facts["preview"]
     assert "Secret" in (await own.call("browse", preview=preview)).text
     (photos / ".pibeignore").write_text("Secret/\n")
-    for _ in ("hidden", "erased"):
+    for refusal in ("exclusions have changed", "it has expired"):
         for tool in ("browse", "preview", "commit"):
-            with pytest.raises(PibeError, match="exclusions have changed"):
+            with pytest.raises(PibeError, match=refusal):
                 await own.call(tool, preview=preview)
         await scan_inline(own)

@@ -277,6 +277,22 @@ async def test_what_is_excluded_is_hidden_at_once_then_erased_and_read_only_for_
     assert secret in await library.everything()
 
 
+async def test_an_excluded_album_s_title_is_erased_from_previews_that_were_never_committed(library):
+    def files_with_it():
+        return [path.name for path in pibe.collection.folder.rglob("*.sqlite") if b"Vows" in path.read_bytes()]
+
+    pibe = library.pibe
+    await library.scan(TAKEOUT | {f"2/{TOP}/Wedding/a.jpg": jpeg(7)})
+    preview = (await pibe.call("preview", actions=[{"do": "import_albums"}])).facts["preview"]
+    await pibe.call("preview", preview=preview)
+    await pibe.call("preview", preview=preview, actions=[{"do": "tag", "tag": "x", "images": ["i1"]}])
+    await pibe.call("browse", preview=preview)
+    await pibe.call("browse", preview=preview, cluster="Vows")
+    assert {"log.sqlite", "trail.sqlite"} <= set(files_with_it())
+    await library.scan(exclude=["*.json"])
+    assert files_with_it() == []
+
+
 async def test_what_a_sidecar_said_is_hidden_once_it_is_moved_into_an_excluded_folder(library):
     await library.scan(TAKEOUT | {"vault/note.txt": "x"}, exclude=["vault/"])
     assert "Quill" in await library.everything()

@@ -72,6 +72,7 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
             error.code = "in_other_albums"
         raise
     planner, run = planners[-1], planners[-1].run
+    call.named_files |= planner.takes_names
     number = await store.write(lambda: store.keep(proposal.replace(sight=sight if planner.takes_names else None)))
     showing = Showing(call, number, proposal, run.draft.base, planner.tree, run.remarks())
     showing.cuts, showing.left, showing.left_in_other_albums = planner.cuts, run.left, planner.left_in_other_albums

@@ -71,7 +71,7 @@ class SplitVerb(Verb, do="split"):
         if self.by == "folder" and self.parts:
             raise PibeError("A split by folder makes one part for each folder.", "Drop `parts`.", "bad_argument")
         # The parts are named for places or folders.
-        resolver.call.named_files = resolver.planner.takes_names = True
+        resolver.planner.takes_names = True
         loose = sorted(Contents.outside_albums(tree, cluster).loose)
         if self.by == "date":
             groups = await asyncio.to_thread(splitting.by_date, visible, loose, self.parts)
