@@ -184,6 +184,8 @@ class Proposal(Frozen):
     action_notes: list[list[str]] = []
     # Those of the notes that follow from the steps. An amended preview makes them anew.
     step_notes: list[str] = []
+    # The notes on the whole, such as what a revert leaves.
+    closing_notes: list[str] = []
     # By the number of the action.
     reverts: dict[int, AskedRevert] = {}
     doubts: Doubts | None = None

@@ -49,6 +49,7 @@ def test_what_a_stored_event_leaves_out_never_changes():
         "action_sizes": [],
         "action_notes": [],
         "step_notes": [],
+        "closing_notes": [],
         "reverts": {},
         "doubts": None,
         "sight": None,

@@ -136,3 +136,21 @@ async def test_an_amended_revert_does_and_says_what_a_new_one_would(pibe, droppe
     assert added["notes"] == both["notes"]
     amended = await previewed(pibe, preview=added["preview"], drop=[1])
     assert (amended["summary"], amended["notes"]) == (new["summary"], new["notes"])
+
+
+async def test_a_revert_that_is_shown_again_still_says_what_it_leaves(pibe):
+    await pibe.change(create("A", ["i1", "i2"]), create("B", ["i3"]), create("C", ["i4"]))
+    await pibe.change(move(["i1", "i3"], "A"), move(["i2", "i4"], "B"))
+    await pibe.change(move(["i3"], "C"))
+    first = await previewed(pibe, {"do": "revert", "event": "e3", "cluster": "A"})
+    assert any("The rest of e3 stays in effect" in note for note in first["notes"])
+    assert any("Left where a later change put them: i3" in note for note in first["notes"])
+    assert (await previewed(pibe, preview=first["preview"]))["notes"] == first["notes"]
+
+
+async def test_with_several_tags_each_tile_says_which_it_gains_or_loses(pibe):
+    await pibe.change({"do": "tag", "tag": "old", "images": ["i9"]})
+    changes = ("tag", "sea", ["i3", "i9"]), ("tag", "sky", ["i4"]), ("untag", "old", ["i9"])
+    facts = await previewed(pibe, *({"do": do, "tag": tag, "images": images} for do, tag, images in changes))
+    notes = {tile["ref"]: tile["note"] for tile in facts["tiles"]}
+    assert notes == {"i3": "+“sea”", "i4": "+“sky”", "i9": "+“sea”, −“old”"}

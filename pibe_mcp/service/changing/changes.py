@@ -30,8 +30,7 @@ async def preview(call: Call, args: Preview) -> Previewed:
     before = await call.collection.tree_at(earlier.intent.base)
     shown = (await call.view_of(0, number)).tree
     if not (args.actions or args.drop or args.reason):
-        notes = [note for notes in earlier.action_notes for note in notes]
-        return await asyncio.to_thread(Showing(call, number, earlier, before, shown, notes).page, args.page)
+        return await asyncio.to_thread(Showing(call, number, earlier, before, shown).page, args.page)
 
     async def amend(planner: Planner) -> None:
         await carry_over(planner, earlier, shown, args.drop)
@@ -74,7 +73,7 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
     planner, run = planners[-1], planners[-1].run
     call.named_files |= planner.takes_names
     number = await store.write(lambda: store.keep(proposal.replace(sight=sight if planner.takes_names else None)))
-    showing = Showing(call, number, proposal, run.draft.base, planner.tree, run.remarks())
+    showing = Showing(call, number, proposal, run.draft.base, planner.tree)
     showing.cuts, showing.left, showing.left_in_other_albums = planner.cuts, run.left, planner.left_in_other_albums
     return await asyncio.to_thread(showing.page, 1)
 

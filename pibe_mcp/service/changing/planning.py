@@ -195,6 +195,7 @@ class Planner:
             raise PibeError(message, "`history` shows what has been done already.", "no_change")
         if self.partly_reverted:
             self.notes.append(await partial.what_is_left(self.run, self.partly_reverted))
+        proposal = proposal.replace(closing_notes=self.run.remarks()[sum(map(len, self.action_notes)) :])
         return await asyncio.to_thread(self._summed_up, proposal)
 
     def _summed_up(self, proposal: Proposal) -> Proposal:

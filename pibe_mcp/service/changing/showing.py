@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.events import Proposal
@@ -22,6 +23,7 @@ from pibe_mcp.service.viewing.rows import Page, Row, image_groups, in_pages, in_
 from pibe_mcp.service.viewing.tiling import paged
 from pibe_mcp.sheets.layout import Section, arrange
 from pibe_mcp.sheets.sheet import Tile
+from pibe_mcp.text import quoted
 from pibe_mcp.tree.albums import album_path
 from pibe_mcp.tree.change import Change
 from pibe_mcp.tree.draft import difference
@@ -36,7 +38,6 @@ class Showing:
     proposal: Proposal
     before: Tree
     after: Tree
-    notes: list[str]
     # The rest is known only to the call that worked the proposal out.
     cuts: Sequence[Cut] = ()
     left: set[int] = field(default_factory=set)
@@ -69,7 +70,7 @@ class Showing:
             **vars(shown),
             preview=f"p{self.number}",
             summary=proposal.summary,
-            notes=self.notes,
+            notes=[*chain(*proposal.action_notes), *proposal.closing_notes],
             digest=after.digest,
             moved=counts["moved"],
             tagged=counts["tagged"],
@@ -119,7 +120,11 @@ class Showing:
         focus += [child for cluster in split for child in after[cluster].children]
         marked = as_ids(() if all(isinstance(step, Split) for step in steps) else moved or tagged)
         meaning = self.call.collection.meaning
-        return Comparison(meaning, before, after, marked, focus, "Moved" if moved else "Tags change on")
+        if moved:
+            return Comparison(meaning, before, after, marked, focus)
+        retagged = {f"+{quoted(tag)}": set(images) for tag, images in outcome.tagged.items()}
+        retagged |= {f"−{quoted(tag)}": set(images) for tag, images in outcome.untagged.items()}
+        return Comparison(meaning, before, after, marked, focus, "Tags change on", retagged)
 
 
 def _is_told(row: Row, albums: set[str]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from pibe_mcp.service.viewing.legends import id_of, named
 from pibe_mcp.sheets.layout import Section, arrange
 from pibe_mcp.sheets.sheet import Sheet, Tile
 from pibe_mcp.sheets.tiles import MEMBERS
-from pibe_mcp.text import counted, quoted
+from pibe_mcp.text import counted, listed, quoted
 from pibe_mcp.tree import texts
 from pibe_mcp.tree.albums import tag_spellings
 from pibe_mcp.tree.annotations import clusters_among, images_among
@@ -46,6 +46,8 @@ class Comparison:
     moved: Ids
     focus: Sequence[int]
     verb: str = "Moved"
+    # For a change of tags: each gain or loss in words, with its images.
+    retagged: Mapping[str, set[int]] = field(default_factory=dict)
 
     def homes(self, tree: Tree, other: Tree) -> list[int]:
         """Where the moved images are in one tree: their albums, or else their leaves."""
@@ -81,16 +83,16 @@ class Comparison:
         orders = {
             tags[key[1:]]: texts.given_order(after, tags[key[1:]]) for key in keys if key[1:] in tags and key[0] == "#"
         }
-        sections, listed = [], set[int]()
+        sections, in_order = [], set[int]()
         for tag, order in list(orders.items())[:CUTS]:
             if order is not None:
                 images = order[:most].tolist()
                 tiles = [Tile(f"i{i}", i, note=f"#{n}", rank=n, section="in order") for n, i in enumerate(images, 1)]
                 sections.append(Section(tiles, f"{quoted(tag)} in order"))
-                listed.update(order.tolist())
-        if not listed.issuperset(self.moved.tolist()):
+                in_order.update(order.tolist())
+        if not in_order.issuperset(self.moved.tolist()):
             sections.append(self._moved(most))
-        if images := [image for image in images_among(keys) if after.holds(image) and image not in listed][:most]:
+        if images := [image for image in images_among(keys) if after.holds(image) and image not in in_order][:most]:
             sections.append(
                 Section([Tile(f"i{image}", image, section="noted") for image in images], "Changed in place")
             )
@@ -115,10 +117,15 @@ class Comparison:
             moved = moved[outliers(self.after.space.vectors(moved).astype(np.float32))[:most]]
             heading += f", of which these {most} are the least typical"
         tiles = [Tile(f"i{image}", image, mark="moved", section="moved") for image in moved.tolist()]
+        if len(self.retagged) > 1:
+            tiles = [replace(tile, note=self._tags_of(id_of(tile.ref))) for tile in tiles]
         if self._has_several_destinations:
             names = (self.after.names.get(album, "no album") for album in self.after.albums_of(moved).tolist())
             tiles = [replace(tile, album=f"→ {name}") for tile, name in zip(tiles, names, strict=True)]
         return Section(tiles, heading)
+
+    def _tags_of(self, image: int) -> str:
+        return listed([words for words, images in self.retagged.items() if image in images], 3)
 
     @cached_property
     def _has_several_destinations(self) -> bool:
