@@ -787,6 +787,9 @@ export interface Previewed {
 }
 export interface SortReport {
   albums: SortedAlbum[];
+  headings: {
+    [k: string]: number;
+  };
   filed: number;
   unsure: number;
   nowhere: number;

@@ -56,6 +56,8 @@ def sort_report(report: SortReport, tiles: Sequence[ShownTile], sheet: str) -> I
         by=" and ",
     )
     yield f"Filed {counted(report.filed, 'image')}." + (f" Left out: {left_out}." if left_out else "")
+    if report.headings:
+        yield f"In all: {', '.join(f'{quoted(path)} {count:,}' for path, count in report.headings.items())}."
     for album in report.albums:
         on_sheet = [tile for tile in tiles if tile.to == album.ref]
         unsure = [(tile.ref, tile.subject) for tile in on_sheet if tile.section == "unsure"]

@@ -42,6 +42,8 @@ class SortedAlbum(Cluster):
 @dataclass(kw_only=True)
 class SortReport:
     albums: list[SortedAlbum]
+    # The albums above those, by path, each with all the images that it will hold.
+    headings: dict[str, int]
     filed: int
     unsure: int
     nowhere: int

@@ -53,6 +53,7 @@ async def test_names_alone_sort_a_library_and_what_fits_nowhere_stays_out(worded
     report = preview.facts["sort"]
     assert [(album["path"], album["count"]) for album in report["albums"]] == [("Warm/Red", 30), ("Cold/Sea", 60)]
     assert (report["filed"], report["unsure"] + report["nowhere"]) == (90, 90)
+    assert report["headings"] == {"Warm": 30, "Cold": 60} and "In all: “Warm” 30, “Cold” 60." in preview.text
     assert all(album["least_sure"] for album in report["albums"])
     assert {tile["to"] for tile in preview.facts["tiles"]} == {album["ref"] for album in report["albums"]}
     assert (await state(worded)).digest == start.digest

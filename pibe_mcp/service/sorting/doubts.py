@@ -13,7 +13,7 @@ from pibe_mcp.service.viewing.legends import named
 from pibe_mcp.sheets.layout import Section, arrange
 from pibe_mcp.sheets.sheet import Sheet
 from pibe_mcp.text import counted
-from pibe_mcp.tree.albums import album_names
+from pibe_mcp.tree.albums import album_names, album_path
 from pibe_mcp.tree.tree import Tree
 
 TILES = 48
@@ -69,8 +69,10 @@ def shown_doubts(before: Tree, after: Tree, doubts: Doubts, moved: Ids, title: s
         for album in doubts.albums
         if album in after.names
     ]
+    above = [c for album in doubts.albums if album in after.names for c in album_path(after, album)[:-1]]
     report = SortReport(
         albums=albums,
+        headings={"/".join(album_names(after, heading)): after[heading].count for heading in dict.fromkeys(above)},
         filed=sum(album.filed for album in albums),
         unsure=left_out,
         nowhere=doubts.nowhere,
