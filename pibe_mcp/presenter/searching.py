@@ -34,16 +34,17 @@ def search(result: Searched) -> Iterator[str]:
 
 
 def _legend(tiles: list[ShownTile]) -> Iterator[str]:
-    """Each album once, and under it a line for each guess at what its images show."""
+    """A line for each album, with its images grouped by the guess at what they show."""
     albums: dict[str, dict[str | None, list[ShownTile]]] = {}
     for tile in tiles:
         album = tile.home.label if tile.home and tile.home.name else "no album"
         albums.setdefault(album, {}).setdefault(tile.subject, []).append(tile)
     for album, subjects in albums.items():
-        # On a line of their own, those without a guess would seem to share the one above.
-        yield joined(f"In {album}:", _ranks(subjects.pop(None, [])), by=" ")
-        for subject, alike in subjects.items():
-            yield f"{subject} {_ranks(alike)}"
+        unguessed = _ranks(subjects.pop(None, []))
+        groups = [f"{subject} {_ranks(alike)}" for subject, alike in subjects.items()]
+        if unguessed:
+            groups.append(f"no guess {unguessed}" if groups else unguessed)
+        yield f"In {album}: {'; '.join(groups)}"
 
 
 def _ranks(tiles: list[ShownTile]) -> str:

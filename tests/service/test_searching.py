@@ -120,6 +120,20 @@ async def test_the_legend_names_each_album_once_and_gives_every_rank(pibe):
     assert lines[3] == f"In no album: #13 {ranking[12]}, #15 {ranking[14]}"
 
 
+async def test_images_without_a_guess_come_last_on_their_albums_line(pibe, monkeypatch):
+    first, second, third = refs(await pibe.call("search", like=["i1"], limit=3))
+    monkeypatch.setattr(pibe.collection.meaning, "subjects", lambda *_: {int(second[1:]): "boat?"})
+    text = (await pibe.call("search", like=["i1"], limit=3)).text
+    assert f"\nIn no album: boat? #2 {second}; no guess #1 {first}, #3 {third}\n" in text
+
+
+async def test_no_cluster_is_offered_just_because_all_that_was_searched_is_shown(pibe):
+    few = (await state(pibe)).in_folder("blue")[:6]
+    await pibe.change(create("Few", few))
+    found = (await pibe.call("search", like=["i1"], within="Few")).facts
+    assert (found["cut"], found["ranked"], found["clusters"]) == (None, 6, [])
+
+
 async def test_the_cut_of_an_earlier_search_counts_only_the_hits_that_are_left(worded):
     now, found = await state(worded), await worded.call("search", text="red")
     hits = refs(found)[: found.facts["cut"]]

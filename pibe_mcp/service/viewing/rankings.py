@@ -95,7 +95,9 @@ def stretch(call: Call, view: View, args: Search, found: Found) -> Searched:
     sheet = replace(sheet, moments=found.moments, estimated=found.estimated, by_album=found.by_album)
     shown = show(call, view, sheet, images=ranking)
     gathers = args.order == "best" and not args.varied
-    filled = concentrations(tree, ranking[:hits]) if gathers else {}
+    # Without a cut, the tiles stand in for the hits. If they are most of what was searched, they fill any cluster.
+    is_selective = cut is not None or 2 * hits <= found.searched
+    filled = concentrations(tree, ranking[:hits]) if gathers and is_selective else {}
     legends.add_to_searched(call, tree, shown.tiles, filled)
 
     def fullest(counts: dict[int, int]) -> list[ClusterOfHits]:
