@@ -125,7 +125,7 @@ def _next(result: EventsListed) -> str:
     in_session = (each for each in result.events if each.session == event.session)
     changes = (change for each in in_session for change in each.albums or ())
     made_it = any(change.state == "new" and change.album.ref == result.album.ref for change in changes)
-    rest = "making it included" if made_it else "and leaves the rest"
+    rest = "including its creation" if made_it else "and leaves the rest"
     return (
         f"{_revert(session=event.session, cluster=result.album.ref)} takes back what "
         f"{author_name(event.who, event.via)} did to this album in that session, {rest}. In place of "

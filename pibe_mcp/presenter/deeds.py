@@ -69,7 +69,7 @@ def album_with_flows(change: AlbumChange, subject: str | None = None) -> str:
     heading = change.new_heading
     under = heading and ("to the top" if heading.ref == ROOT else f"under {heading.label}")
     gained, lost = (sum(flow.count for flow in flows) for flows in (change.came_from, change.went_to))
-    totals = joined(change.gained and f"gained {change.gained:,}", change.lost and f"lost {change.lost:,}", by=" and ")
+    is_explained = (gained, lost) == (change.gained, change.lost)
     words = joined(
         joined("made", under, by=" ") if change.state == "new" else under and f"moved {under}",
         change.state == "gone" and "removed",
@@ -78,12 +78,19 @@ def album_with_flows(change: AlbumChange, subject: str | None = None) -> str:
         change.rearranged and "rearranged inside",
         _flows("+", "from", change.came_from),
         _flows("−", "to", change.went_to),
-        totals and (gained, lost) != (change.gained, change.lost) and f"{totals} in all",
+        not is_explained and _totals(change),
         change.confirmed and f"{change.confirmed:,} confirmed",
         change.unconfirmed and f"{change.unconfirmed:,} no longer confirmed",
         by=", ",
     )
     return words if change.album.ref == subject else f"{change.album.label}: {words}"
+
+
+def _totals(change: AlbumChange) -> str:
+    if change.gained == change.lost:
+        return f"gained and lost {change.gained:,} in all" if change.gained else ""
+    count = change.album.count
+    return f"{count - change.gained + change.lost:,} → {counted(count, 'image')}"
 
 
 def _flows(sign: str, word: str, flows: list[Flow]) -> str:

@@ -102,13 +102,23 @@ async def test_an_albums_history_has_what_was_confirmed_in_it(user):
     assert list(await told(user, cluster="Trains")) == ["e4", "e2"]
     assert list(await told(user, cluster="Boats")) == ["e5", "e2"]
     assert "No longer confirmed: i2 i3\n" in (await user.call("history", event="e6")).text
-    assert "making it included" in (await user.call("history", cluster="Farm")).text
+    assert "including its creation" in (await user.call("history", cluster="Farm")).text
 
 
 async def test_a_preview_says_where_each_image_goes_when_they_part(user):
     await user.change(move(["i1", "i80"], "Trains"))
     text = re.sub(r" \(c\d+\)", "", (await user.call("preview", actions=[revert(event="e3")])).text)
     assert "Moved: 2 images: (to “Farm”) i1; (to “Boats”) i80" in text
+
+
+async def test_a_preview_of_many_albums_gives_their_sizes_and_shows_those_that_gain(user):
+    await user.change(create("Hills", ["i5", "i6"]), create("Lakes", ["i7", "i8"]))
+    await user.change(move(["i1", "i5", "i7"], "Trains"), move(["i40"], "Boats"))
+    preview = await user.call("preview", actions=[revert(event="e4")])
+    text = re.sub(r" \(c\d+\)", "", preview.text)
+    assert "“Farm”: 3 → 4 images\n" in text and "−1 to “Lakes”, 3 → 1 image\n" in text
+    after = {tile["name"] for tile in preview.facts["tiles"] if tile["section"] == "after"}
+    assert after == {"Farm", "Trains", "Boats", "Hills", "Lakes"}
 
 
 async def test_re_clustering_near_an_album_is_left_out_and_a_new_heading_is_not(user):

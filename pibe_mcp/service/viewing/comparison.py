@@ -62,12 +62,16 @@ class Comparison:
         """With several cuts, each gets a row, and those rows are the whole sheet. The sections list everything."""
         before, after = self.before, self.after
         homes = self.homes(before, after) if self.focus else [*self.homes(after, before), *self.homes(before, after)]
+        # A revert does not name the albums that its images return to.
+        homes += [c for c in self.homes(after, before) if c in after.names]
         shown = [c for c in dict.fromkeys([*self.focus, *homes]) if c != ROOT or not self.focus]
-        earlier = [c for c in shown if before.find(c)][:CLUSTERS]
+        earlier = [c for c in shown if before.find(c)]
+        some = f", {CLUSTERS} of the clusters that change" if len(earlier) > CLUSTERS else ""
+        earlier = earlier[:CLUSTERS]
         later = [c for c in shown if after.find(c) and (c in earlier or not before.find(c))]
         more = f", {CLUSTERS} of {len(later):,} clusters" if len(later) > CLUSTERS else ""
         sections = [
-            Section([self._before(cluster) for cluster in earlier], "Before", scale=1.5),
+            Section([self._before(cluster) for cluster in earlier], f"Before{some}", scale=1.5),
             Section([self._after(cluster) for cluster in later[:CLUSTERS]], f"After{more}", scale=1.5),
             self._moved(IMAGES - 2 * EDGE if cuts else IMAGES),
         ]
