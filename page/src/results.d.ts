@@ -793,6 +793,9 @@ export interface SortReport {
   filed: number;
   unsure: number;
   nowhere: number;
+  nowhere_subjects: {
+    [k: string]: string;
+  };
   remaining: number;
 }
 export interface SortedAlbum {

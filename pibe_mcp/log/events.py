@@ -151,6 +151,8 @@ class Doubts(Frozen):
     # Every unsure image that it left out, with its likely album, and how many others it left out.
     unsure: dict[int, int]
     nowhere: int
+    # A sample of those others.
+    strays: list[int] = []
 
     def without(self, images: Collection[int]) -> "Doubts":
         """A later action has decided on these."""
@@ -161,6 +163,7 @@ class Doubts(Frozen):
             suggested=[self.suggested[place] for place in places],
             doubtful=sum(place < self.doubtful for place in places),
             unsure={image: album for image, album in self.unsure.items() if image not in decided},
+            strays=[image for image in self.strays if image not in decided],
         )
 
 

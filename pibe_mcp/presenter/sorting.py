@@ -56,6 +56,9 @@ def sort_report(report: SortReport, tiles: Sequence[ShownTile], sheet: str) -> I
         by=" and ",
     )
     yield f"Filed {counted(report.filed, 'image')}." + (f" Left out: {left_out}." if left_out else "")
+    if report.nowhere_subjects:
+        examples = ", ".join(f"{subject} {image}" for subject, image in report.nowhere_subjects.items())
+        yield f"Commonest in what fits nowhere, with an example each: {examples}."
     if report.headings:
         yield f"In all: {', '.join(f'{quoted(path)} {count:,}' for path, count in report.headings.items())}."
     for album in report.albums:

@@ -1,6 +1,6 @@
 """Results that suggest an album for each of their images."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pibe_mcp.results.common import Cluster, Result
@@ -47,6 +47,8 @@ class SortReport:
     filed: int
     unsure: int
     nowhere: int
+    # The commonest guesses at what those show, each with an example.
+    nowhere_subjects: dict[str, str] = field(default_factory=dict)
     # The doubtful images that come after those on the sheet.
     remaining: int
 

@@ -65,6 +65,20 @@ async def test_names_alone_sort_a_library_and_what_fits_nowhere_stays_out(worded
     await worded.verify(recompute=True)
 
 
+async def test_the_preview_guesses_what_fits_nowhere(worded, monkeypatch):
+    known = await families(worded)
+    guesses = {int(image[1:]): f"{name}?" for name in ("red", "green") for image in known[name]}
+    meaning = worded.collection.meaning
+    monkeypatch.setattr(meaning, "subjects", lambda _, images: {i: guesses[i] for i in images if i in guesses})
+    preview = await worded.call("preview", actions=[sort({"name": "Red"})])
+    ((subject, example),) = preview.facts["sort"]["nowhere_subjects"].items()
+    assert (
+        subject == "green?" and example in known["green"] and f"with an example each: green? {example}." in preview.text
+    )
+    amended = await worded.call("preview", preview=preview.facts["preview"], actions=[create("Green", known["green"])])
+    assert not amended.facts["sort"]["nowhere_subjects"]
+
+
 async def test_all_files_everything_and_a_filter_narrows_the_sort(worded):
     known = await families(worded)
     await worded.change(sort("red", "blue", all=True, where={"since": "2021-05"}))

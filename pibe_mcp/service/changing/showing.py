@@ -14,7 +14,7 @@ from pibe_mcp.results.sheets import ComparedSection
 from pibe_mcp.service.call import Call, View
 from pibe_mcp.service.changing import wording
 from pibe_mcp.service.showing import show
-from pibe_mcp.service.sorting.doubts import shown_doubts
+from pibe_mcp.service.sorting.doubts import shown_doubts, subjects_of_strays
 from pibe_mcp.service.sorting.suggestions import add_subjects
 from pibe_mcp.service.viewing import differences
 from pibe_mcp.service.viewing.comparison import Comparison, Cut
@@ -57,6 +57,7 @@ class Showing:
             sheet, ranking, report = shown_doubts(before, after, proposal.doubts, as_ids(intent.moved), title)
             shown = show(call, view, sheet, images=ranking)
             add_subjects(call, after, shown.tiles)
+            report.nowhere_subjects = subjects_of_strays(call.collection.meaning, after, proposal.doubts)
         else:
             comparison = self._comparison()
             if outcome.clusters:

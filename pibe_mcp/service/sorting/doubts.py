@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.log.events import Doubts
 from pibe_mcp.results.sorting import SortedAlbum, SortReport
 from pibe_mcp.service.sorting.suggestions import suggesting_tile
@@ -18,6 +19,7 @@ from pibe_mcp.tree.tree import Tree
 
 TILES = 48
 LEAST_SURE = 2
+SUBJECTS = 8
 
 
 def shown_doubts(before: Tree, after: Tree, doubts: Doubts, moved: Ids, title: str) -> tuple[Sheet, Ids, SortReport]:
@@ -79,3 +81,11 @@ def shown_doubts(before: Tree, after: Tree, doubts: Doubts, moved: Ids, title: s
         remaining=len(order) - len(tiles),
     )
     return sheet, images[order], report
+
+
+def subjects_of_strays(meaning: Meaning, tree: Tree, doubts: Doubts) -> dict[str, str]:
+    """Which albums a sort lacks: the commonest guesses at what fits nowhere, each with an example."""
+    strays = as_ids(doubts.strays)
+    guesses = meaning.subjects(tree, strays[tree.present(strays)].tolist())
+    examples = {subject: f"i{image}" for image, subject in guesses.items()}
+    return {subject: examples[subject] for subject, _ in Counter(guesses.values()).most_common(SUBJECTS)}
