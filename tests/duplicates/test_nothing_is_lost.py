@@ -2,6 +2,7 @@
 
 import json
 import struct
+import zlib
 
 import pillow_heif
 import pytest
@@ -163,7 +164,7 @@ async def test_a_gif_stays_for_what_it_holds_after_its_frame(pibe, lib, extensio
     assert (await settled(pibe, lib))[0] == ([] if stays else [small])
 
 
-@pytest.mark.parametrize("name", ["small.jpg", "small.png", "small.gif"])
+@pytest.mark.parametrize("name", [f"small.{ending}" for ending in ("jpg", "png", "gif", "webp", "avif", "bmp")])
 @pytest.mark.parametrize(
     ("end", "stays"),
     [(b"PK\3\4 letters", True), (None, True), (bytes(9) + b"\n", False)],
@@ -174,6 +175,32 @@ async def test_a_copy_stays_for_data_after_its_picture(pibe, lib, name, end, sta
     view(1).reduce(2).save(small := lib / name)
     small.write_bytes(small.read_bytes() + (end or small.read_bytes()))
     assert (await settled(pibe, lib))[0] == ([] if stays else [small])
+
+
+def with_credentials(webp):
+    chunks = webp[8:] + b"C2PA\3\0\0\0Ann\0"
+    return b"RIFF" + len(chunks).to_bytes(4, "little") + chunks
+
+
+def with_a_scale(png):
+    chunk = b"sCAL\1" + b"0.01\0" + b"0.01"
+    return png[:33] + (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + png[33:]
+
+
+@pytest.mark.parametrize(
+    ("name", "add"),
+    [
+        ("small.webp", with_credentials),
+        ("small.png", with_a_scale),
+        ("small.avif", lambda avif: avif + b"\0\0\0\x1buuid" + bytes(range(16)) + b"Ann"),
+    ],
+)
+async def test_a_copy_stays_for_a_part_that_another_program_added(pibe, lib, name, add):
+    write(lib / "a.png", view(1), shot=1)
+    view(1).reduce(2).save(small := lib / name)
+    small.write_bytes(add(small.read_bytes()))
+    assert len(await scanned(pibe, lib)) == 1
+    assert (await settled(pibe, lib))[0] == []
 
 
 @pytest.mark.parametrize(

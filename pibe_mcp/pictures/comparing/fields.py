@@ -64,8 +64,6 @@ _KNOWN_SEGMENTS = (
 )
 # A GIF's timing, its looping and ImageMagick's gamma.
 _KNOWN_EXTENSIONS = (b"\xf9", b"\xff\x0bNETSCAPE2.0", b"\xff\x0bANIMEXTS1.0", b"\xff\x0bImageMagick")
-# ImageMagick's canvas and orientation in a PNG.
-_KNOWN_CHUNKS = (b"vpAg", b"caNv", b"orNT")
 # The whole of a comment in which an encoder names itself.
 _ENCODER = re.compile(
     rb"CREATOR: gd-jpeg v[\d.]+ \(using IJG JPEG v\d+\), (quality = \d+|default quality)|Lavc[\d.]+"
@@ -167,7 +165,6 @@ def _in_png(file: PngImageFile) -> Facts:
     # Pillow takes it for XMP only in one of the three kinds of text chunk.
     if "xmp" not in file.info:
         yield from _in_xmp(file.text.get("XML:com.adobe.xmp", "").encode("latin-1"))
-    yield from ((_FOREIGN, chunk[:2]) for chunk in file.private_chunks if chunk[0] not in _KNOWN_CHUNKS)
 
 
 def _repeats(exif: Image.Exif, key: str, text: str) -> bool:

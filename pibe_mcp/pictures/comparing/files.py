@@ -20,20 +20,20 @@ from pibe_mcp.pictures.comparing import fields
 from pibe_mcp.pictures.comparing.descent import Stored
 from pibe_mcp.pictures.comparing.fields import CAMERA, TIME, Fields
 from pibe_mcp.pictures.comparing.outcome import Source
-from pibe_mcp.pictures.decode import decode, gif_blocks
+from pibe_mcp.pictures.comparing.unread import unread_parts
+from pibe_mcp.pictures.decode import decode
 from pibe_mcp.pictures.decode.any_jpeg import AnyJpeg
 from pibe_mcp.pictures.decode.exif import Exif
 
 # A larger picture is compared at a reduced size, and its pixels are not asked which copy came first.
 MOST_PIXELS = 36_000_000
-PROFILE = "a colour profile"
+PROFILE, _A_VIDEO = "a colour profile", "a video"
 _OPENED_BY_PILLOW = ("JPEG", "PNG", "WebP", "GIF", "TIFF", "BMP", "AVIF")
 _STILLS = (*_OPENED_BY_PILLOW, "HEIC", "JPEG XL")
 _RAW_SIDE = 1_024
 _PHOTOSHOP_LAYERS = 37724  # the TIFF tag ImageSourceData
 _LOSSLESS = ("PNG", "TIFF", "BMP")
 _VIDEO = re.compile(rb"\0\0\0[\x10-\x40]ftyp(?:mp4[12]|isom|iso[2-6]|qt  )")
-_PNG_END, _JPEG_END, _JPEG_PIXELS = b"IEND\xaeB`\x82", b"\xff\xd9", b"\xff\xda"
 
 
 @dataclass(frozen=True)
@@ -143,6 +143,8 @@ def _opened(source: Source, file: ImageFile) -> Picture:
         with suppress(Exception):
             holds |= fields.of_blocks(file.info.get("exif"), None)
     holds |= {name: frozenset([value]) for name, value in _in_container(source, file).items() if value}
+    if _A_VIDEO not in holds and (unread := unread_parts(source.path, source.format)):
+        holds["data beside its picture"] = unread
     segments = [name for name, _ in getattr(file, "applist", ())]
     return Picture(
         source,
@@ -166,8 +168,7 @@ def _in_container(source: Source, file: Image.Image) -> dict[str, object]:
         "more than 8 bits a colour": _is_deep(file),
         "further pictures, such as an HDR map": "mp" in file.info,
         "layers": _PHOTOSHOP_LAYERS in getattr(file, "tag_v2", ()) and source.content,
-        "a video": has_video and source.content,
-        "data after its picture": not has_video and _after_its_end(source),
+        _A_VIDEO: has_video and source.content,
     }
 
 
@@ -181,29 +182,6 @@ def _is_deep(file: Image.Image) -> bool:
         with open(file.filename, "rb") as png:  # type: ignore[attr-defined]
             return bool(png.read(25)[24] > 8)
     return bool(np.max(getattr(file, "tag_v2", {}).get(Base.BitsPerSample, 8)) > 8)
-
-
-def _after_its_end(source: Source) -> bytes | None:
-    """A digest of what follows the end of a JPEG, PNG or GIF, if that is more than padding."""
-    if source.format not in ("JPEG", "PNG", "GIF"):
-        return None
-    with open(source.path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        if source.format == "GIF":
-            end = gif_blocks.end_of(file)
-        else:
-            mark, start = (_PNG_END, 0) if source.format == "PNG" else (_JPEG_END, _past_segments(data))
-            found = data.find(mark, start)
-            end = len(data) if found < 0 else found + len(mark)
-        rest = data[end:].strip(b"\0\xff \r\n")
-    return hashlib.sha256(rest).digest() if rest else None
-
-
-def _past_segments(jpeg: mmap.mmap) -> int:
-    """Where its pixels start. A segment before them may hold a thumbnail, which has an end of its own."""
-    place = 2
-    while (marker := jpeg[place : place + 2]) != _JPEG_PIXELS and b"\xff\xc0" <= marker < b"\xff\xff":
-        place += 2 + int.from_bytes(jpeg[place + 2 : place + 4])
-    return place
 
 
 def _has_video(path: str) -> bool:
