@@ -143,6 +143,24 @@ def test_an_excluded_folder_of_an_icloud_export_changes_no_other_photo_s_fate(tm
     assert not found["twice.jpg"].description.metadata.albums
 
 
+@pytest.mark.parametrize("part", ["iCloud Photos Part {}/iCloud Photos", "iCloud Part {0}/iCloud Part {0}", "Part {}"])
+@pytest.mark.parametrize("depth", [1, 2])
+def test_hidden_photos_stay_out_when_the_part_with_every_table_is_excluded(tmp_path, part, depth):
+    one, two = part.format(1), part.format(2)
+    files = {f"{two}/{path}.jpg": b"" for path in ("Photos/a", "Photos/b", "Photos/c", "Recently Deleted/d")}
+    files |= {f"{one}/Albums/Hidden.csv": "Images\nb.jpg", f"{one}/Photos/e.jpg": b""}
+    files[f"{one}/Photos/Photo Details.csv"] = details(("c.jpg", "", "hidden"))
+    found = seen(write(tmp_path, files), "/".join(f"{one}/Albums".split("/")[:depth]))
+    assert [found[f"{name}.jpg"].left_out for name in "abcd"] == [None, HIDDEN, HIDDEN, DELETED]
+
+
+def test_an_excluded_table_of_details_is_known_by_its_columns_in_an_export(tmp_path):
+    files = {"Fotos/a.jpg": b"", "Fotos/Fotodetails.csv": details(("a.jpg", "", "hidden"))}
+    files |= {"Alben/Sommer.csv": "Images\na.jpg", "Zuletzt gelöscht/b.jpg": b""}
+    found = seen(write(tmp_path, files), patterns=["*.csv"])
+    assert (found["a.jpg"].left_out, found["b.jpg"].left_out) == (HIDDEN, DELETED)
+
+
 def test_the_work_of_telling_what_is_private_is_linear(tmp_path, monkeypatch):
     def work(count):
         names = [f"{CUT}{number}" for number in range(count)]

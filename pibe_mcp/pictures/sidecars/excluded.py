@@ -2,9 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import PurePath
 
 from pibe_mcp.pictures.names import clip_names, key_of, may_have_sidecars
 from pibe_mcp.pictures.sidecars import icloud, takeout_folders
@@ -22,10 +23,11 @@ class Excluded:
         # By folder, the files that may mark a photo as locked, hidden or deleted.
         self.jsons: dict[str, list[str]] = defaultdict(list)
         self.tables: dict[str, list[str]] = defaultdict(list)
+        self._in_icloud: dict[str, dict[str, Listing]] = {}
         for path in (path for path, is_folder in kept_out.items() if not is_folder):
             if is_json(path):
                 self.jsons[os.path.dirname(path)].append(path)
-            elif icloud.may_leave_out(path):
+            elif icloud.is_table(path):
                 self.tables[os.path.dirname(path)].append(path)
 
     def parts_of(self, folder: str) -> dict[str, list[str]]:
@@ -46,17 +48,14 @@ class Excluded:
         return jsons
 
     def in_icloud_export_of(self, folder: str) -> dict[str, Listing]:
-        """The folders of that export that are excluded, by themselves or with their part."""
+        """The folders of that export that are excluded, by themselves or with any folder above them."""
+        if not self._folders:
+            return {}
         export = icloud.export_of(folder)
-        folders = [top for top in self._folders if icloud.export_of(top) == export]
-        for part in (top for top in self._folders if icloud.export_in(top) == export):
-            folders += filter(os.path.isdir, (os.path.join(part, name) for name in _names_in(part)))
-        listings = {}
-        for each in folders:
-            paths = [os.path.join(each, name) for name in _names_in(each)]
-            tables = list(filter(icloud.may_leave_out, paths))
-            listings[each] = Listing(list(filter(may_have_sidecars, paths)), {}, tables)
-        return listings
+        if export not in self._in_icloud:
+            folders = [each for top in self._folders for each in _folders_of_export(top, export)]
+            self._in_icloud[export] = {each: _listing_of(each) for each in folders}
+        return self._in_icloud[export]
 
     @cached_property
     def clips(self) -> set[str]:
@@ -69,6 +68,20 @@ class Excluded:
             return {}
         found = takeout_folders.parts_within(self._folders, filter(takeout_folders.in_takeout, self._walked))
         return {place: {part: _names_in(part) for part in parts} for place, parts in found.items()}
+
+
+def _folders_of_export(top: str, export: str) -> Iterator[str]:
+    """At or below `top`. Only the folders on the way to a part of that export are listed."""
+    if icloud.export_of(top) == export:
+        yield top
+    elif PurePath(export).is_relative_to(icloud.in_any_part(top)):
+        for folder in filter(os.path.isdir, (os.path.join(top, name) for name in _names_in(top))):
+            yield from _folders_of_export(folder, export)
+
+
+def _listing_of(folder: str) -> Listing:
+    paths = [os.path.join(folder, name) for name in _names_in(folder)]
+    return Listing(list(filter(may_have_sidecars, paths)), {}, list(filter(icloud.is_table, paths)))
 
 
 def _names_in(folder: str) -> list[str]:

@@ -66,18 +66,23 @@ def is_deleted_folder(folder: str) -> bool:
     return bool(_DELETED.fullmatch(_name(folder)))
 
 
-def may_leave_out(path: str) -> bool:
-    """Whether it is named like a table that can mark photos as hidden or deleted."""
-    if not path.lower().endswith(TABLE_ENDING):
-        return False
-    title = stem_of(_name(path))
+def is_table(path: str) -> bool:
+    return path.lower().endswith(TABLE_ENDING)
+
+
+def may_leave_out(table: str) -> bool:
+    """Whether a table of an export can mark photos as hidden or deleted. At most its headings are read."""
+    title = stem_of(_name(table))
     if numbered := _CONTINUED.fullmatch(title):
         title = numbered[1]
-    return _is_named_details(path) or bool(_HIDDEN.fullmatch(title) or _DELETED.fullmatch(title))
+    if _HIDDEN.fullmatch(title) or _DELETED.fullmatch(title):
+        return True
+    return not _is_among_albums(table) and _has_details(table)
 
 
-def export_in(part: str) -> str:
-    return export_of(os.path.join(part, "Photos"))
+def may_be_in_an_export(folder: str) -> bool:
+    """By its path alone."""
+    return _name(folder) == "photos" or is_deleted_folder(folder) or export_of(folder) != os.path.dirname(folder)
 
 
 def _name(path: str) -> str:
@@ -94,24 +99,31 @@ def _is_named_details(path: str) -> bool:
     return _name(path).startswith("photo details")
 
 
+def _has_details(path: str) -> bool:
+    return _is_named_details(path) or {"imgname", "originalcreationdate"}.issubset(columns_of(path))
+
+
 def _is_among_albums(path: str) -> bool:
     return bool(_ALBUMS_FOLDER.fullmatch(_name(os.path.dirname(path))))
 
 
 def export_of(folder: str) -> str:
     """The path of its part, without the part's number."""
-    return _PART_NAME.sub(lambda name: re.sub(r"\d", "", name[0]), os.path.dirname(folder))
+    return in_any_part(os.path.dirname(folder))
+
+
+def in_any_part(path: str) -> str:
+    return _PART_NAME.sub(lambda name: re.sub(r"\d", "", name[0]), path)
 
 
 def listed_in(listings: Mapping[str, Listing]) -> dict[str, Listed]:
     """By picture, what the tables say in these folders: those of one export, or a single one."""
     details, albums = [], []
     for path in (path for listing in listings.values() for path in listing.tables):
-        columns = columns_of(path)
         # Memories are lists too, which Apple made and not the user. They have another heading than albums.
-        if _is_among_albums(path) or (columns == ["images"] and len(listings) > 1):
+        if _is_among_albums(path) or (len(listings) > 1 and columns_of(path) == ["images"]):
             albums.append(read_table(path))
-        elif _is_named_details(path) or {"imgname", "originalcreationdate"}.issubset(columns):
+        elif _has_details(path):
             details.append(read_table(path))
     if not details and not albums:
         return {}

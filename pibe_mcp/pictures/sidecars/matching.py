@@ -154,7 +154,12 @@ class Sidecars:
     @cached_property
     def _icloud_exports(self) -> list[list[str]]:
         others = {folder: each for folder, each in self._walked.items() if not takeout_folders.in_takeout(folder)}
-        return icloud.exports(self._with_excluded_tables(others))
+        listings = self._with_excluded_tables(others)
+        # All that shows an export to be one may be excluded.
+        for folder in filter(icloud.may_be_in_an_export, others if self._kept_out.paths else ()):
+            listings |= self._kept_out.in_icloud_export_of(folder)
+        shown = ([folder for folder in export if folder in others] for export in icloud.exports(listings))
+        return list(filter(None, shown))
 
     def _with_excluded_tables(self, listings: Mapping[str, Listing]) -> dict[str, Listing]:
         excluded = self._kept_out.tables
@@ -171,9 +176,13 @@ class Sidecars:
         shown = {folder: listing._replace(files=files[folder]) for folder, listing in listings.items()}
         is_export = any(first in export for export in self._icloud_exports)
         excluded = self._kept_out.in_icloud_export_of(first) if is_export else {}
-        if not excluded and self._kept_out.tables.keys().isdisjoint(listings):
+        if not is_export or (not excluded and self._kept_out.tables.keys().isdisjoint(listings)):
             return icloud.listed_in(shown), {}
-        in_any = icloud.listed_in(self._with_excluded_tables(shown) | excluded)
+        marking = {
+            folder: listing._replace(tables=list(filter(icloud.may_leave_out, listing.tables)))
+            for folder, listing in (self._with_excluded_tables(shown) | excluded).items()
+        }
+        in_any = icloud.listed_in(marking)
         # Excluded pictures stay namesakes, so that their rows go to nobody else.
         shown |= {folder: listing._replace(tables=[]) for folder, listing in excluded.items()}
         return icloud.listed_in(shown), {path: listed.metadata.left_out for path, listed in in_any.items()}
