@@ -37,14 +37,25 @@ class Sight:
 
     images: Ids
     paths: frozenset[str]
+    # Images that are shown without what a hidden sidecar or copy said of them.
+    partly: frozenset[int]
     erasures: int
+
+    @property
+    def has_unerased(self) -> bool:
+        """Whether names from hidden files may still be stored."""
+        return bool(self.paths or self.partly)
+
+    def hides_more_than(self, earlier: "Sight") -> bool:
+        more_images = len(np.setdiff1d(self.images, earlier.images))
+        return bool(more_images or self.paths - earlier.paths or self.partly - earlier.partly)
 
     @cached_property
     def mark(self) -> str:
         """The same in every process for as long as no more is hidden or erased. Empty until anything is."""
-        if not (self.paths or self.erasures):
+        if not (self.has_unerased or self.erasures):
             return ""
-        return sha256(json.dumps([self.erasures, sorted(self.paths)]).encode()).hexdigest()[:16]
+        return sha256(json.dumps([self.erasures, sorted(self.paths), sorted(self.partly)]).encode()).hexdigest()[:16]
 
 
 class Guard:
@@ -52,7 +63,7 @@ class Guard:
         self._catalog, self._visible, self.register, self._folder = catalog, visible, register, folder
         self._lock = threading.Lock()
         self.hidden, self.doubts = Hidden(), list[Doubt]()
-        self.sight = Sight(as_ids(()), frozenset(), 0)
+        self.sight = Sight(as_ids(()), frozenset(), frozenset(), 0)
         self.settings = Settings()
         self._rules = Rules({})
         self._catalog_state: object = None
@@ -118,9 +129,9 @@ class Guard:
             self.hidden, self.doubts = Hidden(), []
             self._rules = exclusions.rules_for(contents, self.settings.roots)
         self._visible.hide(self.hidden)
-        old = self.sight
-        new = Sight(self._visible.out_of_sight(), self.hidden.paths, self._catalog.scan_state.load().erasures)
-        if (old.paths, old.erasures) != (new.paths, new.erasures) or not np.array_equal(old.images, new.images):
+        old, erasures = self.sight, self._catalog.scan_state.load().erasures
+        new = Sight(self._visible.out_of_sight(), self.hidden.paths, self.hidden.partly, erasures)
+        if old.erasures != new.erasures or new.hides_more_than(old) or old.hides_more_than(new):
             self.sight = new
 
     def _folders_matter(self, contents: Exclusions) -> bool:

@@ -6,8 +6,6 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from pibe_mcp import storage
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.collection.jobs import Job
@@ -116,8 +114,7 @@ async def _watched(call: Call, tool: Tool, given: Mapping[str, Any], job: Job) -
         while not job.stop:
             await asyncio.sleep(WATCH_SECONDS)
             await asyncio.to_thread(guard.refresh)
-            now = guard.sight
-            if len(np.setdiff1d(now.images, began.images)) or not now.paths <= began.paths:
+            if guard.sight.hides_more_than(began):
                 job.stop = OVERTAKEN
 
     watcher = asyncio.create_task(watch())

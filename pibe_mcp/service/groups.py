@@ -38,7 +38,8 @@ def show_groups(call: Call, view: View, sheet: Sheet, groups: Sequence[Ids], aro
 def as_seen(collection: Collection, handle: int) -> Sheet:
     """Any sheet, to be drawn again. While something is hidden and not yet erased, its groups have no names."""
     sheet, _ = recall(collection.trail, f"s{handle}")
-    return _labelled(sheet, handle, {} if collection.guard.sight.paths else collection.trail.group_names(handle))
+    names = {} if collection.guard.sight.has_unerased else collection.trail.group_names(handle)
+    return _labelled(sheet, handle, names)
 
 
 def images_of(trail: Trail, handle: int, numbers: Sequence[int]) -> list[Ids]:

@@ -27,7 +27,7 @@ class Recording:
 async def recording(call: Call, session: str) -> Recording:
     collection = call.collection
     calls = await asyncio.to_thread(collection.trail.calls, session)
-    if collection.guard.sight.paths:
+    if collection.guard.sight.has_unerased:
         calls = [_erased(entry) if entry.names_files else entry for entry in calls]
     events = await call.log.of_session(session)
     names = {identity: name for identity, name, _ in await asyncio.to_thread(collection.trail.sessions)}

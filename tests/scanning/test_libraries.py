@@ -293,6 +293,16 @@ async def test_an_excluded_album_s_title_is_erased_from_previews_that_were_never
     assert files_with_it() == []
 
 
+async def test_an_open_preview_goes_stale_as_soon_as_the_sidecar_with_its_title_is_excluded(library):
+    await library.scan(TAKEOUT | {f"2/{TOP}/Wedding/a.jpg": jpeg(7)})
+    preview = await library.pibe.call("preview", actions=[{"do": "import_albums"}])
+    assert "Vows" in preview.text
+    write(library.folder, {".pibeignore": "metadata.json"})
+    for tool in ("browse", "preview", "commit"):
+        with pytest.raises(PibeError, match="exclusions have changed"):
+            await library.pibe.call(tool, preview=preview.facts["preview"])
+
+
 async def test_what_a_sidecar_said_is_hidden_once_it_is_moved_into_an_excluded_folder(library):
     await library.scan(TAKEOUT | {"vault/note.txt": "x"}, exclude=["vault/"])
     assert "Quill" in await library.everything()
