@@ -72,6 +72,9 @@ def png_chunk(kind, data):
     return info
 
 
+XMP_SEGMENT = b"http://ns.adobe.com/xap/1.0/\0"
+
+
 def as_heic(original, lib):
     pillow_heif.from_pillow(Image.open(original)).save(lib / "a.heic", quality=40, enc_params={"preset": "ultrafast"})
 
@@ -104,6 +107,19 @@ async def test_a_copy_whose_maker_notes_were_rewritten_is_no_burst(pibe, lib):
     assert [kind for kind, _ in await scanned(pibe, lib)] == ["resized"]
 
 
+def faces(left, right):
+    areas = "".join(f'<rdf:li new:name="{name}" new:x="{x}"/>' for name, x in ((left, 0.2), (right, 0.8)))
+    regions = f"><new:regions><rdf:Bag>{areas}</rdf:Bag></new:regions></rdf:Description>"
+    return xmp("").replace(b"/>", regions.encode())
+
+
+def comments(*texts):
+    info = PngImagePlugin.PngInfo()
+    for text in texts:
+        info.add_text("Comment", text)
+    return {"format": "PNG", "pnginfo": info}
+
+
 # What the original has, and what its smaller copy has instead.
 FIELDS = [
     (
@@ -125,6 +141,14 @@ FIELDS = [
     ({}, {"format": "PNG", "pnginfo": png_text("tiff:copyright", "Ann")}),
     ({}, {"comment": "Created with GIMP. Ann's fifth birthday"}),
     ({}, {"comment": "CREATOR: Ann"}),
+    ({"xmp": faces("Ann", "Bob")}, {"xmp": faces("Bob", "Ann")}),
+    ({"exif": exif({Tag.Artist: "Ann"})}, {"exif": exif({Tag.Artist: "Ann", Tag.Copyright: "Ann"})}),
+    ({}, {"exif": gps(GPSAltitude=2962.0)}),
+    ({}, {"exif": gps(GPSImgDirection=271.0)}),
+    ({"exif": exif()}, {"exif": exif(UserComment=b"Ann")}),
+    ({"exif": exif()}, {"exif": exif(), "format": "PNG", "pnginfo": png_text("exif:GPSLatitude", "48/1, 8/1, 0/1")}),
+    (comments("same"), comments("Ann", "same")),
+    ({}, {"extra": b"".join(segment(0xE1, XMP_SEGMENT + xmp(said)) for said in ('new:source="Ann"', ""))}),
     ({"exif": exif()}, {"format": "PNG", "exif": exif(), "pnginfo": png_text("exif:ImageDescription", "Grandma")}),
     ({}, {"exif": gps(GPSAreaInformation=b"ASCII\0\0\0Lake Como")}),
     ({}, {"extra": iptc(5, b"The agency", record=1)}),
@@ -141,7 +165,8 @@ async def test_a_copy_with_a_field_of_its_own_stays(pibe, lib):
         original = write(lib / f"{seed}.jpg", view(seed), **first)
         options = dict(second) if second.get("format") == "TIFF" else {"quality": 70, **second}
         read(original).reduce(2).save(lib / f"{seed} small.{second.get('format', 'jpg')}", **options)
-    assert len(await scanned(pibe, lib)) + len(await groups(pibe, page=2)) == len(FIELDS)
+    pages = [await scanned(pibe, lib), await groups(pibe, page=2), await groups(pibe, page=3)]
+    assert sum(map(len, pages)) == len(FIELDS)
     assert (await settled(pibe, lib))[0] == []
 
 
@@ -192,6 +217,7 @@ def with_a_scale(png):
     [
         ("small.webp", with_credentials),
         ("small.png", with_a_scale),
+        ("small.jpg", lambda jpeg: jpeg[:-2] + segment(0xFE, b"Ann") + jpeg[-2:]),
         ("small.avif", lambda avif: avif + b"\0\0\0\x1buuid" + bytes(range(16)) + b"Ann"),
     ],
 )

@@ -44,7 +44,12 @@ _OF_THE_SAVING = re.compile(
     r"|(Processing)?Software|CreatorTool|DateTime|OffsetTime|Sub[Ss]ecTime|ModifyDate|MetadataDate"
 )
 # Those that say something without a position.
-_OTHER_GPS = (GPS.GPSAreaInformation, GPS.GPSDestLatitude, GPS.GPSDestLongitude, GPS.GPSDateStamp)
+_OTHER_GPS = (
+    *(GPS.GPSAreaInformation, GPS.GPSDestLatitude, GPS.GPSDestLongitude, GPS.GPSDateStamp, GPS.GPSAltitude),
+    *(GPS.GPSImgDirection, GPS.GPSDestBearing, GPS.GPSDestDistance, GPS.GPSSpeed, GPS.GPSTrack),
+)
+# A comment should start with the name of its encoding.
+_ENCODINGS = (b"ASCII\0\0\0", b"UNICODE\0", b"JIS\0\0\0\0\0")
 _PADDING, _OFFSET_SCHEMA = 0xEA1C, 0xEA1D  # Windows adds them.
 # Blocks that are read on their own, and room that was left for more.
 _NO_FIELDS = {IFD.Exif, IFD.GPSInfo, IFD.Interop, Base.XMLPacket, Base.IPTCNAA, _PADDING, _OFFSET_SCHEMA}
@@ -58,10 +63,8 @@ _PHOTOSHOP_PATHS = range(2_000, 2_998)
 # A caption, the mark of a copyright, and the address of its notice.
 _PHOTOSHOP_TEXTS = (1_008, 1_034, 1_035)
 # The segments of a JPEG that are read on their own, or only say how it is encoded.
-_KNOWN_SEGMENTS = (
-    *(b"JFIF\0", b"JFXX\0", b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0", b"ICC_PROFILE\0", b"MPF\0"),
-    *(b"Photoshop 3.0\0", b"Adobe"),
-)
+_READ_ONCE = (b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0")
+_KNOWN_SEGMENTS = (*_READ_ONCE, b"JFIF\0", b"JFXX\0", b"ICC_PROFILE\0", b"MPF\0", b"Photoshop 3.0\0", b"Adobe")
 # A GIF's timing, its looping and ImageMagick's gamma.
 _KNOWN_EXTENSIONS = (b"\xf9", b"\xff\x0bNETSCAPE2.0", b"\xff\x0bANIMEXTS1.0", b"\xff\x0bImageMagick")
 # The whole of a comment in which an encoder names itself.
@@ -111,10 +114,9 @@ def _in_exif(exif: Image.Exif) -> Facts:
             # It holds offsets, which change whenever a program moves it.
             yield NOTES, True
         elif tag not in _NO_FIELDS and not _OF_THE_SAVING.fullmatch(_TAGS.get(tag, "")):
-            # A comment starts with the name of its encoding.
-            is_comment = tag == Base.UserComment and isinstance(value, bytes)
-            if plain := _plain(value[8:] if is_comment else value):
-                yield _NAMES.get(tag) or f"the EXIF field {_TAGS.get(tag, tag)}", plain
+            has_encoding = tag == Base.UserComment and isinstance(value, bytes) and value.startswith(_ENCODINGS)
+            if plain := _plain(value[8:] if has_encoding else value):
+                yield _NAMES.get(tag) or f"the EXIF field {_TAGS.get(tag, tag)}", (tag, plain)
 
 
 def _plain(value: object) -> tuple[object, ...]:
@@ -135,15 +137,21 @@ def _in_xmp(packet: bytes | None) -> Facts:
         yield from (("XMP fields", fact) for rdf in root.iter(f"{{{_RDF}}}RDF") for fact in _leaves(rdf, ()))
 
 
-def _leaves(element: Element, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each value with the properties that lead to it, whether they are written as attributes or as elements."""
+def _leaves(element: Element, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
+    """Each value with the properties that lead to it, whether they are written as attributes or as elements.
+
+    An item of a list is one value, so that a face's name stays with its area.
+    """
     if text := (element.text or "").strip():
         yield path, text
     for name, value in element.items():
         if value and (below := _below(path, name)):
             yield below, value
     for child in element:
-        if (below := _below(path, child.tag)) is not None:
+        if child.tag == f"{{{_RDF}}}li":
+            if item := frozenset(_leaves(child, path)):
+                yield path, item
+        elif (below := _below(path, child.tag)) is not None:
             yield from _leaves(child, below)
 
 
@@ -171,6 +179,8 @@ def _repeats(exif: Image.Exif, key: str, text: str) -> bool:
     """ImageMagick writes each EXIF field as text too, some under names of its own."""
     if not (exif and key.startswith("exif:")):
         return False
+    if of_gps := GPS.__members__.get(key.removeprefix("exif:")):
+        return of_gps in exif.get_ifd(IFD.GPSInfo)
     if (tag := Base.__members__.get(key.removeprefix("exif:"))) is None or _OF_THE_SAVING.fullmatch(tag.name):
         return True
     value = exif.get(tag, exif.get_ifd(IFD.Exif).get(tag))
@@ -202,7 +212,12 @@ def _in_other_blocks(file: ImageFile) -> Facts:
             yield "a drawn path", data
         elif resource in _PHOTOSHOP_TEXTS and data.strip(b"\0"):
             yield _AUTHOR, data
-    for marker, data in getattr(file, "applist", ()):
+    segments = getattr(file, "applist", ())
+    # Pillow reads only one of each.
+    for start in _READ_ONCE:
+        if len(alike := {data for _, data in segments if data.startswith(start)}) > 1:
+            yield from ((_FOREIGN, data) for data in alike)
+    for marker, data in segments:
         if marker == "COM":
             yield from _in_comment(data)
         elif not data.startswith(_KNOWN_SEGMENTS):

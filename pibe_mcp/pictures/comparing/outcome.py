@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 Likeness = Literal["copy", "edit", "different"]
 
 # Raise it when a verdict may change, so that the cached ones are not used.
-VERSION = 6
+VERSION = 7
 # The side of a sketch, in cells.
 SKETCH = 384
 

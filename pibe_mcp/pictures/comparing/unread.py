@@ -2,6 +2,7 @@
 
 import hashlib
 import mmap
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -10,10 +11,13 @@ from pibe_mcp.pictures.decode.boxes import boxes
 
 _PADDING = b"\0\xff \r\n"
 _JPEG_END, _JPEG_PIXELS = b"\xff\xd9", b"\xff\xda"
+# The marker of a comment or a program's segment. Among the pixels, no other bytes look like that.
+_JPEG_NOTE = re.compile(rb"\xff[\xe0-\xef\xfe]")
+_PNG_TEXTS = (b"tEXt", b"zTXt", b"iTXt")
 # The parts that are read on their own, or only say how the picture is encoded. The last three of a PNG's are
 # ImageMagick's canvas and orientation.
 _PNG_CHUNKS = (
-    *(b"IHDR", b"PLTE", b"IDAT", b"IEND", b"tRNS", b"acTL", b"fcTL", b"fdAT", b"tEXt", b"zTXt", b"iTXt", b"eXIf"),
+    *(b"IHDR", b"PLTE", b"IDAT", b"IEND", b"tRNS", b"acTL", b"fcTL", b"fdAT", b"eXIf"),
     *(b"iCCP", b"sRGB", b"gAMA", b"cHRM", b"cICP", b"sBIT", b"bKGD", b"hIST", b"sPLT", b"pHYs", b"oFFs", b"tIME"),
     *(b"vpAg", b"caNv", b"orNT"),
 )
@@ -30,8 +34,7 @@ def unread_parts(path: str, format: str) -> frozenset[object]:
 
 def _parts(file: BinaryIO, data: mmap.mmap, format: str) -> Iterator[bytes]:
     if format == "JPEG":
-        if (end := data.find(_JPEG_END, _past_segments(data))) >= 0:
-            yield data[end + len(_JPEG_END) :]
+        yield from _in_jpeg(data)
     elif format == "GIF":
         yield data[gif_blocks.end_of(file) :]
     elif format == "BMP":
@@ -46,6 +49,16 @@ def _parts(file: BinaryIO, data: mmap.mmap, format: str) -> Iterator[bytes]:
         yield from _in_avif(file, data)
 
 
+def _in_jpeg(data: mmap.mmap) -> Iterator[bytes]:
+    pixels = _past_segments(data)
+    if (end := data.find(_JPEG_END, pixels)) < 0:
+        end = len(data)
+    for late in _JPEG_NOTE.finditer(data[pixels:end]):
+        start = pixels + late.end()
+        yield data[start : start + int.from_bytes(data[start : start + 2])]
+    yield data[end + len(_JPEG_END) :]
+
+
 def _past_segments(jpeg: mmap.mmap) -> int:
     """Where its pixels start. A segment before them may hold a thumbnail, which has an end of its own."""
     place = 2
@@ -56,10 +69,16 @@ def _past_segments(jpeg: mmap.mmap) -> int:
 
 def _in_png(data: mmap.mmap) -> Iterator[bytes]:
     """After the signature, each chunk is a length, a name, the content and a checksum."""
-    start, name = 8, b""
+    start, name, texts = 8, b"", dict[bytes, bytes]()
     while start < len(data) and name != b"IEND":
         name, end = data[start + 4 : start + 8], start + 12 + int.from_bytes(data[start : start + 4])
-        if name not in _PNG_CHUNKS:
+        if name in _PNG_TEXTS:
+            key = data[start + 8 : end].partition(b"\0")[0]
+            # Of several texts with one key, Pillow reads only the last.
+            if key in texts:
+                yield texts[key]
+            texts[key] = data[start:end]
+        elif name not in _PNG_CHUNKS:
             yield data[start:end]
         start = end
     yield data[start:]
