@@ -148,11 +148,9 @@ class Doubts(Frozen):
     suggested: list[int]
     # How many of those, from the first, are in any real doubt.
     doubtful: int
-    # Every unsure image that it left out, with its likely album, and how many others it left out.
+    # Every unsure image that it left out, with its likely album, and the others that it left out.
     unsure: dict[int, int]
-    nowhere: int
-    # A sample of those others.
-    strays: list[int] = []
+    nowhere: list[int]
 
     def without(self, images: Collection[int]) -> "Doubts":
         """A later action has decided on these."""
@@ -163,8 +161,17 @@ class Doubts(Frozen):
             suggested=[self.suggested[place] for place in places],
             doubtful=sum(place < self.doubtful for place in places),
             unsure={image: album for image, album in self.unsure.items() if image not in decided},
-            strays=[image for image in self.strays if image not in decided],
+            nowhere=[image for image in self.nowhere if image not in decided],
         )
+
+
+class Cut(Frozen):
+    """A use of `top`: the number of its action, the album or tag that it was for, and the images around it, by rank."""
+
+    action: int
+    purpose: str
+    top: int
+    around: dict[int, int]
 
 
 class AskedRevert(Frozen):
@@ -192,5 +199,6 @@ class Proposal(Frozen):
     # By the number of the action.
     reverts: dict[int, AskedRevert] = {}
     doubts: Doubts | None = None
+    cuts: list[Cut] = []
     # If it took names from files, folders or places: what was out of sight then. See `Sight.mark`.
     sight: str | None = None

@@ -83,7 +83,16 @@ def edits_to_show(before: Tree, after: Tree, edits: Edits) -> Edits:
         if not np.array_equal([] if was is None else was, [] if became is None else became):
             key = order_key(tag)
             shown[ORDER] = {key: after.annotations.get(ORDER, key), **shown.get(ORDER, {})}
+    if ORDER in shown:
+        # A stored order does not show while none of its images has the tag.
+        orders = {key: (shown_order(before, key), shown_order(after, key)) for key in shown[ORDER]}
+        shown[ORDER] = {key: new for key, (old, new) in orders.items() if old or new}
     return shown
+
+
+def shown_order(tree: Tree, key: str) -> str | None:
+    tag = tag_spellings(tree).get(key[1:])
+    return tree.annotations.get(ORDER, key) if tag and given_order(tree, tag) is not None else None
 
 
 def _in_order(tree: Tree, tag: str, members: Ids) -> Ids | None:

@@ -52,6 +52,7 @@ def test_what_a_stored_event_leaves_out_never_changes():
         "closing_notes": [],
         "reverts": {},
         "doubts": None,
+        "cuts": [],
         "sight": None,
     }
     assert vars(events.PATCH.validate_json("{}")) == {

@@ -154,3 +154,28 @@ async def test_with_several_tags_each_tile_says_which_it_gains_or_loses(pibe):
     facts = await previewed(pibe, *({"do": do, "tag": tag, "images": images} for do, tag, images in changes))
     notes = {tile["ref"]: tile["note"] for tile in facts["tiles"]}
     assert notes == {"i3": "+“sea”", "i4": "+“sky”", "i9": "+“sea”, −“old”"}
+
+
+async def test_a_cut_is_shown_again_and_goes_with_its_action(pibe):
+    def cuts(facts):
+        return [section["title"] for section in facts["sections"] if "cut" in section["title"]]
+
+    sheet = (await pibe.call("search", like=["i1"])).facts["sheet"]
+    tag = {"do": "tag", "tag": "sea", "images": ["i9"]}
+    first = await previewed(pibe, tag, create("A", [sheet]) | {"top": 7})
+    assert cuts(first) and (await previewed(pibe, preview=first["preview"]))["sections"] == first["sections"]
+    amended = await previewed(pibe, tag, preview=first["preview"], drop=[1])
+    assert cuts(amended) == cuts(first)
+    assert not cuts(await previewed(pibe, preview=amended["preview"], drop=[1]))
+
+
+async def test_a_preview_speaks_of_an_order_only_as_it_will_show(pibe):
+    def order(*images):
+        return {"do": "order", "tag": "T", "images": list(images)}
+
+    untag = {"do": "untag", "tag": "T", "images": ["c0"]}
+    assert not (await previewed(pibe, order("i3", "i2"), untag, {"do": "tag", "tag": "T", "images": ["i5"]}))["texts"]
+    for action in (order("i9", "i2"), untag, order("i1", "i3")):
+        await pibe.change(action)
+    (change,) = (await previewed(pibe, {"do": "revert", "event": "e4"}))["texts"]
+    assert change["state"] == "gone" and not change.get("images")

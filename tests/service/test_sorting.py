@@ -77,6 +77,8 @@ async def test_the_preview_guesses_what_fits_nowhere(worded, monkeypatch):
     )
     amended = await worded.call("preview", preview=preview.facts["preview"], actions=[create("Green", known["green"])])
     assert not amended.facts["sort"]["nowhere_subjects"]
+    left_out = [facts["sort"]["unsure"] + facts["sort"]["nowhere"] for facts in (preview.facts, amended.facts)]
+    assert left_out == [150, 120]
 
 
 async def test_all_files_everything_and_a_filter_narrows_the_sort(worded):

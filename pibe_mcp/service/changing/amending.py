@@ -42,6 +42,8 @@ async def carry_over(planner: Planner, earlier: Proposal, shown: Tree, drop: Col
                     made[step.cluster] = done["cluster"]
         except PibeError as error:
             raise PibeError(f"Its action {number}: {error.message}", error.hint, error.code) from error
+        action = len(planner.action_sizes) + 1
+        planner.cuts += [cut.replace(action=action) for cut in earlier.cuts if cut.action == number]
         planner.end_action([note for note in notes if note not in earlier.step_notes])
     if earlier.doubts and earlier.doubts.action not in drop:
         albums = {

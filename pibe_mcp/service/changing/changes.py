@@ -74,7 +74,7 @@ async def previewed(call: Call, steps: Callable[[Planner], Awaitable[None]], rea
     call.named_files |= planner.takes_names
     number = await store.write(lambda: store.keep(proposal.replace(sight=sight if planner.takes_names else None)))
     showing = Showing(call, number, proposal, run.draft.base, planner.tree)
-    showing.cuts, showing.left, showing.left_in_other_albums = planner.cuts, run.left, planner.left_in_other_albums
+    showing.left, showing.left_in_other_albums = run.left, planner.left_in_other_albums
     return await asyncio.to_thread(showing.page, 1)
 
 

@@ -14,7 +14,7 @@ from pibe_mcp.collection.collection import Collection
 from pibe_mcp.errors import PibeError
 from pibe_mcp.log.annotating import Describe
 from pibe_mcp.log.contributing import contributing
-from pibe_mcp.log.events import AskedRevert, Doubts, Proposal
+from pibe_mcp.log.events import AskedRevert, Cut, Doubts, Proposal
 from pibe_mcp.log.filing import Confirm
 from pibe_mcp.log.perform import Run
 from pibe_mcp.log.steps import (
@@ -35,7 +35,6 @@ from pibe_mcp.log.steps import (
 )
 from pibe_mcp.service.changing import partial, splitting, wording
 from pibe_mcp.service.changing.returns import check_point, return_step
-from pibe_mcp.service.viewing.comparison import Cut
 from pibe_mcp.text import counted, listed, quoted
 from pibe_mcp.tree.actions import clash, label
 from pibe_mcp.tree.albums import refiled
@@ -55,7 +54,6 @@ class Planner:
     collection: Collection
     run: Run
     sentences: list[str] = field(default_factory=list)
-    cuts: list[Cut] = field(default_factory=list)
     # How many selected images were left where they are, because they are in other albums.
     left_in_other_albums: int = 0
     # As in `Proposal`.
@@ -64,6 +62,7 @@ class Planner:
     step_notes: list[str] = field(default_factory=list)
     reverts: dict[int, AskedRevert] = field(default_factory=dict)
     doubts: Doubts | None = None
+    cuts: list[Cut] = field(default_factory=list)
     # Whether it names albums or tags for what files, folders or sidecars say.
     takes_names: bool = False
     # The events of which only a part was asked to be taken back.
@@ -186,6 +185,7 @@ class Planner:
             step_notes=self.step_notes,
             reverts=self.reverts,
             doubts=self.doubts,
+            cuts=self.cuts,
         )
         if await asyncio.to_thread(too_deep, self.tree, proposal.outcome):
             message = f"That would nest clusters more than {limits.DEPTH} deep, which is the limit."

@@ -13,7 +13,7 @@ from pibe_mcp.service.call import Call, number_of
 from pibe_mcp.service.changing.planning import Planner
 from pibe_mcp.service.refs import Refs
 from pibe_mcp.service.showing import recall
-from pibe_mcp.service.viewing.comparison import Cut
+from pibe_mcp.service.viewing.comparison import cut_at
 from pibe_mcp.service.where import matching
 from pibe_mcp.text import counted, quoted
 from pibe_mcp.tree.actions import label, outside
@@ -58,7 +58,8 @@ class Resolver:
             images = await matching(self.call, self.tree, chosen.where, images)
         if not len(images):
             raise PibeError("That selects no images.", "Check `images`, `except` and `where`.", "not_found")
-        self.planner.cuts += [Cut(quoted(title), ranking, chosen.top or 0) for ranking in selection.rankings]
+        action = len(self.planner.action_sizes) + 1
+        self.planner.cuts += [cut_at(ranking, chosen.top or 0, action, quoted(title)) for ranking in selection.rankings]
         if bound_for is not None:
             allowed = {*self.tree.path(bound_for), *selection.albums}
             # The page has a button for it.

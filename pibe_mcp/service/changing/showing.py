@@ -1,6 +1,5 @@
 """A proposal as a user sees it before the commit: its sheet, its counts and all that it changes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -17,7 +16,7 @@ from pibe_mcp.service.showing import show
 from pibe_mcp.service.sorting.doubts import shown_doubts, subjects_of_strays
 from pibe_mcp.service.sorting.suggestions import add_subjects
 from pibe_mcp.service.viewing import differences
-from pibe_mcp.service.viewing.comparison import Comparison, Cut
+from pibe_mcp.service.viewing.comparison import Comparison
 from pibe_mcp.service.viewing.legends import id_of
 from pibe_mcp.service.viewing.rows import Page, Row, image_groups, in_pages, in_rows
 from pibe_mcp.service.viewing.tiling import paged
@@ -39,7 +38,6 @@ class Showing:
     before: Tree
     after: Tree
     # The rest is known only to the call that worked the proposal out.
-    cuts: Sequence[Cut] = ()
     left: set[int] = field(default_factory=set)
     left_in_other_albums: int = 0
 
@@ -61,9 +59,9 @@ class Showing:
         else:
             comparison = self._comparison()
             if outcome.clusters:
-                sheet, sections = comparison.arranged(title, self.cuts)
+                sheet, sections = comparison.arranged(title, proposal.cuts)
             else:
-                sheet, sections = comparison.of_annotations(title, change, self.cuts)
+                sheet, sections = comparison.of_annotations(title, change, proposal.cuts)
             shown = show(call, view, sheet)
         shuffled = relocated(outcome, change.inverse).keys() - intent.moved
         counts = wording.counts(proposal)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pibe_mcp.arrays import Ids, Mask, as_ids, evenly
+from pibe_mcp.arrays import Ids, Mask, as_ids
 from pibe_mcp.collection.examples import by_album
 from pibe_mcp.collection.folder import command
 from pibe_mcp.errors import PibeError
@@ -32,8 +32,6 @@ SURE, NOWHERE = 0.8, 0.2
 CERTAIN = 0.97
 # Two albums are said to be hard to tell apart if this share of the smaller one's images could be in either.
 CONFUSED = 0.3
-# What fits nowhere is described from this many of its images.
-STRAYS = 256
 
 
 @dataclass
@@ -129,20 +127,18 @@ class Sort:
         certainty = verdicts.choice * (3 + verdicts.fit) / 4
         order = np.lexsort((certainty, ~unsure & (certainty >= CERTAIN)))
         order = order[(unsure | (allowed & ~left_out))[order]]
-        strays = images[left_out & ~unsure]
         planner.doubts = Doubts(
             albums=self.albums,
             action=len(planner.action_sizes) + 1,
             unsure=dict(zip(images[unsure].tolist(), best[unsure].tolist(), strict=True)),
             doubtful=int((unsure | (certainty < CERTAIN))[order[:DEPTH]].sum()),
-            nowhere=len(strays),
-            strays=strays[evenly(len(strays), STRAYS)].tolist(),
+            nowhere=images[left_out & ~unsure].tolist(),
             images=images[order[:DEPTH]].tolist(),
             suggested=best[order[:DEPTH]].tolist(),
         )
         if not filed.any():
             planner.notes.append(
-                f"The sort files nothing: {unsure.sum():,} unsure, {planner.doubts.nowhere:,} that fit nowhere. "
+                f"The sort files nothing: {unsure.sum():,} unsure, {len(planner.doubts.nowhere):,} that fit nowhere. "
                 "Once committed, the unsure wait in `search order=unsure`. all=true files everything."
             )
         self._note_confusion(best[plausible], second[plausible], (verdicts.sureness < SURE * verdicts.fit)[plausible])

@@ -1,11 +1,12 @@
 """What the preview of a sort shows: each album's count, and the images about which it is least sure."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from pibe_mcp.arrays import Ids, as_ids
+from pibe_mcp.arrays import Ids, as_ids, evenly
 from pibe_mcp.collection.meaning import Meaning
 from pibe_mcp.log.events import Doubts
 from pibe_mcp.results.sorting import SortedAlbum, SortReport
@@ -19,7 +20,8 @@ from pibe_mcp.tree.tree import Tree
 
 TILES = 48
 LEAST_SURE = 2
-SUBJECTS = 8
+# What fits nowhere is described by so many subjects, which are guessed from so many of its images.
+SUBJECTS, STRAYS = 8, 256
 
 
 def shown_doubts(before: Tree, after: Tree, doubts: Doubts, moved: Ids, title: str) -> tuple[Sheet, Ids, SortReport]:
@@ -44,7 +46,8 @@ def shown_doubts(before: Tree, after: Tree, doubts: Doubts, moved: Ids, title: s
         suggesting_tile(after, int(images[place]), int(suggested[place]), rank)
         for rank, place in enumerate([*filed, *unsure], 1)
     ]
-    left_out = len(doubts.unsure)
+    unsure_in = Counter(doubts.unsure[image] for image in _present(after, doubts.unsure).tolist())
+    left_out = unsure_in.total()
     sections = [
         Section(
             [replace(tile, section="filed", mark="moved") for tile in tiles[: len(filed)]], "Filed: the least sure"
@@ -59,7 +62,6 @@ def shown_doubts(before: Tree, after: Tree, doubts: Doubts, moved: Ids, title: s
     moved = moved[after.present(moved)]
     homes = after.albums_of(moved)
     arrivals = Counter(homes[before.albums_of(moved) != homes].tolist())
-    unsure_in = Counter(doubts.unsure.values())
     albums = [
         SortedAlbum(
             **vars(named(after, album)),
@@ -77,15 +79,21 @@ def shown_doubts(before: Tree, after: Tree, doubts: Doubts, moved: Ids, title: s
         headings={"/".join(album_names(after, heading)): after[heading].count for heading in dict.fromkeys(above)},
         filed=sum(album.filed for album in albums),
         unsure=left_out,
-        nowhere=doubts.nowhere,
+        nowhere=len(_present(after, doubts.nowhere)),
         remaining=len(order) - len(tiles),
     )
     return sheet, images[order], report
 
 
+def _present(tree: Tree, images: Iterable[int]) -> Ids:
+    """Some may have been excluded since the sort."""
+    ids = as_ids(images)
+    return ids[tree.present(ids)]
+
+
 def subjects_of_strays(meaning: Meaning, tree: Tree, doubts: Doubts) -> dict[str, str]:
     """Which albums a sort lacks: the commonest guesses at what fits nowhere, each with an example."""
-    strays = as_ids(doubts.strays)
-    guesses = meaning.subjects(tree, strays[tree.present(strays)].tolist())
+    strays = _present(tree, doubts.nowhere)
+    guesses = meaning.subjects(tree, strays[evenly(len(strays), STRAYS)].tolist())
     examples = {subject: f"i{image}" for image, subject in guesses.items()}
     return {subject: examples[subject] for subject, _ in Counter(guesses.values()).most_common(SUBJECTS)}

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pibe_mcp.arrays import Ids, evenly
 from pibe_mcp.collection.meaning import Meaning
+from pibe_mcp.log.events import Cut
 from pibe_mcp.ranking import outliers
 from pibe_mcp.results.sheets import ComparedSection
 from pibe_mcp.service.showing import shown_tile
@@ -29,12 +30,11 @@ from pibe_mcp.tree.tree import Tree
 CLUSTERS, IMAGES, EDGE, CUTS = 6, 27, 9, 6
 
 
-class Cut(NamedTuple):
-    """A use of `top`: the album or tag that it was for, and where it cut which ranking."""
-
-    purpose: str
-    ranking: Ids
-    top: int
+def cut_at(ranking: Ids, top: int, action: int, purpose: str) -> Cut:
+    top = min(top, len(ranking))
+    first = max(top - EDGE, 0)
+    around = dict(enumerate(ranking[first : top + EDGE].tolist(), first + 1))
+    return Cut(action=action, purpose=purpose, top=top, around=around)
 
 
 @dataclass
@@ -138,12 +138,12 @@ class Comparison:
         return len(np.unique(became[was != became])) > 1
 
     def _edges(self, cut: Cut, *, alone: bool) -> list[Section]:
-        reach, top = EDGE if alone else EDGE // 2, min(cut.top, len(cut.ranking))
+        reach, top = EDGE if alone else EDGE // 2, cut.top
         above, below = [], []
-        for rank in range(max(top - reach, 0), min(top + reach, len(cut.ranking))):
-            if self.after.holds(image := int(cut.ranking[rank])):
-                tile = Tile(f"i{image}", image, note=f"#{rank + 1}", rank=rank + 1, section="above the cut")
-                if rank < top:
+        for rank, image in cut.around.items():
+            if top - reach < rank <= top + reach and self.after.holds(image):
+                tile = Tile(f"i{image}", image, note=f"#{rank}", rank=rank, section="above the cut")
+                if rank <= top:
                     above.append(replace(tile, mark="moved" if image in self.moved else ""))
                 else:
                     below.append(replace(tile, section="below the cut", mark="out"))

@@ -104,7 +104,8 @@ def text_changes(before: Tree, after: Tree, top: int = ROOT, *, of_images: bool 
         if kind not in (texts.ABOUT, filing.COLLECTS) and not (of_images and kind in (texts.CAPTION, texts.ORDER)):
             continue
         if trees := [tree for tree in (after, before) if has_subject(tree, key) and _is_below(tree, key, top)]:
-            changes.append(_text_change(trees[0], kind, key, before.annotations.get(kind, key), new))
+            old = texts.shown_order(before, key) if kind == texts.ORDER else before.annotations.get(kind, key)
+            changes.append(_text_change(trees[0], kind, key, old, new))
     return changes
 
 
