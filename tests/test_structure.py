@@ -1,12 +1,15 @@
 """Rules of the layout that the import contracts can't state."""
 
 import ast
+import pickle
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from pibe_mcp.pictures.pool import LocalPool
 
 PACKAGE = Path(__file__).parents[1] / "pibe_mcp"
 STORAGE = ("catalog/", "log/", "migrations/", "storage.py", "pictures/thumbnails.py")
@@ -76,3 +79,22 @@ def test_a_server_lists_its_tools_without_loading_what_only_some_calls_need():
         "list(map(schemas.listed, TOOLS.values())); print(*{'scipy', 'av', 'pibe_mcp.service.page'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
+
+
+@pytest.mark.anyio
+async def test_workers_that_resize_pictures_do_not_load_the_collection(pibe, tmp_path, monkeypatch):
+    """Each new worker would spend longer on that than on a few pictures."""
+    asked = []
+
+    def in_this_process(pool, function, jobs):
+        asked.append(function)
+        return map(function, jobs)
+
+    monkeypatch.setattr(LocalPool, "map", in_this_process)
+    await pibe.call("look", images=["i1"])
+    await pibe.call("export", format="gallery", where={"folder": "red"}, to=str(tmp_path / "gallery"))
+    assert len(asked) >= 2
+    program = (
+        "import pickle, sys; pickle.load(sys.stdin.buffer); print(*{'pydantic', 'pibe_mcp.catalog'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], input=pickle.dumps(asked)).split() == []

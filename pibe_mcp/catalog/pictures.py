@@ -1,39 +1,14 @@
 """Pictures to show: cached thumbnails, or larger ones that a worker decodes from the originals."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from pibe_mcp.catalog.visible import Visible
 from pibe_mcp.pictures import thumbnails
 from pibe_mcp.pictures.pool import LocalPool
+from pibe_mcp.pictures.rendering import StampedPath, render
 from pibe_mcp.pictures.thumbnails import Thumbnails, key_of
 from pibe_mcp.pictures.video import Video
-
-StampedPath = tuple[str, int, int]
-
-
-def render(side: int, sources: Sequence[StampedPath], time: int | None = None) -> bytes | None:
-    """Runs in a worker. A file that has changed since it was scanned may be another picture, and is not shown.
-
-    `time` is that of a video's frame. Without it, the video's picture is chosen anew.
-    """
-    from pibe_mcp.pictures.decode import Unreadable, decode, decode_frame
-
-    for path, size, mtime in sources:
-        try:
-            status = os.lstat(path)
-            if (status.st_size, status.st_mtime_ns) == (size, mtime):
-                image = decode(path, side).image if time is None else decode_frame(path, side, time)
-                image = thumbnails.shrink(image, side)
-                return thumbnails.encode(image, 88) if side > thumbnails.SIDE else thumbnails.encode_thumbnail(image)
-        except (OSError, Unreadable):
-            continue
-    return None
-
-
-def _render_job(side: int, job: tuple[Sequence[StampedPath], int | None]) -> bytes | None:
-    return render(side, *job)
 
 
 class Pictures:
@@ -91,7 +66,7 @@ class Pictures:
         def sources(image: int) -> list[StampedPath]:
             return [(file.path, file.size, file.mtime) for file in self._visible.files_of([image]) if not file.missing]
 
-        for result in self._pool.map(partial(_render_job, side), ((sources(image), time) for image, time in wanted)):
+        for result in self._pool.map(partial(render, side), ((sources(image), time) for image, time in wanted)):
             yield result if isinstance(result, bytes) else None
 
     def close(self) -> None:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 from pibe_mcp.arrays import Ids
-from pibe_mcp.catalog.pictures import StampedPath, render
 from pibe_mcp.collection.collection import Collection
 from pibe_mcp.exchange.manifest import CHANGED, ExportedImage, Original
 from pibe_mcp.exchange.sources import Sources, Unusable
 from pibe_mcp.pictures.pool import LocalPool
+from pibe_mcp.pictures.rendering import StampedPath, render
 from pibe_mcp.service.exchanging.facts import in_chunks, places_of
 from pibe_mcp.tree.albums import album_names
 from pibe_mcp.tree.texts import about
@@ -129,11 +129,7 @@ def pictures(
     jobs = ((checked(item), item.video.poster if item.video else None) for item in items)
     pool = LocalPool(timeout=40, background=False)
     try:
-        for item, jpeg in zip(items, pool.map(partial(_rendered, side), jobs), strict=True):
+        for item, jpeg in zip(items, pool.map(partial(render, side), jobs), strict=True):
             yield jpeg if isinstance(jpeg, bytes) else collection.pictures.small([item.number]).get(item.number)
     finally:
         pool.close()
-
-
-def _rendered(side: int, job: tuple[list[StampedPath], int | None]) -> bytes | None:
-    return render(side, *job)
