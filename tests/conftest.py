@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from platformdirs import user_cache_dir
+from threadpoolctl import threadpool_limits
 
 from pibe_mcp.service.api import Pibe
 from tests import samples
@@ -21,6 +22,13 @@ def _scans_are_not_paced_by_the_clock():
     with pytest.MonkeyPatch.context() as patch:
         for name in ("FIRST_SECONDS", "LATER_SECONDS"):
             patch.setattr(f"pibe_mcp.scanning.scan.{name}", 10**6)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_blas_thread():
+    """As the command line has it. More would wait for cores on which other tests run."""
+    with threadpool_limits(1, "blas"):
         yield
 
 

@@ -42,8 +42,8 @@ def plant(folder):
 
 
 def shows_magenta(data):
-    pixels = np.asarray(Image.open(io.BytesIO(data)).convert("RGB"), int)
-    return np.count_nonzero(np.abs(pixels - MAGENTA).max(axis=2) < 24) > 40
+    red, green, blue = (np.asarray(band) for band in Image.open(io.BytesIO(data)).convert("RGB").split())
+    return np.count_nonzero((red > 255 - 24) & (green < 24) & (blue > 255 - 24)) > 40
 
 
 def traces_in(data):
