@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from pibe_mcp.service.api import Pibe
 from tests import samples
+from tests.stress.inline import scan_inline
 from tests.work import Meter
 
 
@@ -27,8 +28,9 @@ def _scans_are_not_paced_by_the_clock():
 
 @pytest.fixture(scope="session", autouse=True)
 def _one_blas_thread():
-    """As the command line has it. More would wait for cores on which other tests run."""
-    with threadpool_limits(1, "blas"):
+    """As the command line has it, here and in child processes. More would wait for cores on which other tests run."""
+    with threadpool_limits(1, "blas"), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")
         yield
 
 
@@ -92,9 +94,9 @@ def photos(tmp_path):
 
 @pytest.fixture
 async def own(photos, tmp_path):
-    """A collection over `photos`."""
+    """A collection over `photos`. Later scans start workers as usual."""
     async with Pibe.open(tmp_path / "own") as opened:
-        await opened.scan(photos, descriptor="color")
+        await scan_inline(opened, [photos], descriptor="color")
         yield opened
 
 

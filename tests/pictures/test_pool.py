@@ -82,7 +82,8 @@ def test_a_worker_that_cannot_start_is_not_blamed_on_the_item(pool, monkeypatch,
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has priority classes instead")
-def test_background_workers_have_the_lowest_priority_and_one_blas_thread():
+def test_background_workers_have_the_lowest_priority_and_one_blas_thread(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS")
     with closing(LocalPool(1)) as pool:
         assert next(pool.map(os.nice, [0])) >= 19
         assert list(pool.map(os.getenv, ["OPENBLAS_NUM_THREADS"])) == ["1"]

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
@@ -41,6 +42,7 @@ def plant(folder):
     return private
 
 
+@lru_cache(maxsize=256)
 def shows_magenta(data):
     red, green, blue = (np.asarray(band) for band in Image.open(io.BytesIO(data)).convert("RGB").split())
     return np.count_nonzero((red > 255 - 24) & (green < 24) & (blue > 255 - 24)) > 40

@@ -22,7 +22,7 @@ from pibe_mcp.service.arguments.exchanging import Export
 from pibe_mcp.service.tools import TOOLS
 from tests.privacy.marked import CAPTION, MARKER, PLACE, PRIVATE, TAKEN, plant, traces_in, traces_of
 from tests.state import create, state
-from tests.stress.inline import scan_inline
+from tests.stress.inline import InlinePool, scan_inline
 
 pytestmark = pytest.mark.anyio
 # The public pictures and the private ones, whichever way they are numbered.
@@ -159,6 +159,12 @@ async def used(folder, *roots):
         await pibe.call("preview", actions=[create("Other", ["c0"], take=True)])
         await pibe.call("preview", actions=[caption | {"text": f"{CAPTION} again"} for caption in captions])
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _galleries_start_no_workers(monkeypatch):
+    """Each case exports many galleries. The same function makes their pictures, in this process."""
+    monkeypatch.setattr("pibe_mcp.service.exchanging.items.LocalPool", lambda **options: InlinePool())
 
 
 async def by_option(pibe, private, tmp_path):
