@@ -7,7 +7,7 @@ import numpy as np
 
 from pibe_mcp.arrays import as_ids
 from pibe_mcp.log.places import Moves
-from pibe_mcp.tree import rulings
+from pibe_mcp.tree import filing, rulings
 from pibe_mcp.tree.albums import album_at, album_path
 from pibe_mcp.tree.annotations import Edits, entries, images_among
 from pibe_mcp.tree.change import Change, has_subject
@@ -68,6 +68,12 @@ class Part:
         absent = set(images[~tree.present(images)].tolist())
         annotations = {(kind, key) for kind, key in self.annotations if has_subject(tree, key)}
         return replace(self, images=self.images - absent, tagged=self.tagged - absent, annotations=annotations)
+
+    def without_ended_waits(self, tree: Tree) -> "Part":
+        """Without having left images to review that no longer wait in a tree."""
+        held = {key for kind, key in self.annotations if kind == filing.UNSURE}
+        ended = held - {f"i{image}" for image in filing.waiting_among(tree, held)}
+        return replace(self, annotations=self.annotations - {(filing.UNSURE, key) for key in ended})
 
     def of_moves(self, moves: Moves) -> Moves:
         return Moves(moves.only(self.images).albums, moves.only(self.tagged).tags)

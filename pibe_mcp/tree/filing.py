@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -52,7 +52,15 @@ def newly_confirmed(before: Tree, after: Tree) -> Counter[int]:
 
 def waiting(tree: Tree) -> dict[int, int]:
     """The images that a sort or a rule was unsure of, and that are still in no album. Each has its likely one."""
-    noted = tree.annotations.of_kind(UNSURE)
+    return _waiting(tree, tree.annotations.of_kind(UNSURE))
+
+
+def waiting_among(tree: Tree, keys: Iterable[str]) -> list[int]:
+    """An image's note may outlast its wait, as when the likely album is removed."""
+    return list(_waiting(tree, {key: said for key in keys if (said := tree.annotations.get(UNSURE, key))}))
+
+
+def _waiting(tree: Tree, noted: Mapping[str, str]) -> dict[int, int]:
     return {image: said for image, said, now in _with_albums(tree, noted) if now == ROOT and said in tree.names}
 
 

@@ -104,7 +104,8 @@ async def test_taking_back_an_album_names_the_images_that_the_same_session_also_
     await pibe.change(move(["i1"], "Trains"), move(["i4"], "Hills"))
     revert = {"do": "revert", "session": (await pibe.call("status")).facts["session"], "cluster": "Trains"}
     text = (await pibe.call("preview", actions=[revert])).text
-    assert "not yet in before e2: i1." in text and "staying there: i4." in text
+    assert "Back where they were put since e2, not where they began: i1 in “Hills”." in text
+    assert "staying there: i4." in text
 
 
 async def test_a_note_about_a_dropped_action_goes_with_it(pibe):

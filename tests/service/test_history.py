@@ -192,6 +192,32 @@ async def test_an_images_history_says_which_sort_or_rule_placed_it_and_how_surel
     assert (await told(user, cluster="Trains"))["e4"] == "set to collect"
 
 
+async def test_images_are_said_to_be_left_to_review_only_if_they_wait(user):
+    trains, boats = [int((await state(user)).named(name)[1:]) for name in ("Trains", "Boats")]
+    await record(user, "python", Hold(to=trains, images=[51, 52]), Hold(to=boats, images=[53, 54]))
+    await user.change(move(["i51", "i52"], "Trains"), move(["i53"], "Boats"))
+    session = await session_of(user)
+    preview = await user.call("preview", actions=[revert(session=session, cluster="Trains")])
+    assert "left to review" not in preview.text
+    await user.call("commit", preview=preview.facts["preview"])
+    assert refs(await user.call("search", order="unsure")) == ["i54"]
+    assert "to review" not in (await user.call("history", event="e5")).text
+    assert "to review" not in (await told(user, image="i51"))["e5"]
+
+    # This one does wait again, since its album stays.
+    assert "1 image left to review" in (await user.change(revert(event="e4", images=["i53"]))).facts["summary"]
+    assert "Left to review: i53" in (await user.call("history", event="e6")).text
+    assert "it may belong in “Boats”" in (await told(user, image="i53"))["e6"]
+
+
+async def test_what_stays_of_an_event_leaves_out_the_images_that_wait_no_longer(user):
+    trains, boats = [int((await state(user)).named(name)[1:]) for name in ("Trains", "Boats")]
+    await record(user, "python", File(to=trains, images=[50]), Hold(to=boats, images=[52, 53, 54]))
+    await user.change(move(["i53"], "Boats"))
+    preview = await user.call("preview", actions=[revert(event="e3", cluster="Trains")])
+    assert "stays in effect: 2 images left to review." in preview.text
+
+
 async def test_one_event_opens_in_full_a_page_at_a_time(user, monkeypatch):
     many = [f"i{image}" for image in range(100, 150)]
     await user.change(create("Cars", many), move(["i1"], "Boats"), tag("x", ["i1", "i2"]), caption("i2", "Two"))

@@ -75,6 +75,8 @@ class ImageStory:
                 effect.album = _album(after, after.leaf_of(self.image) if cluster is None else cluster)
                 if effect.what in ("moved", "filed"):
                     effect.former_album = _album(before, before.leaf_of(self.image))
+            if not filing.waiting_among(after, [f"i{self.image}"]):
+                happened.effects = [effect for effect in happened.effects if effect.what != "held"]
             happened.unnamed = []
         return happened.effects
 

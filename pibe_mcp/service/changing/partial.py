@@ -12,7 +12,7 @@ from pibe_mcp.log.perform import Run
 from pibe_mcp.log.steps import Anchor, PartStep, Placing, RevertPart
 from pibe_mcp.service.changing.former_albums import Found
 from pibe_mcp.service.changing.wording import Tally
-from pibe_mcp.text import listed
+from pibe_mcp.text import listed, quoted
 from pibe_mcp.tree.albums import album_names, refiled
 from pibe_mcp.tree.patch import ROOT
 from pibe_mcp.tree.tree import Tree
@@ -43,12 +43,12 @@ async def halfway_back(run: Run, step: RevertPart, before: Tree) -> list[str]:
     images = await asyncio.to_thread(lambda: refiled(before, after, run.draft.touched).images)
     images = images[start.present(images)]
     now = after.albums_of(images)
-    if not len(images := images[(now != ROOT) & (now != start.albums_of(images))]):
+    halfway = (now != ROOT) & (now != start.albums_of(images))
+    if not halfway.any():
         return []
-    refs = listed([f"i{image}" for image in images.tolist()], 20)
-    return [
-        f"These return to the album that they came from, which they were not yet in before e{min(step.events)}: {refs}."
-    ]
+    places = zip(images[halfway].tolist(), now[halfway].tolist(), strict=True)
+    refs = listed([f"i{image} in {quoted(after.names[album])}" for image, album in places], 20)
+    return [f"Back where they were put since e{min(step.events)}, not where they began: {refs}."]
 
 
 async def passed_through(run: Run, step: RevertPart, before: Tree) -> list[str]:
@@ -75,6 +75,7 @@ async def what_is_left(run: Run, events: Collection[int]) -> str:
         change = await run.timeline.change(event)
         whole = await asyncio.to_thread(Part.whole, change, await past.moves(event, change))
         rest = await asyncio.to_thread((whole - await past.partial.taken(event)).shown_in, run.draft.tree)
+        rest = await asyncio.to_thread(rest.without_ended_waits, run.draft.tree)
         if await asyncio.to_thread(tally.add, change, rest):
             left.append(event)
     if not left:

@@ -133,17 +133,21 @@ def _to_images(change: Change, part: Part | None) -> Iterator[Done]:
 
 
 def _to_annotations(change: Change, part: Part | None) -> Iterator[Done]:
+    held = []
     for kind, key in as_shown(change).annotated():
         if part is not None and (kind, key) not in part.annotations:
             continue
         deed = ANNOTATING[kind]
-        if deed is Deed.DESCRIBED and change.before.annotations.get(kind, key) is None:
+        if deed is Deed.HELD:
+            held.append(key)
+        elif deed is Deed.DESCRIBED and change.before.annotations.get(kind, key) is None:
             yield Deed.FIRST_DESCRIBED, [key], None
         elif change.after.annotations.get(kind, key) is not None:
             yield deed, [key], None
-        # An image waits no longer once it is filed or confirmed, which is counted already.
-        elif deed is not Deed.HELD:
+        else:
             yield ENDING.get(deed, deed), [key], None
+    # An image waits no longer once it is filed or confirmed, which is counted already.
+    yield Deed.HELD, filing.waiting_among(change.after, held), None
 
 
 def batch_summary(change: Change, sentences: Sequence[str], going_back: Sequence[str]) -> str:

@@ -77,4 +77,5 @@ def image_groups(change: Change) -> Iterator[ImageRow]:
         key for kind, key in change.annotated() if kind == filing.CONFIRMED and not after.annotations.get(kind, key)
     )
     yield ImageRow(ImageGroup(what="unconfirmed"), as_ids(images_among(lifted)))
-    yield ImageRow(ImageGroup(what="held"), as_ids(int(k[1:]) for kind, k in noted if kind == filing.UNSURE))
+    held = filing.waiting_among(after, (key for kind, key in noted if kind == filing.UNSURE))
+    yield ImageRow(ImageGroup(what="held"), as_ids(held))
