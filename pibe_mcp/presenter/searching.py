@@ -27,8 +27,8 @@ def search(result: Searched) -> Iterator[str]:
         yield f"Clusters that the top {result.hits:,} fill, to move whole: {_shares(result.clusters)}."
     if result.partly_filled:
         yield (
-            f"The cut runs through {_shares(result.partly_filled)}. "
-            "Check the ranks around it: it may take look-alikes, or stop short."
+            f"The cut takes only a part of these clusters: {_shares(result.partly_filled)}. "
+            "Check the ranks around the cut: it may take look-alikes, or stop short."
         )
     yield _after_searching(result)
 
@@ -76,7 +76,7 @@ def _ref(tile: ShownTile) -> str:
 
 
 def _shares(clusters: list[ClusterOfHits]) -> str:
-    return "; ".join(f"{cluster.label} {cluster.hits:,} of its {cluster.count:,}" for cluster in clusters)
+    return "; ".join(f"{cluster.label}, {cluster.hits:,} of its {cluster.count:,}" for cluster in clusters)
 
 
 def _after_searching(result: Searched) -> str:

@@ -35,7 +35,7 @@ def suggestions(result: Suggested) -> Iterator[str]:
     )
     if result.order == "misfiled" and not result.remaining:
         yield (
-            "Moving these may bring a few more to light. It can miss a group that was misfiled together, and a stray "
+            "Moving these may bring more to light. It can miss a group that was misfiled together, and a stray "
             "that fits no other album. "
             "order=outliers shows strays."
         )
@@ -73,7 +73,8 @@ def sort_report(report: SortReport, tiles: Sequence[ShownTile], sheet: str) -> I
     yield joined(
         report.remaining > 0 and f"More doubtful images: search sheet={sheet} start={len(tiles) + 1}.",
         "move_image corrects an image, and a second sort learns from that:",
-        "all=true files the rest, and images=[c0] with take=true reconsiders what is filed.",
+        left_out and "all=true files the rest, and",
+        "images=[c0] with take=true reconsiders what is filed.",
         by=" ",
     )
 

@@ -49,7 +49,7 @@ Actions run in order, as one event, and can name an album that an earlier one cr
 create: name, under, [selection]. A new album; with no images, a heading
 move_image: to, [selection]. to=c0 takes images out of their album; without `to`, images=[SHEET] accepts its suggestions
 sort: into, under, all, [selection]. Files what is in no album into many albums at once, by their words and members \
-(default: the existing ones), and counts each. The unsure stay out, unless all
+(default: the existing ones), and counts each. What is unsure or fits nowhere stays out, unless all
 confirm: [selection]. These are where they belong
 collect: cluster, where, all, off. The album takes new photos by itself
 move_cluster: cluster, to. Merges and re-clusters

@@ -1,5 +1,6 @@
 """`sort`, `confirm` and the sheets of suggestions. The families of the samples are far apart, so no call is close."""
 
+import re
 import shutil
 
 import pytest
@@ -79,6 +80,14 @@ async def test_the_preview_guesses_what_fits_nowhere(worded, monkeypatch):
     assert not amended.facts["sort"]["nowhere_subjects"]
     left_out = [facts["sort"]["unsure"] + facts["sort"]["nowhere"] for facts in (preview.facts, amended.facts)]
     assert left_out == [150, 120]
+
+
+async def test_all_says_how_many_it_files_that_fit_nowhere(worded):
+    careful = await worded.call("preview", actions=[sort("red", "blue")])
+    forced = await worded.call("preview", actions=[sort("red", "blue", all=True)])
+    nowhere = re.search(r"(\d+) that fit nowhere", careful.text)[1]
+    assert f"`all` files {nowhere} images that fit nowhere" in forced.text and "`all` files" not in careful.text
+    assert "all=true files the rest" in careful.text and "all=true" not in forced.text
 
 
 async def test_all_files_everything_and_a_filter_narrows_the_sort(worded):

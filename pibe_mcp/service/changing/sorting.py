@@ -141,6 +141,8 @@ class Sort:
                 f"The sort files nothing: {unsure.sum():,} unsure, {len(planner.doubts.nowhere):,} that fit nowhere. "
                 "Once committed, the unsure wait in `search order=unsure`. all=true files everything."
             )
+        if forced := int((filed & ~plausible & (sureness < SURE)).sum()):
+            planner.notes.append(f"`all` files {counted(forced, 'image')} that fit nowhere, each in its nearest album.")
         self._note_confusion(best[plausible], second[plausible], (verdicts.sureness < SURE * verdicts.fit)[plausible])
 
     def _note_confusion(self, best: Ids, second: Ids, split: Mask) -> None:
