@@ -63,17 +63,17 @@ class Part:
         return replace(self, images=self.images - staying, annotations=annotations, detours=detours)
 
     def shown_in(self, tree: Tree) -> "Part":
-        """Without what concerns images, albums and tags that a tree lacks, such as excluded ones."""
+        """Without what concerns images, albums and tags that a tree lacks, such as excluded ones.
+
+        Leaving an image to review counts only while the image still waits there.
+        """
         images = as_ids(self.images | self.tagged)
         absent = set(images[~tree.present(images)].tolist())
         annotations = {(kind, key) for kind, key in self.annotations if has_subject(tree, key)}
+        held = {key for kind, key in annotations if kind == filing.UNSURE}
+        waiting = {f"i{image}" for image in filing.waiting_among(tree, held)}
+        annotations -= {(filing.UNSURE, key) for key in held - waiting}
         return replace(self, images=self.images - absent, tagged=self.tagged - absent, annotations=annotations)
-
-    def without_ended_waits(self, tree: Tree) -> "Part":
-        """Without having left images to review that no longer wait in a tree."""
-        held = {key for kind, key in self.annotations if kind == filing.UNSURE}
-        ended = held - {f"i{image}" for image in filing.waiting_among(tree, held)}
-        return replace(self, annotations=self.annotations - {(filing.UNSURE, key) for key in ended})
 
     def of_moves(self, moves: Moves) -> Moves:
         return Moves(moves.only(self.images).albums, moves.only(self.tagged).tags)

@@ -75,7 +75,6 @@ async def what_is_left(run: Run, events: Collection[int]) -> str:
         change = await run.timeline.change(event)
         whole = await asyncio.to_thread(Part.whole, change, await past.moves(event, change))
         rest = await asyncio.to_thread((whole - await past.partial.taken(event)).shown_in, run.draft.tree)
-        rest = await asyncio.to_thread(rest.without_ended_waits, run.draft.tree)
         if await asyncio.to_thread(tally.add, change, rest):
             left.append(event)
     if not left:
