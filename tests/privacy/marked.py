@@ -44,8 +44,9 @@ def plant(folder):
 
 @lru_cache(maxsize=256)
 def shows_magenta(data):
-    red, green, blue = (np.asarray(band) for band in Image.open(io.BytesIO(data)).convert("RGB").split())
-    return np.count_nonzero((red > 255 - 24) & (green < 24) & (blue > 255 - 24)) > 40
+    bands = Image.open(io.BytesIO(data)).convert("RGB").split()
+    near = [np.abs(np.asarray(band, np.int16) - level) < 24 for band, level in zip(bands, MAGENTA, strict=True)]
+    return np.count_nonzero(np.all(near, axis=0)) > 40
 
 
 def traces_in(data):
