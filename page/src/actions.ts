@@ -44,10 +44,8 @@ export function newAlbum(tiles: Item[], value = "") {
   }));
 }
 
-export function albumOfBest(top: number) {
-  const images = present([state.view?.sheet]);
-  withName("New album", state.route.args.text ?? "", (name) => creation(name, { images, top }));
-}
+export const albumOfBest = (sheet: string, top: number, value = "") =>
+  withName("New album", value, (name) => creation(name, { images: [sheet], top }));
 
 export async function tagging(kind: "tag" | "untag", tag: string, tiles: Item[]): Promise<Plan> {
   return {

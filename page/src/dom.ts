@@ -53,6 +53,7 @@ interface Controls {
   moment: HTMLOutputElement;
   query: HTMLInputElement;
   redo: HTMLButtonElement;
+  root: HTMLButtonElement;
   slider: HTMLInputElement;
   undo: HTMLButtonElement;
   up: HTMLButtonElement;

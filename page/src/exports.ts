@@ -5,7 +5,6 @@ import { runExport } from "./export_job.ts";
 import { ask } from "./host.ts";
 import type { Item } from "./items.ts";
 import { dialog } from "./overlays.ts";
-import { version } from "./state.ts";
 import { conditionsOf } from "./words/filters.ts";
 import { imagesOf, mention, sizeOf } from "./words/names.ts";
 import { refusalOf } from "./words/refusals.ts";
@@ -25,15 +24,16 @@ const FORMATS: Record<string, [label: string, hint: string, hintInOrder: string]
 };
 
 /** The view can't tell, since it may show the tag by date. Nor can `status`, which has only today's first tags. */
-async function keepsOrder({ filter }: Item) {
+async function keepsOrder({ filter }: Item, at?: string) {
   const tag = filter?.where?.tag;
   if (!tag) return false;
-  const { order } = await ask("browse", { subtree: true, where: { tag }, limit: 1, at: version().at });
+  const { order } = await ask("browse", { subtree: true, where: { tag }, limit: 1, at });
   return order === "given";
 }
 
-export async function offerExport(cluster: Item) {
-  const inOrder = await keepsOrder(cluster);
+/** `at` is the past moment that the cluster was shown at. */
+export async function offerExport(cluster: Item, at?: string) {
+  const inOrder = await keepsOrder(cluster, at);
   const conditions = conditionsOf(cluster.filter ?? {});
   const choices = Object.entries(FORMATS).map(([value, [label, hint, hintInOrder]], place) => ({
     input: h("input", { type: "radio", name: "format", value, checked: !place, onchange: () => measure() }),
@@ -41,7 +41,7 @@ export async function offerExport(cluster: Item) {
   }));
   const { where, hits } = cluster.filter ?? {};
   const format = () => choices.find(({ input }) => input.checked)?.input.value;
-  const wanted = () => ({ format: format(), cluster: cluster.ref, where, sheet: hits, at: version().at });
+  const wanted = () => ({ format: format(), cluster: cluster.ref, where, sheet: hits, at });
   const size = h("div.quiet", { role: "status" });
   const measure = async () => {
     const asked = wanted();

@@ -115,7 +115,7 @@ function keyName({ key, ctrlKey, metaKey }: KeyboardEvent) {
 
 function keyPressed(event: KeyboardEvent) {
   const { target } = event;
-  if (event.altKey || !(target instanceof Element)) return;
+  if (!state.routed || event.altKey || !(target instanceof Element)) return;
   // The target's dialog may have been closed by this very key.
   if (topDialog() || target.closest("dialog") || target.matches("input:not([type=range]), select")) return;
   const name = keyName(event);

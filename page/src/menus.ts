@@ -1,4 +1,5 @@
 // The menu of a tile, a row of the outline or a breadcrumb.
+// Back can change the view under an open menu, so each choice keeps what it needs of the view that it was offered on.
 
 import { albumOfBest, emptyAlbum, HOW_MANY, mark, newAlbum, rename, tagImages, takeOut } from "./actions.ts";
 import { offerCollect } from "./collecting.ts";
@@ -14,7 +15,7 @@ import { question } from "./question.ts";
 import { browse, go, isRanking } from "./routes.ts";
 import { withSelection } from "./selection.ts";
 import { offerSort } from "./sort_dialog.ts";
-import { canWrite, isPresent, state, version } from "./state.ts";
+import { canWrite, isPresent, state } from "./state.ts";
 import { pickTarget } from "./targets.ts";
 import { capitalised, imagesOf, labelOf, mention } from "./words/names.ts";
 
@@ -25,6 +26,7 @@ function waysToSee(cluster: Item): Choices {
   const some = (limit?: string) =>
     browse(ref, { ...filter, subtree: true, limit, called: isGroup(cluster) && cluster.name });
   const field = { ...HOW_MANY, value: "20" };
+  const { at, preview } = state.shownRoute?.args ?? {};
   return [
     ["Show all images", () => some()],
     ["Show the most typical…", () => question({ title: "How many images?", verb: "Show", field, work: some })],
@@ -32,7 +34,7 @@ function waysToSee(cluster: Item): Choices {
       isInTree && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
     isPresent() && cluster.name && isInTree && ["Review", () => go("review", { within: ref, where: filter?.where })],
     isPresent() && !filter && ["Find duplicates", () => go("duplicates", { within: ref })],
-    state.status?.read_only === false && !version().preview && ["Export…", () => offerExport(cluster)],
+    state.status?.read_only === false && !preview && ["Export…", () => offerExport(cluster, at)],
   ];
 }
 
@@ -82,9 +84,15 @@ function asCover(image: Item): Choice | undefined {
   return ["Use as cover", () => propose({ title: `Change the cover of ${mention(here)}`, actions })];
 }
 
+function downToHere({ rank }: Item): Choice | undefined {
+  const [sheet, text] = [state.view?.sheet, state.shownRoute?.args.text];
+  if (!isRanking() || !rank || !sheet) return;
+  return ["Album of the results down to here…", () => albumOfBest(sheet, rank, text)];
+}
+
 export function tileMenu(place: Place, tile: Item) {
   const tiles = withSelection(tile);
-  const [one, { rank }] = [tiles.length === 1, tile];
+  const one = tiles.length === 1;
   const [cluster, image] = [one && isCluster(tile), one && !isCluster(tile)];
   // The whole library can't be moved, and one file of an image can't be told from the others.
   const fixed = (tile.ref === ROOT.ref && !tile.filter) || tile.isCopy;
@@ -104,7 +112,7 @@ export function tileMenu(place: Place, tile: Item) {
         ["Move to…", () => pickTarget(tiles)],
         !whole && state.status?.album_count && ["Take out of the album", () => takeOut(tiles)],
         !whole && ["New album…", () => newAlbum(tiles, (one && isGroup(tile) && tile.name) || "")],
-        one && isRanking() && rank && ["Album of the results down to here…", () => albumOfBest(rank)],
+        one && downToHere(tile),
         ["Add a tag…", () => tagImages(tiles)],
         state.status?.tag_count && ["Remove a tag…", () => tagImages(tiles, "untag")],
         image && asCover(tile),

@@ -67,6 +67,8 @@ async function submitQuery() {
 
 export function startSearchBox() {
   on("route", () => {
+    // Words that were typed before the first address would be lost here.
+    $("query").disabled = false;
     $("query").value = state.route.args.text ?? state.route.args.typed ?? "";
   });
   on("status", () => {

@@ -80,6 +80,8 @@ interface State {
   /** False until the host has named the first address. */
   routed: boolean;
   view: View | null;
+  /** The address of `view`. While the next view loads, `route` is ahead of it. */
+  shownRoute: Route | null;
   status: StatusReport | null;
   /** Whether the last pulse got an answer. */
   reachable: boolean | null;
@@ -92,6 +94,7 @@ export const state: State = {
   route: { view: "browse", args: {} },
   routed: false,
   view: null,
+  shownRoute: null,
   status: null,
   reachable: null,
   selection: new Map(),

@@ -40,6 +40,7 @@ async function drawTurn(direction: "undo" | "redo") {
 function drawSteps() {
   $("back").disabled = !host.canStep(-1);
   $("forward").disabled = !host.canStep(1);
+  $("root").disabled = false;
 }
 
 function drawToolbar() {
@@ -64,6 +65,6 @@ export function startToolbar() {
   $("root").onclick = () => browse(ROOT.ref);
   $("show-clusters").onclick = () => descend(state.view?.cluster);
   $("show-images").onclick = () => descend(state.view?.cluster, { subtree: true });
-  $("more").onclick = () => tileMenu($("more"), state.view?.subject ?? ROOT);
+  $("more").onclick = () => state.view?.subject && tileMenu($("more"), state.view.subject);
   for (const direction of DIRECTIONS) $(direction).onclick = () => turn(direction);
 }

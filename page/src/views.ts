@@ -17,10 +17,9 @@ const IN_PASSING = ["like", "unlike", "at", "preview"];
 
 const places = new Memory<Place>("places", 100);
 let latest = 0;
-let shownRoute: Route | undefined;
 let shownWidth = 0;
 
-const keepPlace = () => shownRoute && places.set(viewAddress(shownRoute), currentPlace());
+const keepPlace = () => state.shownRoute && places.set(viewAddress(state.shownRoute), currentPlace());
 
 function failure(error: unknown): Shown {
   const absent = isPresent() ? "It is not in the library any more." : "It is not in the library at this moment.";
@@ -61,10 +60,10 @@ async function loadView() {
   const shown = outcome.status === "fulfilled" ? outcome.value : failure(outcome.reason);
 
   keepPlace();
-  const stays = shownRoute && viewAddress(shownRoute, ...IN_PASSING) === viewAddress(route, ...IN_PASSING);
+  const stays = state.shownRoute && viewAddress(state.shownRoute, ...IN_PASSING) === viewAddress(route, ...IN_PASSING);
   const place = stays ? currentPlace() : (places.get(viewAddress(route)) ?? {});
   const [left, hadFocus] = [refsOf(state.view?.path ?? []), holdsFocus($("stage"))];
-  [state.view, shownRoute, shownWidth] = [shown.view, route, room.width];
+  [state.view, state.shownRoute, shownWidth] = [shown.view, route, room.width];
   refill($("screen-bar"), shown.bar);
   fill($("panel"), shown.panel);
   showSheet(shown.sheet, room);

@@ -65,7 +65,7 @@ function barOf({ sheet, cut, by_colour: byColour, coverage, provisional }: Searc
     provisional && !coverage && remark(`Provisional: ${counted(provisional, "image")} had only a first look so far.`),
     h("span.spacer"),
     cut && button("Show in the tree", () => go("browse", { hits: sheet }), "link"),
-    cut && canWrite() && button(`Album of the best ${figure(cut)}…`, () => albumOfBest(cut), "plain"),
+    cut && canWrite() && button(`Album of the best ${figure(cut)}…`, () => albumOfBest(sheet, cut, args.text), "plain"),
   ];
 }
 

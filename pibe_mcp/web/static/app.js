@@ -365,6 +365,7 @@ var state = {
   route: { view: "browse", args: {} },
   routed: false,
   view: null,
+  shownRoute: null,
   status: null,
   reachable: null,
   selection: /* @__PURE__ */ new Map(),
@@ -1648,10 +1649,7 @@ function newAlbum(tiles, value = "") {
     nested: albums.length ? refsOf(albums) : void 0
   }));
 }
-function albumOfBest(top) {
-  const images2 = present([state.view?.sheet]);
-  withName("New album", state.route.args.text ?? "", (name) => creation(name, { images: images2, top }));
-}
+var albumOfBest = (sheet2, top, value = "") => withName("New album", value, (name) => creation(name, { images: [sheet2], top }));
 async function tagging(kind, tag, tiles) {
   return {
     title: `${kind === "tag" ? "Add" : "Remove"} the tag ${quoted(tag)}`,
@@ -2745,14 +2743,14 @@ var FORMATS = {
     "A CSV file with paths, albums and tags, in the tag's order"
   ]
 };
-async function keepsOrder({ filter }) {
+async function keepsOrder({ filter }, at) {
   const tag = filter?.where?.tag;
   if (!tag) return false;
-  const { order: order2 } = await ask("browse", { subtree: true, where: { tag }, limit: 1, at: version().at });
+  const { order: order2 } = await ask("browse", { subtree: true, where: { tag }, limit: 1, at });
   return order2 === "given";
 }
-async function offerExport(cluster) {
-  const inOrder2 = await keepsOrder(cluster);
+async function offerExport(cluster, at) {
+  const inOrder2 = await keepsOrder(cluster, at);
   const conditions = conditionsOf(cluster.filter ?? {});
   const choices = Object.entries(FORMATS).map(([value, [label, hint, hintInOrder]], place2) => ({
     input: h("input", { type: "radio", name: "format", value, checked: !place2, onchange: () => measure() }),
@@ -2760,7 +2758,7 @@ async function offerExport(cluster) {
   }));
   const { where, hits } = cluster.filter ?? {};
   const format = () => choices.find(({ input }) => input.checked)?.input.value;
-  const wanted2 = () => ({ format: format(), cluster: cluster.ref, where, sheet: hits, at: version().at });
+  const wanted2 = () => ({ format: format(), cluster: cluster.ref, where, sheet: hits, at });
   const size = h("div.quiet", { role: "status" });
   const measure = async () => {
     const asked = wanted2();
@@ -2961,13 +2959,14 @@ function waysToSee(cluster) {
   const isInTree = !filter?.hits && !isGroup(cluster);
   const some = (limit) => browse(ref, { ...filter, subtree: true, limit, called: isGroup(cluster) && cluster.name });
   const field = { ...HOW_MANY, value: "20" };
+  const { at, preview } = state.shownRoute?.args ?? {};
   return [
     ["Show all images", () => some()],
     ["Show the most typical\u2026", () => question({ title: "How many images?", verb: "Show", field, work: some })],
     isPresent() && isInTree && ["Show misfits", () => go("search", { within: ref, order: "outliers", where: filter?.where })],
     isPresent() && cluster.name && isInTree && ["Review", () => go("review", { within: ref, where: filter?.where })],
     isPresent() && !filter && ["Find duplicates", () => go("duplicates", { within: ref })],
-    state.status?.read_only === false && !version().preview && ["Export\u2026", () => offerExport(cluster)]
+    state.status?.read_only === false && !preview && ["Export\u2026", () => offerExport(cluster, at)]
   ];
 }
 function waysToShape(place2, cluster) {
@@ -3008,9 +3007,14 @@ function asCover(image) {
   const actions = [{ do: "set_cover", cluster: here.ref, image: image.ref }];
   return ["Use as cover", () => propose({ title: `Change the cover of ${mention(here)}`, actions })];
 }
+function downToHere({ rank }) {
+  const [sheet2, text2] = [state.view?.sheet, state.shownRoute?.args.text];
+  if (!isRanking() || !rank || !sheet2) return;
+  return ["Album of the results down to here\u2026", () => albumOfBest(sheet2, rank, text2)];
+}
 function tileMenu(place2, tile) {
   const tiles = withSelection(tile);
-  const [one, { rank }] = [tiles.length === 1, tile];
+  const one = tiles.length === 1;
   const [cluster, image] = [one && isCluster(tile), one && !isCluster(tile)];
   const fixed = tile.ref === ROOT.ref && !tile.filter || tile.isCopy;
   const whole = cluster && !tile.filter;
@@ -3028,7 +3032,7 @@ function tileMenu(place2, tile) {
       ["Move to\u2026", () => pickTarget(tiles)],
       !whole && state.status?.album_count && ["Take out of the album", () => takeOut(tiles)],
       !whole && ["New album\u2026", () => newAlbum(tiles, one && isGroup(tile) && tile.name || "")],
-      one && isRanking() && rank && ["Album of the results down to here\u2026", () => albumOfBest(rank)],
+      one && downToHere(tile),
       ["Add a tag\u2026", () => tagImages(tiles)],
       state.status?.tag_count && ["Remove a tag\u2026", () => tagImages(tiles, "untag")],
       image && asCover(tile)
@@ -3219,7 +3223,7 @@ function keyName({ key, ctrlKey, metaKey }) {
 }
 function keyPressed(event) {
   const { target } = event;
-  if (event.altKey || !(target instanceof Element)) return;
+  if (!state.routed || event.altKey || !(target instanceof Element)) return;
   if (topDialog() || target.closest("dialog") || target.matches("input:not([type=range]), select")) return;
   const name = keyName(event);
   if (ON_STAGE.includes(name) && !target.matches("body, #stage, #stage .tile")) return;
@@ -3916,7 +3920,7 @@ function barOf({ sheet: sheet2, cut, by_colour: byColour, coverage, provisional 
     provisional && !coverage && remark(`Provisional: ${counted(provisional, "image")} had only a first look so far.`),
     h("span.spacer"),
     cut && button("Show in the tree", () => go("browse", { hits: sheet2 }), "link"),
-    cut && canWrite() && button(`Album of the best ${figure(cut)}\u2026`, () => albumOfBest(cut), "plain")
+    cut && canWrite() && button(`Album of the best ${figure(cut)}\u2026`, () => albumOfBest(sheet2, cut, args.text), "plain")
   ];
 }
 function sizeOf2({ cut, ranked }, { order: order2 }) {
@@ -4213,6 +4217,7 @@ async function submitQuery() {
 }
 function startSearchBox() {
   on("route", () => {
+    $("query").disabled = false;
     $("query").value = state.route.args.text ?? state.route.args.typed ?? "";
   });
   on("status", () => {
@@ -4252,6 +4257,7 @@ async function drawTurn(direction) {
 function drawSteps() {
   $("back").disabled = !host.canStep(-1);
   $("forward").disabled = !host.canStep(1);
+  $("root").disabled = false;
 }
 function drawToolbar() {
   if (!state.view) return;
@@ -4274,7 +4280,7 @@ function startToolbar() {
   $("root").onclick = () => browse(ROOT.ref);
   $("show-clusters").onclick = () => descend(state.view?.cluster);
   $("show-images").onclick = () => descend(state.view?.cluster, { subtree: true });
-  $("more").onclick = () => tileMenu($("more"), state.view?.subject ?? ROOT);
+  $("more").onclick = () => state.view?.subject && tileMenu($("more"), state.view.subject);
   for (const direction of DIRECTIONS) $(direction).onclick = () => turn(direction);
 }
 
@@ -4638,9 +4644,8 @@ async function returnTo2(place2, left, takeFocus) {
 var IN_PASSING = ["like", "unlike", "at", "preview"];
 var places = new Memory("places", 100);
 var latest4 = 0;
-var shownRoute;
 var shownWidth = 0;
-var keepPlace = () => shownRoute && places.set(viewAddress(shownRoute), currentPlace());
+var keepPlace = () => state.shownRoute && places.set(viewAddress(state.shownRoute), currentPlace());
 function failure(error) {
   const absent = isPresent() ? "It is not in the library any more." : "It is not in the library at this moment.";
   const words = refusalOf(error, { not_found: absent, bad_argument: "PIBE can't read this address." });
@@ -4675,10 +4680,10 @@ async function loadView() {
   if (outcome2.status === "rejected" && isRefusal(outcome2.reason, "not_found") && giveWayToParent(route)) return;
   const shown2 = outcome2.status === "fulfilled" ? outcome2.value : failure(outcome2.reason);
   keepPlace();
-  const stays = shownRoute && viewAddress(shownRoute, ...IN_PASSING) === viewAddress(route, ...IN_PASSING);
+  const stays = state.shownRoute && viewAddress(state.shownRoute, ...IN_PASSING) === viewAddress(route, ...IN_PASSING);
   const place2 = stays ? currentPlace() : places.get(viewAddress(route)) ?? {};
   const [left, hadFocus] = [refsOf(state.view?.path ?? []), holdsFocus($("stage"))];
-  [state.view, shownRoute, shownWidth] = [shown2.view, route, room.width];
+  [state.view, state.shownRoute, shownWidth] = [shown2.view, route, room.width];
   refill($("screen-bar"), shown2.bar);
   fill($("panel"), shown2.panel);
   showSheet(shown2.sheet, room);
