@@ -2,9 +2,10 @@
 
 import { refsFor, toMove } from "./choosing.ts";
 import { counted, present } from "./dom.ts";
-import { type Item, isCluster, isWholeCluster, ROOT, refsOf } from "./items.ts";
+import { type Awaitable, type Item, isCluster, isWholeCluster, ROOT, refsOf } from "./items.ts";
 import { menu, type Place } from "./overlays.ts";
-import { type Action, type Plan, prepare, propose } from "./previews.ts";
+import type { Action, Plan } from "./plans.ts";
+import { prepare, propose } from "./previews.ts";
 import { question } from "./question.ts";
 import { type Mark, teach } from "./scope.ts";
 import { state } from "./state.ts";
@@ -35,13 +36,16 @@ const creation = (name: string, fields: Omit<Action, "do">): Plan => ({
 export const emptyAlbum = (under?: string) => withName("New album", "", (name) => creation(name, { under }));
 
 /** Albums go inside the new one whole, and stay what they are. */
-export function newAlbum(tiles: Item[], value = "") {
+export function newAlbum(coming: Awaitable, value = "") {
   const isAlbum = (tile: Item) => isWholeCluster(tile) && Boolean(tile.name);
-  const [albums, rest] = [tiles.filter(isAlbum), tiles.filter((tile) => !isAlbum(tile))];
-  withName("New album", value, async (name) => ({
-    ...creation(name, rest.length ? await toMove(rest) : {}),
-    nested: albums.length ? refsOf(albums) : undefined,
-  }));
+  withName("New album", value, async (name) => {
+    const tiles = await coming;
+    const [albums, rest] = [tiles.filter(isAlbum), tiles.filter((tile) => !isAlbum(tile))];
+    return {
+      ...creation(name, rest.length ? (await toMove(rest)).fields : {}),
+      nested: albums.length ? refsOf(albums) : undefined,
+    };
+  });
 }
 
 export const albumOfBest = (sheet: string, top: number, value = "") =>
@@ -54,13 +58,16 @@ export async function tagging(kind: "tag" | "untag", tag: string, tiles: Item[])
   };
 }
 
-export function tagImages(tiles: Item[], kind: "tag" | "untag" = "tag") {
+export function tagImages(tiles: Awaitable, kind: "tag" | "untag" = "tag") {
   const suggestions = Object.keys(state.status?.tags ?? {}).slice(0, OFFERED_TAGS);
   const [title, unchanged] =
     kind === "tag"
       ? ["Add a tag", "All of these have that tag already."]
       : ["Remove a tag", "None of these has that tag."];
-  withName(title, "", (tag) => tagging(kind, tag, tiles), { suggestions, refusals: { no_change: unchanged } });
+  withName(title, "", async (tag) => tagging(kind, tag, await tiles), {
+    suggestions,
+    refusals: { no_change: unchanged },
+  });
 }
 
 export const rename = (cluster: Item) =>
@@ -89,21 +96,20 @@ export async function offerMove(place: Place, tiles: Item[], dropped: Item) {
   if (!target) return;
   const [to, there] = [target.ref, mention(target)];
   const [clusters, images] = [tiles.filter(isWholeCluster), tiles.filter((tile) => !isWholeCluster(tile))];
-  const move = async (title: string, some: Item[], others: Action[] = []) => {
-    const moving: Action[] = some.length ? [{ do: "move_image", ...(await toMove(some)), to }] : [];
-    await propose({ title, actions: [...others, ...moving], refusals: MOVING });
+  const moveImages = async (some: Item[]) => {
+    const { fields, count } = await toMove(some);
+    const title = `Move ${counted(count, "image")} to ${there}`;
+    await propose({ title, actions: [{ do: "move_image", ...fields, to }], refusals: MOVING });
   };
-  const moveImages = (some: Item[]) => move(`Move ${imagesOf(some)} to ${there}`, some);
   const [first] = clusters;
   if (!first) return moveImages(images);
   const one = tiles.length === 1;
   const what = one ? mention(first) : counted(tiles.length, "tile");
-  const whole = (title: string, action: Action) => () =>
-    move(
-      title,
-      images,
-      clusters.map(({ ref }) => ({ ...action, cluster: ref })),
-    );
+  const whole = (title: string, action: Action) => async () => {
+    const actions: Action[] = clusters.map(({ ref }) => ({ ...action, cluster: ref }));
+    if (images.length) actions.push({ do: "move_image", ...(await toMove(images)).fields, to });
+    await propose({ title, actions, refusals: MOVING });
+  };
   const pictured = present(tiles.map(({ image }) => image && { ref: image, count: 1 }));
   menu(place, `Move to ${there}`, [
     pictured.length && [

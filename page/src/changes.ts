@@ -1,11 +1,15 @@
 // Writing to the collection: one thing at a time, each followed by word of what was done.
 
 import { deedOf } from "./deeds.ts";
-import { type Arguments, ask } from "./host.ts";
+import { type Arguments, ask, isRefusal } from "./host.ts";
 import { pulse } from "./live.ts";
 import { type Choice, toast } from "./overlays.ts";
 import type { Committed, Marked, Turned } from "./results.d.ts";
 import { emit, state } from "./state.ts";
+import { refusalOf } from "./words/refusals.ts";
+
+const IN_THE_WAY =
+  "A later change stands in the way, so nothing was changed. The history can take back any one change.";
 
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -23,8 +27,9 @@ export function working<Value>(work: () => Promise<Value>): Promise<Value> {
 type Tool = "commit" | "undo" | "redo" | "mark";
 
 function wayBack(done: Committed | Turned | Marked): Choice | null {
-  if (done.kind === "commit" && done.next_to_undo) return ["Undo", () => write("undo", { event: done.event })];
-  if (done.kind === "turn" && done.direction === "undo") return ["Redo", () => write("redo", { event: done.target })];
+  if (done.kind === "commit" && done.next_to_undo) return ["Undo", () => working(() => step("undo", done.event))];
+  if (done.kind === "turn" && done.direction === "undo")
+    return ["Redo", () => working(() => step("redo", done.target))];
   return null;
 }
 
@@ -38,6 +43,17 @@ async function run(tool: Tool, given: Arguments) {
   toast(repeated ? "That was done already, and nothing changed now." : deed, { action: wayBack(done) });
 }
 
+async function step(direction: "undo" | "redo", event: string) {
+  try {
+    await run(direction, { event });
+  } catch (error) {
+    if (!isRefusal(error, "not_allowed")) throw error;
+    // The news of that change would take the place of this.
+    await pulse(true);
+    toast(refusalOf(error, { not_allowed: IN_THE_WAY }), { failed: true });
+  }
+}
+
 export const write = (tool: Tool, given: Arguments) => working(() => run(tool, given));
 
 /**
@@ -47,5 +63,5 @@ export const write = (tool: Tool, given: Arguments) => working(() => run(tool, g
 export const turn = (direction: "undo" | "redo") =>
   working(async () => {
     const event = state.status?.[direction];
-    if (event) await run(direction, { event });
+    if (event) await step(direction, event);
   });

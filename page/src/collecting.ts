@@ -2,7 +2,8 @@
 
 import type { Item } from "./items.ts";
 import { menu, type Place, toast } from "./overlays.ts";
-import { type Action, propose } from "./previews.ts";
+import type { Action } from "./plans.ts";
+import { propose } from "./previews.ts";
 import { filters } from "./routes.ts";
 import { mention } from "./words/names.ts";
 import { filterWords, ruleWords } from "./words/rules.ts";

@@ -3,7 +3,7 @@
 import "../styles/exports.css";
 import { button, type Child, counted, details, figure, fill, h } from "./dom.ts";
 import { type Arguments, ask, askOrJob, host, Refused } from "./host.ts";
-import { dialog } from "./overlays.ts";
+import { dialog, hold } from "./overlays.ts";
 import type { Exported, JobReport } from "./results.d.ts";
 import { refusalOf, type Wording } from "./words/refusals.ts";
 
@@ -69,9 +69,7 @@ async function watch(job: string): Promise<{ report: JobReport; cancelled: boole
   const footer = h("footer", {}, button("Cancel", cancel, "plain"));
   const element = dialog("question.export", "Exporting", h("h2", {}, "Exporting"), bar, amount, footer);
   // Neither a click beside it nor Escape throws an hour of copying away.
-  element.onpointerdown = null;
-  element.setAttribute("closedby", "none");
-  element.oncancel = (event) => event.preventDefault();
+  hold(element);
   try {
     for (;;) {
       const { report } = await ask(cancelled ? "export_cancel" : "export_state", { job });

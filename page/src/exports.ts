@@ -6,7 +6,7 @@ import { ask } from "./host.ts";
 import type { Item } from "./items.ts";
 import { dialog } from "./overlays.ts";
 import { conditionsOf } from "./words/filters.ts";
-import { imagesOf, mention, sizeOf } from "./words/names.ts";
+import { mention, sizeOf } from "./words/names.ts";
 import { refusalOf } from "./words/refusals.ts";
 
 const FORMATS: Record<string, [label: string, hint: string, hintInOrder: string]> = {
@@ -23,25 +23,18 @@ const FORMATS: Record<string, [label: string, hint: string, hintInOrder: string]
   ],
 };
 
-/** The view can't tell, since it may show the tag by date. Nor can `status`, which has only today's first tags. */
-async function keepsOrder({ filter }: Item, at?: string) {
-  const tag = filter?.where?.tag;
-  if (!tag) return false;
-  const { order } = await ask("browse", { subtree: true, where: { tag }, limit: 1, at });
-  return order === "given";
-}
-
-/** `at` is the past moment that the cluster was shown at. */
-export async function offerExport(cluster: Item, at?: string) {
-  const inOrder = await keepsOrder(cluster, at);
+/** `moment` is the past one that the cluster was shown at. What others change once the dialog is open is not exported. */
+export async function offerExport(cluster: Item, moment?: string) {
+  const scope = { cluster: cluster.ref, where: cluster.filter?.where, sheet: cluster.filter?.hits };
+  // A table is the quickest to measure.
+  const { at, images, in_order_of: inOrder } = await ask("export_size", { ...scope, format: "csv", at: moment });
   const conditions = conditionsOf(cluster.filter ?? {});
   const choices = Object.entries(FORMATS).map(([value, [label, hint, hintInOrder]], place) => ({
     input: h("input", { type: "radio", name: "format", value, checked: !place, onchange: () => measure() }),
     words: h("span", {}, label, h("small", {}, inOrder ? hintInOrder : hint)),
   }));
-  const { where, hits } = cluster.filter ?? {};
   const format = () => choices.find(({ input }) => input.checked)?.input.value;
-  const wanted = () => ({ format: format(), cluster: cluster.ref, where, sheet: hits, at });
+  const wanted = () => ({ ...scope, format: format(), at });
   const size = h("div.quiet", { role: "status" });
   const measure = async () => {
     const asked = wanted();
@@ -60,7 +53,7 @@ export async function offerExport(cluster: Item, at?: string) {
   const element = dialog(
     "question",
     "Export",
-    h("h2", {}, `Export ${imagesOf([cluster])}`),
+    h("h2", {}, `Export ${counted(images, "image")}`),
     h("p.quiet", {}, `From ${mention(cluster)}`, conditions.length ? `, only: ${conditions.join(", ")}.` : "."),
     choices.map(({ input, words }) => h("label.choice", {}, input, words)),
     size,

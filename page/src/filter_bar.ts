@@ -5,23 +5,29 @@ import { $, button, type Child, h, iconButton, refill } from "./dom.ts";
 import { editFilter } from "./filter_form.ts";
 import type { Arguments } from "./host.ts";
 import type { Where } from "./items.ts";
-import { amend, descend, filters, isRanking, isSideways } from "./routes.ts";
+import { filters, go, isRanking, isSideways, without } from "./routes.ts";
 import { isNarrow, scope, search, widen } from "./scope.ts";
-import { on, state } from "./state.ts";
+import { on, type Route, state, version } from "./state.ts";
 import { conditionOf, HITS } from "./words/filters.ts";
 import { mention, quoted } from "./words/names.ts";
 
 const FILTERED_SCREENS = ["browse", "search", "timeline", "places", "people", "review"];
 
-/** A horizontal step keeps the filter of the sheet that it came from, so it is left. */
-const change = (changes: Arguments) =>
-  isSideways()
-    ? descend(state.view?.path?.at(-1)?.ref, changes)
-    : amend({ ...changes, typed: null, typedAs: null, sheet: null });
+/** What a changed filter goes on. A horizontal step keeps the filter of the sheet that it came from, so it is left. */
+function toFilter(): Route {
+  const { view, args } = state.route;
+  if (!isSideways()) return { view, args: without(args, "typed", "typedAs", "sheet") };
+  const cluster = state.view?.path?.slice(1).at(-1)?.ref;
+  return { view, args: { cluster, ...filters(), ...version() } };
+}
+
+const change = (changes: Arguments, { view, args } = toFilter()) => go(view, { ...args, ...changes });
 
 function edit(first?: string) {
   const { where = {}, hits } = filters();
-  editFilter(where, (edited) => change({ hits, where: edited }), first);
+  // Back may change the address under the open form.
+  const route = toFilter();
+  editFilter(where, (edited) => change({ hits, where: edited }, route), first);
 }
 
 function chip(words: string, remove: () => unknown, name?: string): Child {
@@ -35,11 +41,15 @@ function chip(words: string, remove: () => unknown, name?: string): Child {
   );
 }
 
+/** It goes by the address, since another condition may have been dropped after the chips were drawn. */
+function drop(...names: string[]) {
+  const { where = {}, hits } = filters();
+  change({ hits, where: Object.fromEntries(Object.entries(where).filter(([name]) => !names.includes(name))) });
+}
+
 /** One year, month or day is one chip, though it takes two conditions. */
-function conditionChips(where: Where, hits?: string) {
+function conditionChips(where: Where) {
   const isOnePeriod = where.since !== undefined && where.since === where.until;
-  const drop = (...names: string[]) =>
-    change({ hits, where: Object.fromEntries(Object.entries(where).filter(([name]) => !names.includes(name))) });
   return Object.entries(where).map(([name, value]) => {
     if (!isOnePeriod || (name !== "since" && name !== "until"))
       return chip(conditionOf(name, value), () => drop(name), name);
@@ -72,13 +82,7 @@ function asWords(): Child {
 function drawFilter() {
   const { where = {}, hits } = filters();
   $("add-filter").hidden = !FILTERED_SCREENS.includes(state.route.view);
-  refill(
-    $("filter"),
-    hits && chip(HITS, () => change({ hits: null })),
-    conditionChips(where, hits),
-    reach(),
-    asWords(),
-  );
+  refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditionChips(where), reach(), asWords());
 }
 
 export function startFilterBar() {

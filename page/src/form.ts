@@ -19,14 +19,17 @@ const TYPED_IN = "input:not([type=radio], [type=checkbox], :disabled), textarea"
 
 /** Enter in a field submits it, unless Shift is held or the field has used the key. Gives the function that submits. */
 export function form({ kind, title, verb, fields, work, refusals }: Form) {
+  let edits = 0;
   const submit = async () => {
     const inputs = [...element.querySelectorAll<HTMLInputElement>(TYPED_IN)];
     for (const input of inputs) input.value = input.value.trim();
     if (!inputs.every((input) => input.reportValidity()) || element.ariaBusy === "true") return;
     element.ariaBusy = "true";
+    const sent = edits;
     try {
       const next = await work();
-      if (!element.open) return;
+      // If the person has typed on, what would follow is about a part of their text.
+      if (!element.open || (sent !== edits && typeof next === "function")) return;
       element.close();
       if (typeof next === "function") next();
     } catch (error) {
@@ -38,6 +41,10 @@ export function form({ kind, title, verb, fields, work, refusals }: Form) {
   const problem = h("div.problem", { role: "alert" });
   const buttons = [button("Cancel", () => element.close(), "plain"), button(verb, submit, "primary")];
   const element = dialog(kind, title, h("h2", {}, title), fields, problem, h("footer", {}, buttons));
+  element.oninput = () => {
+    edits++;
+    element.ariaBusy = "false";
+  };
   element.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.defaultPrevented) return;
     if (!(event.target instanceof Element && event.target.matches("input, textarea"))) return;

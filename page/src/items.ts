@@ -23,6 +23,9 @@ export interface Item extends Partial<Omit<ShownTile, "guess">> {
   address?: string;
 }
 
+/** Items that may still be on their way, as those of a long range are. */
+export type Awaitable = Item[] | Promise<Item[]>;
+
 export const ROOT: Item = { ref: "c0" };
 
 /** A place, a person or a period. It is a cluster to a person, but is in no tree, and always counts as filtered. */

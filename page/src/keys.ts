@@ -3,11 +3,11 @@
 import { mark, newAlbum, rename, tagImages } from "./actions.ts";
 import { turn } from "./changes.ts";
 import { boardOnShow, type Verdict } from "./decisions.ts";
-import { $, h, present } from "./dom.ts";
+import { $, h } from "./dom.ts";
 import { cancelDrag } from "./drag.ts";
 import { type Direction, focusedElement, focusedTile, focusStage, focusTile, moveToNeighbour } from "./focus.ts";
 import { toggleHistory } from "./history.ts";
-import { type Item, isWholeCluster, ROOT } from "./items.ts";
+import { type Awaitable, type Item, isWholeCluster, ROOT } from "./items.ts";
 import { tileMenu } from "./menus.ts";
 import { fit, magnify } from "./options.ts";
 import { askPlace, shiftInOrder, tagToRearrange } from "./ordering.ts";
@@ -15,7 +15,7 @@ import { dialog, topDialog } from "./overlays.ts";
 import { openTile } from "./pointer.ts";
 import { browse, goUp, isRanking } from "./routes.ts";
 import type { Mark } from "./scope.ts";
-import { clearSelection, selectAll, selectedTiles, toggle } from "./selection.ts";
+import { clearSelection, isSelecting, selectAll, toggle, wholeSelection } from "./selection.ts";
 import { sheet, tileAt } from "./stage.ts";
 import { canWrite, configure, state } from "./state.ts";
 import { pickTarget } from "./targets.ts";
@@ -39,10 +39,12 @@ const onTile =
   };
 
 const onTiles =
-  (work: (tiles: Item[]) => unknown): Work =>
+  (work: (tiles: Awaitable) => unknown): Work =>
   () => {
-    const tiles = state.selection.size ? selectedTiles() : present([focusedTile()]).filter((tile) => !tile.isCopy);
-    if (tiles.length && canWrite()) work(tiles);
+    if (!canWrite()) return;
+    const tile = focusedTile();
+    if (isSelecting()) work(wholeSelection());
+    else if (tile && !tile.isCopy) work([tile]);
   };
 
 const markOrZoom =
@@ -59,7 +61,8 @@ const answering =
     event.repeat || boardOnShow()?.answer(verdict, event.shiftKey);
 
 const inOrder = (work: (tag: string, tiles: Item[]) => unknown) =>
-  onTiles((tiles) => {
+  onTiles(async (coming) => {
+    const tiles = await coming;
     const tag = tagToRearrange(tiles);
     if (tag) work(tag, tiles);
   });

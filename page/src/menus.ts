@@ -1,5 +1,5 @@
 // The menu of a tile, a row of the outline or a breadcrumb.
-// Back can change the view under an open menu, so each choice keeps what it needs of the view that it was offered on.
+// The next view may arrive under an open menu, so each choice keeps what it needs of the view that it was offered on.
 
 import { albumOfBest, emptyAlbum, HOW_MANY, mark, newAlbum, rename, tagImages, takeOut } from "./actions.ts";
 import { offerCollect } from "./collecting.ts";
@@ -10,7 +10,8 @@ import { type Item, isCluster, isGroup, isTreeCluster, ROOT } from "./items.ts";
 import { askPlace, tagToRearrange } from "./ordering.ts";
 import { type Choice, type Choices, menu, type Place } from "./overlays.ts";
 import { openPhoto } from "./photo_address.ts";
-import { type Action, propose } from "./previews.ts";
+import type { Action } from "./plans.ts";
+import { propose } from "./previews.ts";
 import { question } from "./question.ts";
 import { browse, go, isRanking } from "./routes.ts";
 import { withSelection } from "./selection.ts";

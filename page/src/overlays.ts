@@ -19,6 +19,10 @@ const TEXT_FIELDS = ":is(input, textarea):read-write";
 const holdsText = (element: Element) =>
   [...element.querySelectorAll<HTMLInputElement>(TEXT_FIELDS)].some(({ value }) => value.trim());
 
+/** While it is held, neither Escape nor a click beside it closes a dialog. */
+export const hold = (element: Element, held = true) => element.setAttribute("closedby", held ? "none" : "closerequest");
+const isHeld = (element: Element) => element.matches("[closedby=none]");
+
 /** A modal dialog that removes itself when closed. A click beside it closes it, unless text would be lost. */
 export function dialog(kind: string, label: string, ...children: Child[]) {
   const opener = focusedKey();
@@ -26,6 +30,8 @@ export function dialog(kind: string, label: string, ...children: Child[]) {
     `dialog.${kind}`,
     {
       "aria-label": label,
+      // Not every browser knows `closedby`.
+      oncancel: (event) => isHeld(element) && event.preventDefault(),
       onclose: () => {
         element.remove();
         // What had the focus may have been drawn anew.
@@ -43,7 +49,7 @@ export function dialog(kind: string, label: string, ...children: Child[]) {
     return event.target === element && !inside;
   };
   element.onpointerdown = (event) => {
-    if (isBeside(event) && !holdsText(element)) element.close();
+    if (isBeside(event) && !holdsText(element) && !isHeld(element)) element.close();
   };
   // If it stays, so does the caret.
   element.onmousedown = (event) => {
@@ -96,6 +102,10 @@ export function menu(place: Place, title: string, ...groups: Choices[]) {
   const items = lists.map((group) => h("div", { role: "group" }, group.map(item)));
   const element = popup(place, title, h("h3", {}, title), h("div.menu", { role: "menu" }, items));
   element.onkeydown = (event) => moveFocus(event, [...element.querySelectorAll("button")]);
+}
+
+export function closeMenus() {
+  for (const element of document.querySelectorAll<HTMLDialogElement>("dialog:has(> [role=menu])")) element.close();
 }
 
 /** One that has failed stays until it is closed. */

@@ -14,7 +14,7 @@ import { configure, state } from "./state.ts";
 
 export function openTile(tile: Item) {
   if (tile.address) visit(tile.address);
-  else if (isCluster(tile)) descend(tile.ref);
+  else if (isCluster(tile)) descend(tile.ref, { ...tile.filter });
   else openPhoto(tile.ref);
 }
 

@@ -5,75 +5,18 @@ import { comparison, lineList } from "./comparison.ts";
 import { button, counted, details, fill, h, present } from "./dom.ts";
 import { ask, isRefusal } from "./host.ts";
 import { type Intent, planFor } from "./intents/index.ts";
-import type { Item, Where } from "./items.ts";
+import type { Item } from "./items.ts";
 import { Memory } from "./memory.ts";
-import { dialog, toast } from "./overlays.ts";
+import { dialog, hold, toast } from "./overlays.ts";
 import { askPatiently } from "./patience.ts";
+import { forToday, type Plan, takingAll } from "./plans.ts";
 import type { Previewed } from "./results.d.ts";
 import { travel } from "./routes.ts";
 import { besideReport, sortReport } from "./sort_report.ts";
 import { version } from "./state.ts";
+import { offerToEnter, watchKeys } from "./stray_keys.ts";
 import { previewLines, tallyLine } from "./words/changes.ts";
-import { refusalOf, type Wording } from "./words/refusals.ts";
-
-/** An album to sort into, and what its pictures show. */
-export interface Target {
-  name: string;
-  about: string;
-}
-
-/** One of a preview's actions. */
-export interface Action {
-  do:
-    | "collect"
-    | "confirm"
-    | "create"
-    | "describe"
-    | "dismiss"
-    | "dissolve"
-    | "move_cluster"
-    | "move_image"
-    | "nest"
-    | "order"
-    | "rename"
-    | "revert"
-    | "set_cover"
-    | "settle"
-    | "sort"
-    | "split"
-    | "tag"
-    | "untag";
-  images?: string[];
-  except?: string[];
-  where?: Where;
-  top?: number;
-  take?: boolean;
-  cluster?: string;
-  to?: string;
-  under?: string;
-  name?: string;
-  by?: "look" | "date" | "folder";
-  image?: string;
-  tag?: string;
-  text?: string;
-  into?: Target[];
-  all?: boolean;
-  off?: boolean;
-  event?: string;
-  session?: string;
-}
-
-/** What a person asked for. It is kept, so that its preview can be worked out again. */
-export interface Plan {
-  title: string;
-  actions: Action[];
-  /** Clusters to put inside the album that the actions make. */
-  nested?: string[];
-  remarks?: string[];
-  refusals?: Wording;
-  /** What it was made from, if its actions hold some of the collection's state. */
-  intent?: Intent;
-}
+import { refusalOf } from "./words/refusals.ts";
 
 interface Showing {
   warning?: string;
@@ -116,15 +59,8 @@ async function heirAfter({ preview, sections, albums }: Previewed): Promise<Item
   return (await ask("browse", { cluster, preview, limit: MOST_AFTER })).tiles;
 }
 
-const takingAll = (plan: Plan): Plan => ({
-  ...plan,
-  actions: plan.actions.map((action) =>
-    ["create", "move_image", "sort"].includes(action.do) ? { ...action, take: true } : action,
-  ),
-});
-
 /** Gives the function that opens the dialog, once all that it shows has come. */
-async function dialogFor(first: Previewed, { warning, back }: Showing = {}) {
+async function dialogFor(first: Previewed, { warning, back }: Showing = {}, hasTyped = watchKeys()) {
   const { preview } = first;
   const [facts, heir, { tally }] = await Promise.all([
     inFull(first),
@@ -134,13 +70,20 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}) {
   const [plan, lines] = [plans.get(preview), previewLines(besideReport(facts))];
   return () => {
     const problem = h("div.problem", { role: "alert" });
+    /** What the server has been asked for can't be cancelled. */
+    const setBusy = (busy: boolean) => {
+      element.ariaBusy = String(busy);
+      hold(element, busy);
+      for (const other of element.querySelectorAll<HTMLButtonElement>("footer button:not(.primary)"))
+        other.disabled = busy;
+    };
     /** The dialog stays until the work is done, so that a refusal loses nothing. */
     const act = (label: string, work: () => Promise<(() => void) | undefined>, kind: string) =>
       button(
         label,
         async () => {
           if (element.ariaBusy === "true") return;
-          element.ariaBusy = "true";
+          setBusy(true);
           try {
             const next = await work();
             element.close(ANSWERED);
@@ -148,7 +91,7 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}) {
           } catch (error) {
             fill(problem, refusalOf(error, { stale: NOT_OURS, ...plan?.refusals }));
           }
-          element.ariaBusy = "false";
+          setBusy(false);
         },
         kind,
       );
@@ -157,32 +100,33 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}) {
       work();
     };
     const acceptButton = act("Accept", () => accept(preview, back), "primary");
+    const body = h(
+      "div.body",
+      { tabIndex: 0 },
+      warning && h("p.remark", {}, warning),
+      facts.sort &&
+        facts.provisional &&
+        h(
+          "p.remark",
+          {},
+          `${counted(facts.provisional, "image")} had only a first look. A sort is surer after the scan.`,
+        ),
+      lineList([...(lines.length ? lines : [`${tallyLine(tally)}.`]), ...(plan?.remarks ?? [])]),
+      plan &&
+        facts.left_in_other_albums &&
+        h(
+          "p",
+          {},
+          act("Take them too", () => prepare(takingAll(plan)), "link"),
+        ),
+      facts.sort ? sortReport(facts, facts.sort) : comparison(facts, heir),
+      details(...present([`${preview}: ${facts.summary}`, ...facts.notes])),
+    );
     const element = dialog(
       "wide",
       "Preview",
       h("header", {}, h("span.pill", {}, "Preview"), h("h2", {}, plan?.title ?? tallyLine(tally))),
-      h(
-        "div.body",
-        { tabIndex: 0 },
-        warning && h("p.remark", {}, warning),
-        facts.sort &&
-          facts.provisional &&
-          h(
-            "p.remark",
-            {},
-            `${counted(facts.provisional, "image")} had only a first look. A sort is surer after the scan.`,
-          ),
-        lineList([...(lines.length ? lines : [`${tallyLine(tally)}.`]), ...(plan?.remarks ?? [])]),
-        plan &&
-          facts.left_in_other_albums &&
-          h(
-            "p",
-            {},
-            act("Take them too", () => prepare(takingAll(plan)), "link"),
-          ),
-        facts.sort ? sortReport(facts, facts.sort) : comparison(facts, heir),
-        details(...present([`${preview}: ${facts.summary}`, ...facts.notes])),
-      ),
+      body,
       problem,
       h(
         "footer",
@@ -198,24 +142,25 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}) {
       ),
     );
     element.addEventListener("close", () => element.returnValue !== ANSWERED && back?.());
-    acceptButton.focus();
+    if (hasTyped()) body.focus();
+    else offerToEnter(acceptButton, body);
   };
 }
 
 /** Works a plan out, and gives the function that shows it. A refusal is left to the caller. */
-export const prepare = (wanted: Plan | Intent, showing?: Showing): Promise<() => void> =>
-  working(async () => {
+export function prepare(wanted: Plan | Intent, showing?: Showing): Promise<() => void> {
+  const hasTyped = watchKeys();
+  return working(async () => {
     const plan = "kind" in wanted ? await planFor(wanted) : wanted;
     try {
-      return await dialogFor(await previewOf(plan), showing);
+      return await dialogFor(await previewOf(plan), showing, hasTyped);
     } catch (error) {
       if (!isRefusal(error, "in_other_albums")) throw error;
-      return dialogFor(await previewOf(takingAll(plan)), {
-        ...showing,
-        warning: "All of these images are in other albums, and would leave them.",
-      });
+      const warning = "All of these images are in other albums, and would leave them.";
+      return dialogFor(await previewOf(takingAll(plan)), { ...showing, warning }, hasTyped);
     }
   });
+}
 
 export const propose = (plan: Plan | Intent) =>
   prepare(plan).then(
@@ -230,7 +175,7 @@ async function accept(preview: string, back?: Showing["back"]) {
   } catch (error) {
     const plan = plans.get(preview);
     if (!plan || !isRefusal(error, "stale", "not_found")) throw error;
-    return prepare(plan.intent ?? plan, { warning: WORKED_OUT_AGAIN, back });
+    return prepare(plan.intent ?? (await forToday(plan)), { warning: WORKED_OUT_AGAIN, back });
   }
   if (version().preview) travel({}, true);
   return undefined;

@@ -427,6 +427,8 @@ export interface ExportSize {
   undated?: number;
   in_place?: string;
   provisional?: number;
+  at: string;
+  in_order_of?: string;
   images: number;
   files: number;
   bytes?: number;

@@ -66,10 +66,17 @@ async function submitQuery() {
 }
 
 export function startSearchBox() {
+  let isTyping = false;
+  $("query").addEventListener("input", () => {
+    isTyping = true;
+  });
+  $("query").addEventListener("blur", () => {
+    isTyping = false;
+  });
   on("route", () => {
-    // Words that were typed before the first address would be lost here.
+    // Before the first address, words would have nothing to search in.
     $("query").disabled = false;
-    $("query").value = state.route.args.text ?? state.route.args.typed ?? "";
+    if (!isTyping) $("query").value = state.route.args.text ?? state.route.args.typed ?? "";
   });
   on("status", () => {
     $("query").placeholder = understandsText() ? "Search pictures" : "Search file names, dates and tags";

@@ -2,7 +2,7 @@
 
 import { present } from "./dom.ts";
 import { panelTiles } from "./focus.ts";
-import { type Arguments, ask, isRefusal } from "./host.ts";
+import { type Arguments, ask, isRefusal, Refused } from "./host.ts";
 import { type Item, imagesIn, isCluster, isGroup, isTreeCluster, itemOf, type Run, refsOf, runsOf } from "./items.ts";
 import { Memory, saver } from "./memory.ts";
 import { loadedTiles, loadPage, pageOf, type Sheet, sheet } from "./stage.ts";
@@ -11,6 +11,8 @@ import { emit, isSelected, on, state } from "./state.ts";
 const memory = new Memory<{ images: Run[]; clusters: Item[] }>("selection", 1);
 /** Where a range starts. */
 let anchor: string | undefined;
+/** Ranges whose tiles have been asked for, and are selected when they come. */
+const awaited = new Set<Promise<Item[]>>();
 
 export function select(tiles: Item[], selected = true) {
   for (const tile of tiles) {
@@ -25,7 +27,18 @@ export function select(tiles: Item[], selected = true) {
 }
 
 export const selectedTiles = () => [...state.selection.values()];
-export const clearSelection = () => select(selectedTiles(), false);
+export const isSelecting = () => state.selection.size > 0 || awaited.size > 0;
+
+/** With the ranges that are still on their way. */
+export async function wholeSelection() {
+  await Promise.all(awaited);
+  return selectedTiles();
+}
+
+export function clearSelection() {
+  awaited.clear();
+  select(selectedTiles(), false);
+}
 
 /** A list's images between two places, without loading their tiles. */
 async function listed(args: Arguments, from: number, last: number) {
@@ -44,7 +57,7 @@ const unloaded = ({ args, start }: NonNullable<Sheet["list"]>, from: number, to:
   listed(args, start + from, start + to);
 
 /** From one place of the sheet to another, loaded or not. */
-async function selectRange(of: Sheet, from: number, to: number) {
+async function tilesBetween(of: Sheet, from: number, to: number) {
   const [first, last, perPage] = [pageOf(of, from), pageOf(of, to), of.first.tiles.length];
   const pages = of.list ? [first, last] : Array.from({ length: last - first + 1 }, (_, step) => first + step);
   const [between, ...loaded] = await Promise.all([
@@ -52,7 +65,19 @@ async function selectRange(of: Sheet, from: number, to: number) {
     ...pages.map(loadPage),
   ]);
   // The list may have changed meanwhile, and half a range must not pass for the whole.
-  if (of === sheet) select(between.concat(loaded.flat().filter(({ place }) => from <= place && place <= to)));
+  if (of !== sheet) throw new Refused({ code: "stopped" });
+  return between.concat(loaded.flat().filter(({ place }) => from <= place && place <= to));
+}
+
+async function selectRange(of: Sheet, from: number, to: number) {
+  const range = tilesBetween(of, from, to);
+  awaited.add(range);
+  try {
+    const tiles = await range;
+    if (awaited.has(range)) select(tiles);
+  } finally {
+    awaited.delete(range);
+  }
 }
 
 export function selectAll() {
@@ -90,13 +115,19 @@ async function refreshClusters() {
   select([]);
 }
 
-/** An exclusion or a scan may take selected images away, and every action on them would be refused. */
+/** The refs of those images that an exclusion or a scan has taken away. Every action on them would be refused. */
+export async function goneOf(images: Item[]) {
+  if (!images.length) return new Set<string>();
+  const left = new Set(refsOf(await listed({ among: runsOf(images) }, 1, images.length)));
+  return new Set(refsOf(images).filter((ref) => !left.has(ref)));
+}
+
 async function dropGoneImages() {
   const images = selectedTiles().filter((tile) => !isCluster(tile));
   if (!images.length) return;
-  const left = new Set(refsOf(await listed({ among: runsOf(images) }, 1, images.length)));
+  const gone = await goneOf(images);
   select(
-    images.filter(({ ref }) => !left.has(ref)),
+    images.filter(({ ref }) => gone.has(ref)),
     false,
   );
 }

@@ -2,7 +2,7 @@
 
 import { newAlbum, offerMove } from "./actions.ts";
 import { button, figure, fill, h, technical } from "./dom.ts";
-import { type Item, isTreeCluster, ROOT } from "./items.ts";
+import { type Awaitable, type Item, isTreeCluster, ROOT, refsOf } from "./items.ts";
 import { dialog, moveFocus } from "./overlays.ts";
 import { picture } from "./pictures.ts";
 import { loadedTiles } from "./stage.ts";
@@ -20,8 +20,8 @@ async function knownTargets(): Promise<Item[]> {
   return [...albums, ...near.filter((cluster) => !cluster.name && cluster.ref !== ROOT.ref), ROOT];
 }
 
-export async function pickTarget(tiles: Item[]) {
-  const moving = new Set(tiles.map((tile) => tile.ref));
+export async function pickTarget(coming: Awaitable) {
+  let tiles: Item[] = [];
   let targets: Item[] | undefined;
   const choose = (target: Item) => {
     const { x, y } = element.getBoundingClientRect();
@@ -45,7 +45,7 @@ export async function pickTarget(tiles: Item[]) {
   const narrow = () => {
     const text = input.value.trim();
     const fits = (target: Item) => target.ref === text || labelOf(target).toLowerCase().includes(text.toLowerCase());
-    const found = targets?.filter((target) => !moving.has(target.ref) && fits(target)).slice(0, MOST_ROWS);
+    const found = targets?.filter(fits).slice(0, MOST_ROWS);
     if (!found) return;
     if (found.length) fill(list, found.map(row));
     else if (/^c\d+$/.test(text)) fill(list, row({ ref: text }));
@@ -60,13 +60,14 @@ export async function pickTarget(tiles: Item[]) {
     if (event.key !== "Enter") return;
     event.preventDefault();
     await listed;
-    list.querySelector("button")?.click();
+    if (element.open) list.querySelector("button")?.click();
   };
   const input = h("input", { placeholder: "An album's name", "aria-label": "Target", oninput: narrow, onkeydown });
   const element = dialog("question", "Move to", h("h2", {}, "Move to"), input, list);
   element.onkeydown = (event) => moveFocus(event, [input, ...list.querySelectorAll("button")]);
-  const listed = knownTargets().then((known) => {
-    targets = known;
+  const listed = Promise.all([knownTargets(), coming]).then(([known, chosen]) => {
+    const moving = new Set(refsOf(chosen));
+    [targets, tiles] = [known.filter(({ ref }) => !moving.has(ref)), chosen];
     narrow();
   });
   await listed;

@@ -4,7 +4,7 @@ import { mark, newAlbum, tagImages } from "./actions.ts";
 import { $, figure, h, type IconName, icon, iconButton, refill } from "./dom.ts";
 import { isCluster, isTreeCluster, refsOf } from "./items.ts";
 import { isRanking, sideways } from "./routes.ts";
-import { clearSelection, selectedTiles } from "./selection.ts";
+import { clearSelection, selectedTiles, wholeSelection } from "./selection.ts";
 import { loadedTiles } from "./stage.ts";
 import { canWrite, isPresent, on, state } from "./state.ts";
 import { pickTarget } from "./targets.ts";
@@ -12,8 +12,8 @@ import { imagesOf } from "./words/names.ts";
 
 function drawTray() {
   const tiles = selectedTiles();
-  $("selection").hidden = !tiles.length;
-  if (!tiles.length) return;
+  $("selection").hidden = !tiles.length || !state.view;
+  if ($("selection").hidden) return;
   const tool = (name: IconName, label: string, onclick: () => unknown) =>
     h("button", { onclick, title: label, "aria-label": label, "data-key": label }, icon(name), h("span", {}, label));
   const onSheet = new Set(refsOf(loadedTiles().filter(isTreeCluster)));
@@ -46,9 +46,9 @@ function drawTray() {
         using(() => mark("unlike", tiles)),
       ),
     canWrite() && [
-      tool("album", "New album", () => newAlbum(tiles)),
-      tool("move", "Move to", () => pickTarget(tiles)),
-      tool("tag", "Tag", () => tagImages(tiles)),
+      tool("album", "New album", () => newAlbum(wholeSelection())),
+      tool("move", "Move to", () => pickTarget(wholeSelection())),
+      tool("tag", "Tag", () => tagImages(wholeSelection())),
     ],
   );
 }

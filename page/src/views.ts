@@ -4,6 +4,7 @@ import { $, button, debounced, fill, holdsFocus, refill } from "./dom.ts";
 import { isRefusal, Refused } from "./host.ts";
 import { refsOf } from "./items.ts";
 import { Memory, saver } from "./memory.ts";
+import { closeMenus } from "./overlays.ts";
 import { currentPlace, type Place, returnTo } from "./place.ts";
 import { amend, go, isSideways, routeOf, viewAddress } from "./routes.ts";
 import { SCREENS } from "./screens/index.ts";
@@ -18,6 +19,8 @@ const IN_PASSING = ["like", "unlike", "at", "preview"];
 const places = new Memory<Place>("places", 100);
 let latest = 0;
 let shownWidth = 0;
+/** Whether the collection has changed since the latest load began. */
+let isOutdated = false;
 
 const keepPlace = () => state.shownRoute && places.set(viewAddress(state.shownRoute), currentPlace());
 
@@ -50,6 +53,7 @@ async function loadView() {
   const [turn, route, room] = [++latest, state.route, canvas()];
   const screen = SCREENS.find(({ name }) => name === route.view);
   $("stage").ariaBusy = "true";
+  isOutdated = false;
   const slow = setTimeout(() => turn === latest && $("stage").classList.add("slow"), 400);
   const loading = screen?.load(route.args, room) ?? Promise.reject(new Refused({ code: "bad_argument" }));
   const [outcome] = await Promise.allSettled([loading]);
@@ -70,7 +74,9 @@ async function loadView() {
   // The bars are drawn first, since they take room from the stage.
   emit("view");
   await returnTo(place, left, hadFocus).finally(() => {
-    if (turn === latest) $("stage").ariaBusy = "false";
+    if (turn !== latest) return;
+    if (isOutdated) loadView();
+    else $("stage").ariaBusy = "false";
   });
 }
 
@@ -86,7 +92,12 @@ export function showAddress(address: string) {
 export function startViews() {
   const reload = () => state.routed && loadView();
   const relayout = debounced(reload, 80);
-  on("head", reload);
+  on("head", () => {
+    isOutdated = true;
+    // A load that is under way goes on, or a slow view would never arrive while changes keep coming.
+    if ($("stage").ariaBusy !== "true") reload();
+  });
+  on("route", closeMenus);
   on("settings", (changes) => ("tile" in changes || "zoom" in changes) && relayout());
   new ResizeObserver(() => shownWidth && canvas().width !== shownWidth && relayout()).observe($("stage"));
   const placeChanged = saver(keepPlace);

@@ -36,6 +36,9 @@ class ExportSize(Result):
     """An estimate of what an export would write."""
 
     kind: Literal["export_size"] = "export_size"
+    # The event that it was worked out at, and the tag whose order the export would keep.
+    at: str
+    in_order_of: str | None = None
     images: int
     files: int
     # None for a history or a list of removable files, whose length only writing them shows.

@@ -5,6 +5,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.web.holding import held_back
 from tests.web.person import accept, preview, tile
 from tests.web.test_organising import server  # noqa: F401
 
@@ -77,3 +78,41 @@ def test_a_text_outlasts_a_cancelled_preview_and_shows_what_it_replaces(page, se
     expect(preview(page)).to_contain_text("written in the meantime: “Theirs”")
     accept(page, "description")
     expect(page.locator("textarea")).to_have_count(0)
+
+
+def test_an_export_writes_what_its_dialog_said(page, server):
+    server.commit({"do": "order", "tag": "Share", "images": ["i3", "i1", "i2"]})
+    page.goto(server.origin + '/#browse?subtree=true&where={"tag":"Share"}')
+    expect(page.locator("#crumbs")).to_contain_text("3 of")
+    page.click("#more")
+    page.get_by_role("menuitem", name="Export").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Export 3 images")
+    server.commit({"do": "tag", "tag": "Share", "images": ["i4", "i5"]})
+    page.get_by_role("button", name="Export").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Exported 3 images")
+
+
+def test_a_previews_title_counts_what_it_moves(page, server):
+    server.commit({"do": "create", "name": "Holiday"}, {"do": "tag", "tag": "Share", "images": ["i1", "i2"]})
+    page.goto(server.origin + '/#browse?subtree=true&where={"tag":"Share"}')
+    expect(page.locator("#crumbs")).to_contain_text("2 of")
+    expect(page.locator("#places")).to_contain_text("Share")
+    page.click("#more")
+    page.get_by_role("menuitem", name="Move to").click()
+    server.commit({"do": "tag", "tag": "Share", "images": ["i3"]})
+    page.keyboard.type("Holiday\n")
+    expect(preview(page).locator("h2")).to_have_text("Move 3 images to “Holiday”")
+    server.commit({"do": "rename", "cluster": "Holiday", "name": "Trash"})
+    accept_stale(page)
+    expect(preview(page)).not_to_contain_text("Holiday")
+
+
+def test_an_undo_that_a_later_change_blocks_says_so(page, server):
+    server.commit({"do": "tag", "tag": "Mine", "images": ["i1"]})
+    expect(page.locator("#places")).to_contain_text("Mine")
+    with held_back(page, "undo"):
+        page.click("#undo")
+        server.commit({"do": "tag", "tag": "Theirs", "images": ["i2"]})
+    expect(page.locator("#places")).to_contain_text("Theirs")
+    expect(page.locator(".toast")).to_contain_text("A later change stands in the way")
+    assert {"Mine", "Theirs"} <= set(server.ask("status")["tags"])

@@ -1,7 +1,7 @@
 // Some plans hold a part of the collection's state, such as a tag's whole order. Sent again, one would undo what others
 // have done since. So the intent is kept, as plain data that outlasts a reload, and the plan is made anew each time.
 
-import type { Plan } from "../previews.ts";
+import type { Plan } from "../plans.ts";
 import { type Ordering, orderingPlan } from "./ordering.ts";
 import { type Reviewing, reviewingPlan } from "./reviewing.ts";
 import { type Ruling, rulingPlan } from "./ruling.ts";

@@ -2,7 +2,7 @@
 
 import { counted, figure } from "../dom.ts";
 import { ask, Refused } from "../host.ts";
-import type { Plan } from "../previews.ts";
+import type { Plan } from "../plans.ts";
 import { quoted } from "../words/names.ts";
 import type { Wording } from "../words/refusals.ts";
 

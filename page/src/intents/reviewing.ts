@@ -3,7 +3,7 @@
 import { counted, present } from "../dom.ts";
 import { Refused } from "../host.ts";
 import { refsOf } from "../items.ts";
-import type { Action, Plan } from "../previews.ts";
+import type { Action, Plan } from "../plans.ts";
 import type { Suggested, SuggestedGroup } from "../results.d.ts";
 import { askSuggestions } from "../screens/review_tabs.ts";
 import type { Wording } from "../words/refusals.ts";

@@ -2,7 +2,7 @@
 
 import { counted, present } from "../dom.ts";
 import { type Arguments, ask, Refused } from "../host.ts";
-import type { Action, Plan } from "../previews.ts";
+import type { Action, Plan } from "../plans.ts";
 import type { DuplicateGroup } from "../results.d.ts";
 import { mention } from "../words/names.ts";
 import type { Wording } from "../words/refusals.ts";

@@ -3,7 +3,7 @@
 import { present } from "../dom.ts";
 import { ask } from "../host.ts";
 import { type Item, isCluster, ROOT } from "../items.ts";
-import type { Plan } from "../previews.ts";
+import type { Plan } from "../plans.ts";
 import { quoted } from "../words/names.ts";
 import type { Wording } from "../words/refusals.ts";
 

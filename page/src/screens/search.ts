@@ -37,12 +37,17 @@ function sheetOf(first: Searched, args: RouteArguments, room: Canvas): Sheet {
 
 function marks(args: RouteArguments, mark: Mark, label: string) {
   const refs = args[mark] ?? [];
+  const drop = (ref: string) => {
+    // Another mark may have been dropped since these were drawn.
+    const now = currentSearch();
+    search({ ...now, [mark]: now[mark]?.filter((other) => other !== ref) });
+  };
   const chip = (ref: string) =>
     h(
       `button.chip.${mark}`,
       {
         "aria-label": `Drop this mark: ${label.toLowerCase()}`,
-        onclick: () => search({ ...currentSearch(), [mark]: refs.filter((other) => other !== ref) }),
+        onclick: () => drop(ref),
       },
       ref.startsWith("i") ? picture(ref) : "A group of images",
       icon("close"),

@@ -29,12 +29,13 @@ _ROW = {"csv": 220, "json": 380}
 
 async def export_size(call: Call, args: Export) -> ExportSize:
     """It refuses what `export` would, apart from the destination."""
-    selection = (await prepared(call, args)).selection
+    exporting = await prepared(call, args)
+    selection, at = exporting.selection, f"e{exporting.view.event}"
     if args.format in SUFFIXES:
         files, size = 1, _ROW[args.format] * len(selection.images) if args.format in _ROW else None
     else:
         files, size = await asyncio.to_thread(_of_folder, call.collection, selection, args.format)
-    return ExportSize(images=len(selection.images), files=files, bytes=size)
+    return ExportSize(at=at, in_order_of=selection.tag, images=len(selection.images), files=files, bytes=size)
 
 
 def _of_folder(collection: Collection, selection: Selection, format: str) -> tuple[int, int]:

@@ -72,7 +72,7 @@ function runsOf(images2) {
   }
   return runs2;
 }
-var imagesIn = (runs2) => runs2.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, step2) => imageItem(`i${first + step2}`)));
+var imagesIn = (runs2) => runs2.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, step3) => imageItem(`i${first + step3}`)));
 var items = /* @__PURE__ */ new WeakMap();
 function standFor(item, element2) {
   items.set(element2, item);
@@ -85,14 +85,15 @@ var MOST_REFS = 200;
 async function chosen(items2) {
   const [whole, rest] = [items2.filter(isWholeCluster), items2.filter((item) => !isWholeCluster(item))];
   const parts = rest.filter(isCluster).map(({ ref, filter }) => ({ cluster: ref, where: filter?.where, sheet: filter?.hits }));
-  if (!parts.length && rest.length <= MOST_REFS) return { images: refsOf(items2), gathered: false };
-  const { sheet: sheet2 } = await ask("gather", { parts, runs: runsOf(rest.filter((item) => !isCluster(item))) });
-  return { images: [...refsOf(whole), sheet2], gathered: true };
+  if (!parts.length && rest.length <= MOST_REFS)
+    return { images: refsOf(items2), gathered: false, count: imageCount(items2) };
+  const { sheet: sheet2, count } = await ask("gather", { parts, runs: runsOf(rest.filter((item) => !isCluster(item))) });
+  return { images: [...refsOf(whole), sheet2], gathered: true, count: imageCount(whole) + count };
 }
 var refsFor = async (items2) => (await chosen(items2)).images;
 async function toMove(items2) {
-  const { images: images2, gathered } = await chosen(items2);
-  return { images: images2, take: gathered };
+  const { images: images2, gathered, count } = await chosen(items2);
+  return { fields: { images: images2, take: gathered }, count };
 }
 
 // src/dom.ts
@@ -487,12 +488,16 @@ var toasts = $("toasts");
 var topDialog = () => [...document.querySelectorAll("dialog[open]")].at(-1);
 var TEXT_FIELDS = ":is(input, textarea):read-write";
 var holdsText = (element2) => [...element2.querySelectorAll(TEXT_FIELDS)].some(({ value }) => value.trim());
+var hold = (element2, held = true) => element2.setAttribute("closedby", held ? "none" : "closerequest");
+var isHeld = (element2) => element2.matches("[closedby=none]");
 function dialog(kind, label, ...children) {
   const opener = focusedKey();
   const element2 = h(
     `dialog.${kind}`,
     {
       "aria-label": label,
+      // Not every browser knows `closedby`.
+      oncancel: (event) => isHeld(element2) && event.preventDefault(),
       onclose: () => {
         element2.remove();
         if (!document.hasFocus() || document.activeElement !== document.body) return;
@@ -509,7 +514,7 @@ function dialog(kind, label, ...children) {
     return event.target === element2 && !inside;
   };
   element2.onpointerdown = (event) => {
-    if (isBeside(event) && !holdsText(element2)) element2.close();
+    if (isBeside(event) && !holdsText(element2) && !isHeld(element2)) element2.close();
   };
   element2.onmousedown = (event) => {
     if (isBeside(event)) event.preventDefault();
@@ -537,11 +542,11 @@ function popup(place2, label, ...children) {
   return element2;
 }
 function moveFocus(event, items2) {
-  const step2 = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step2) return;
+  const step3 = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step3) return;
   event.preventDefault();
   const current2 = document.activeElement instanceof HTMLElement ? items2.indexOf(document.activeElement) : -1;
-  items2.at((current2 + step2) % items2.length)?.focus();
+  items2.at((current2 + step3) % items2.length)?.focus();
 }
 function menu(place2, title, ...groups) {
   const item = ([label, work, hint]) => {
@@ -555,6 +560,9 @@ function menu(place2, title, ...groups) {
   const items2 = lists.map((group) => h("div", { role: "group" }, group.map(item)));
   const element2 = popup(place2, title, h("h3", {}, title), h("div.menu", { role: "menu" }, items2));
   element2.onkeydown = (event) => moveFocus(event, [...element2.querySelectorAll("button")]);
+}
+function closeMenus() {
+  for (const element2 of document.querySelectorAll("dialog:has(> [role=menu])")) element2.close();
 }
 function toast(message, { failed, action } = {}) {
   const element2 = h(`div.toast.${failed ? "failed" : ""}`, {}, h("div", {}, message));
@@ -758,6 +766,7 @@ async function keepUp() {
 }
 
 // src/changes.ts
+var IN_THE_WAY = "A later change stands in the way, so nothing was changed. The history can take back any one change.";
 var queue = Promise.resolve();
 function working(work) {
   const done = queue.then(() => {
@@ -768,8 +777,9 @@ function working(work) {
   return done.then();
 }
 function wayBack(done) {
-  if (done.kind === "commit" && done.next_to_undo) return ["Undo", () => write("undo", { event: done.event })];
-  if (done.kind === "turn" && done.direction === "undo") return ["Redo", () => write("redo", { event: done.target })];
+  if (done.kind === "commit" && done.next_to_undo) return ["Undo", () => working(() => step("undo", done.event))];
+  if (done.kind === "turn" && done.direction === "undo")
+    return ["Redo", () => working(() => step("redo", done.target))];
   return null;
 }
 async function run(tool, given) {
@@ -780,10 +790,19 @@ async function run(tool, given) {
   const deed = await deedOf(done.event).catch(() => "Done");
   toast(repeated ? "That was done already, and nothing changed now." : deed, { action: wayBack(done) });
 }
+async function step(direction, event) {
+  try {
+    await run(direction, { event });
+  } catch (error) {
+    if (!isRefusal(error, "not_allowed")) throw error;
+    await pulse(true);
+    toast(refusalOf(error, { not_allowed: IN_THE_WAY }), { failed: true });
+  }
+}
 var write = (tool, given) => working(() => run(tool, given));
 var turn = (direction) => working(async () => {
   const event = state.status?.[direction];
-  if (event) await run(direction, { event });
+  if (event) await step(direction, event);
 });
 
 // src/words/filters.ts
@@ -1207,6 +1226,299 @@ async function askPatiently(name, given) {
   }
 }
 
+// src/stage.ts
+var AHEAD = 300;
+var MOST_REQUESTS = 3;
+var sheet;
+var sheetZoom;
+var pages = [];
+var requests = /* @__PURE__ */ new Map();
+var mounted = /* @__PURE__ */ new Map();
+var current;
+function canvas() {
+  const { tile, zoom } = state.settings;
+  const within = (length, least) => Math.min(Math.max(length, least), 8e3);
+  return { width: within($("stage").clientWidth, 200), height: within($("stage").offsetHeight, 100), tile, zoom };
+}
+var loadedTiles = () => pages.flat();
+var currentTile = () => current;
+var pageOf = ({ first }, place2) => Math.floor(place2 / first.tiles.length);
+var lastPage = (of) => pageOf(of, of.total - 1);
+var topOf = (of, index) => of.tops?.[index] ?? index * of.first.size[1];
+function pageAt({ tops, first }, y) {
+  const row2 = first.tiles[0]?.box[3] ?? 0;
+  return Math.max(0, tops ? tops.findLastIndex((top) => top + row2 <= y) : Math.floor(y / first.size[1]));
+}
+function addPage(to, index, page) {
+  const [top, start2] = [to.tops ? 0 : index * to.first.size[1], index * to.first.tiles.length];
+  const tiles = page.tiles.map((tile, step3) => ({ ...tile, top: top + tile.box[1], place: start2 + step3 }));
+  pages[index] = tiles;
+  keepPictures(page.pictures ?? {});
+  if (index === lastPage(to)) $("sheet").style.height = `${top + page.size[1]}px`;
+  return tiles;
+}
+function showSheet(shown2, room) {
+  [sheet, pages, requests, mounted, current] = [shown2, [], /* @__PURE__ */ new Map(), /* @__PURE__ */ new Map(), void 0];
+  sheetZoom = room.zoom;
+  fill($("sheet")).hidden = !shown2;
+  $("stage").classList.toggle("spatial", Boolean(shown2?.first.tiles.some(isTreeCluster)));
+  if (!shown2) return;
+  const [width, height] = shown2.first.size;
+  Object.assign($("sheet").style, {
+    width: `${width}px`,
+    height: `${(shown2.tops ? 1 : lastPage(shown2) + 1) * height}px`
+  });
+  $("stage").classList.toggle("fits", height <= room.height - 32);
+  addPage(shown2, 0, shown2.first);
+}
+async function loadPage(index) {
+  const [from, mine] = [sheet, requests];
+  if (!from || index < 0 || index > lastPage(from)) return [];
+  const known = pages[index] ?? mine.get(index);
+  if (known) return known;
+  const arrived = (page) => {
+    if (from !== sheet) return [];
+    const tiles = addPage(from, index, page);
+    mountVisible();
+    emit("tiles");
+    return tiles;
+  };
+  const request2 = from.page(index).finally(() => mine.delete(index)).then(arrived);
+  mine.set(index, request2);
+  return request2;
+}
+var tileAt = async (place2) => sheet && (await loadPage(pageOf(sheet, place2))).find((tile) => tile.place === place2);
+function mount(tile) {
+  const element2 = selectableTile(
+    tile,
+    isRanking() && [control("like", "plus", "More like this"), control("unlike", "minus", "Less like this")]
+  );
+  const [left, , width, height] = tile.box;
+  Object.assign(element2.style, { left: `${left}px`, top: `${tile.top}px`, width: `${width}px`, height: `${height}px` });
+  element2.classList.toggle("hit", Boolean(sheet?.cut && tile.rank && tile.rank <= sheet.cut));
+  element2.tabIndex = tile === current ? 0 : -1;
+  mounted.set(tile, $("sheet").appendChild(element2));
+  return element2;
+}
+function mountVisible() {
+  if (!sheet) return;
+  const [from, to] = [$("stage").scrollTop - AHEAD, $("stage").scrollTop + $("stage").clientHeight + AHEAD];
+  const near2 = (tile) => tile.top + tile.box[3] > from && tile.top < to;
+  for (const [tile, element2] of mounted) {
+    if (near2(tile) || tile === current || element2.matches(".lifted")) continue;
+    element2.remove();
+    mounted.delete(tile);
+  }
+  for (let index = pageAt(sheet, from); index <= lastPage(sheet); index++) {
+    if (topOf(sheet, index) > to + 2 * AHEAD) break;
+    const page = pages[index];
+    if (page) page.filter((tile) => near2(tile) && !mounted.has(tile)).forEach(mount);
+    else if (!requests.has(index) && requests.size < MOST_REQUESTS) loadPage(index);
+  }
+}
+function makeCurrent(tile) {
+  if (current) mounted.get(current)?.setAttribute("tabindex", "-1");
+  current = tile;
+  const element2 = mounted.get(tile) ?? mount(tile);
+  element2.tabIndex = 0;
+  return element2;
+}
+function pointOnSheet({ x, y }) {
+  if (!sheet || !$("stage").matches(".spatial")) return null;
+  const { left, top } = $("sheet").getBoundingClientRect();
+  const [width, height] = sheet.first.size;
+  const within = (length, most) => Math.round(Math.min(Math.max(length, 0), most));
+  return [within(x - left, width), within(y - top, height)];
+}
+function startStage() {
+  $("stage").addEventListener("scroll", mountVisible, { passive: true });
+  $("sheet").addEventListener("focusin", ({ target }) => {
+    const tile = [...mounted.keys()].find((other) => other === itemOf(target));
+    if (tile) makeCurrent(tile);
+  });
+}
+
+// src/focus.ts
+var focusedElement = () => closest(document.activeElement, "#stage .tile");
+var focusedTile = () => itemOf(focusedElement());
+var panelTiles = () => [...$("panel").querySelectorAll(".tile")];
+var focusTile = (tile) => tile && makeCurrent(tile).focus();
+function focusStage(ref) {
+  const tile = loadedTiles().find((other) => other.ref === ref) ?? currentTile();
+  if (tile) focusTile(tile);
+  else (panelTiles().find((other) => other.dataset.ref === ref) ?? panelTiles()[0] ?? $("stage")).focus();
+}
+function nearest(all, from, [dx, dy], corner) {
+  const [left, top] = corner(from);
+  const cost = (other) => {
+    const [x, y] = [corner(other)[0] - left, corner(other)[1] - top];
+    const along = x * dx + y * dy;
+    return along > 0 ? along + 3 * Math.abs(x * dy + y * dx) : Infinity;
+  };
+  return all.reduce((best, other) => cost(other) < cost(best) ? other : best, from);
+}
+function cornerOf(element2) {
+  const { left, top } = element2.getBoundingClientRect();
+  return [left, top];
+}
+function moveToNeighbour(direction) {
+  const [element2, tile] = [focusedElement(), currentTile()];
+  if (!element2) focusStage();
+  else if (sheet && tile) focusTile(nearest(loadedTiles(), tile, direction, ({ box, top }) => [box[0], top]));
+  else nearest(panelTiles(), element2, direction, cornerOf).focus();
+}
+
+// src/selection.ts
+var memory = new Memory("selection", 1);
+var anchor;
+var awaited2 = /* @__PURE__ */ new Set();
+function select(tiles, selected = true) {
+  for (const tile of tiles) {
+    if (!selected) state.selection.delete(tile.ref);
+    else if (!tile.isCopy) state.selection.set(tile.ref, tile);
+  }
+  for (const element2 of document.querySelectorAll("#stage .tile")) {
+    element2.ariaSelected = String(isSelected(itemOf(element2)));
+  }
+  document.body.classList.toggle("selecting", state.selection.size > 0);
+  emit("selection");
+}
+var selectedTiles = () => [...state.selection.values()];
+var isSelecting = () => state.selection.size > 0 || awaited2.size > 0;
+async function wholeSelection() {
+  await Promise.all(awaited2);
+  return selectedTiles();
+}
+function clearSelection() {
+  awaited2.clear();
+  select(selectedTiles(), false);
+}
+async function listed(args, from, last) {
+  let runs2 = [];
+  for (let first = from; first <= last; ) {
+    const stretch = await ask("stretch", { ...args, first, last });
+    runs2 = runs2.concat(stretch.runs);
+    if (stretch.last >= stretch.total) break;
+    first = stretch.last + 1;
+  }
+  return imagesIn(runs2);
+}
+var unloaded = ({ args, start: start2 }, from, to) => listed(args, start2 + from, start2 + to);
+async function tilesBetween(of, from, to) {
+  const [first, last, perPage] = [pageOf(of, from), pageOf(of, to), of.first.tiles.length];
+  const pages2 = of.list ? [first, last] : Array.from({ length: last - first + 1 }, (_, step3) => first + step3);
+  const [between, ...loaded] = await Promise.all([
+    of.list ? unloaded(of.list, (first + 1) * perPage, last * perPage - 1) : [],
+    ...pages2.map(loadPage)
+  ]);
+  if (of !== sheet) throw new Refused({ code: "stopped" });
+  return between.concat(loaded.flat().filter(({ place: place2 }) => from <= place2 && place2 <= to));
+}
+async function selectRange(of, from, to) {
+  const range = tilesBetween(of, from, to);
+  awaited2.add(range);
+  try {
+    const tiles = await range;
+    if (awaited2.has(range)) select(tiles);
+  } finally {
+    awaited2.delete(range);
+  }
+}
+function selectAll() {
+  if (sheet) return selectRange(sheet, 0, sheet.total - 1);
+  select(present(panelTiles().map(itemOf)));
+}
+function toggle(tile, range = false) {
+  const [from, to] = [anchor, tile.ref].map((ref) => loadedTiles().find((other) => other.ref === ref)?.place);
+  anchor = tile.ref;
+  if (range && sheet && from !== void 0 && to !== void 0)
+    selectRange(sheet, Math.min(from, to), Math.max(from, to));
+  else if (!tile.isCopy) select([tile], !isSelected(tile));
+}
+var withSelection = (tile) => isSelected(tile) ? selectedTiles() : [tile];
+async function refreshClusters() {
+  const clusters = selectedTiles().filter(isTreeCluster);
+  if (!clusters.length) return;
+  const found = await ask("clusters", { clusters: refsOf(clusters) });
+  for (const cluster of clusters) {
+    const now = found.clusters.find(({ ref }) => ref === cluster.ref);
+    let count = now?.count;
+    if (now && cluster.filter) {
+      const { where, hits } = cluster.filter;
+      count = (await ask("stretch", { cluster: now.ref, where, sheet: hits, last: 1 })).total;
+    }
+    if (!now) state.selection.delete(cluster.ref);
+    else if (isSelected(cluster)) state.selection.set(cluster.ref, { ...cluster, ...now, count });
+  }
+  select([]);
+}
+async function goneOf(images2) {
+  if (!images2.length) return /* @__PURE__ */ new Set();
+  const left = new Set(refsOf(await listed({ among: runsOf(images2) }, 1, images2.length)));
+  return new Set(refsOf(images2).filter((ref) => !left.has(ref)));
+}
+async function dropGoneImages() {
+  const images2 = selectedTiles().filter((tile) => !isCluster(tile));
+  if (!images2.length) return;
+  const gone = await goneOf(images2);
+  select(
+    images2.filter(({ ref }) => gone.has(ref)),
+    false
+  );
+}
+async function recountGroups() {
+  for (const group of selectedTiles().filter(isGroup)) {
+    const { where, hits } = group.filter ?? {};
+    const { total: count } = await ask("stretch", { cluster: group.ref, where, sheet: hits, last: 1 }).catch(
+      (error) => {
+        if (!isRefusal(error, "not_found")) throw error;
+        return { total: 0 };
+      }
+    );
+    if (isSelected(group)) select([{ ...group, count }], count > 0);
+  }
+}
+function refreshGroups() {
+  const selected = new Map(
+    selectedTiles().filter(isCluster).map((tile) => [tile.address, tile])
+  );
+  for (const tile of loadedTiles()) {
+    const earlier = tile.address && selected.get(tile.address);
+    if (!earlier || earlier.ref === tile.ref) continue;
+    state.selection.delete(earlier.ref);
+    select([tile]);
+  }
+}
+function keepSelection() {
+  const tiles = selectedTiles();
+  memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
+}
+function startSelection() {
+  const kept3 = memory.get("");
+  if (kept3) select(imagesIn(kept3.images).concat(kept3.clusters));
+  for (const refresh of [dropGoneImages, refreshClusters, recountGroups]) on("status", refresh);
+  on("view", refreshGroups);
+  on("tiles", refreshGroups);
+  on("selection", saver(keepSelection));
+}
+
+// src/plans.ts
+var takingAll = (plan) => ({
+  ...plan,
+  actions: plan.actions.map(
+    (action) => ["create", "move_image", "sort"].includes(action.do) ? { ...action, take: true } : action
+  )
+});
+async function forToday(plan) {
+  const named = plan.actions.flatMap(({ images: images2 = [] }) => images2.filter((ref) => ref.startsWith("i")));
+  const gone = await goneOf(named.map(imageItem));
+  const actions = plan.actions.map((action) => {
+    const images2 = action.images?.filter((ref) => !gone.has(ref));
+    return images2?.length ? { ...action, images: images2 } : action;
+  });
+  return { ...plan, title: void 0, actions };
+}
+
 // src/sort_report.ts
 function albumSection(album, { tiles, created }) {
   const doubts = tiles.filter(({ to }) => to === album.ref);
@@ -1241,6 +1553,28 @@ function besideReport(facts) {
   return { ...facts, albums: facts.albums.filter(({ album, went_to: to }) => !reported.has(album.ref) || to.length) };
 }
 
+// src/stray_keys.ts
+var keystrokes = 0;
+addEventListener(
+  "keydown",
+  ({ repeat }) => {
+    if (!repeat) keystrokes++;
+  },
+  true
+);
+function watchKeys() {
+  const before = keystrokes;
+  return () => keystrokes > before;
+}
+function offerToEnter(button2, aside) {
+  button2.focus();
+  button2.onkeydown = ({ key }) => {
+    if (key === "Shift") return;
+    button2.onkeydown = null;
+    if (key !== "Enter" && key !== "Tab") aside.focus();
+  };
+}
+
 // src/previews.ts
 var WORKED_OUT_AGAIN = "The collection changed in the meantime, so this was worked out again. Check it once more.";
 var NOT_OURS = "The collection has changed since this was proposed. Ask for the change again.";
@@ -1271,13 +1605,7 @@ async function heirAfter({ preview, sections, albums }) {
   const cluster = albums.find(({ state: state2 }) => state2 === "gone")?.went_to[0]?.album?.ref;
   return (await ask("browse", { cluster, preview, limit: MOST_AFTER })).tiles;
 }
-var takingAll = (plan) => ({
-  ...plan,
-  actions: plan.actions.map(
-    (action) => ["create", "move_image", "sort"].includes(action.do) ? { ...action, take: true } : action
-  )
-});
-async function dialogFor(first, { warning, back } = {}) {
+async function dialogFor(first, { warning, back } = {}, hasTyped = watchKeys()) {
   const { preview } = first;
   const [facts, heir, { tally }] = await Promise.all([
     inFull(first),
@@ -1287,11 +1615,17 @@ async function dialogFor(first, { warning, back } = {}) {
   const [plan, lines2] = [plans.get(preview), previewLines(besideReport(facts))];
   return () => {
     const problem = h("div.problem", { role: "alert" });
+    const setBusy = (busy) => {
+      element2.ariaBusy = String(busy);
+      hold(element2, busy);
+      for (const other of element2.querySelectorAll("footer button:not(.primary)"))
+        other.disabled = busy;
+    };
     const act = (label, work, kind) => button(
       label,
       async () => {
         if (element2.ariaBusy === "true") return;
-        element2.ariaBusy = "true";
+        setBusy(true);
         try {
           const next2 = await work();
           element2.close(ANSWERED);
@@ -1299,7 +1633,7 @@ async function dialogFor(first, { warning, back } = {}) {
         } catch (error) {
           fill(problem, refusalOf(error, { stale: NOT_OURS, ...plan?.refusals }));
         }
-        element2.ariaBusy = "false";
+        setBusy(false);
       },
       kind
     );
@@ -1308,28 +1642,29 @@ async function dialogFor(first, { warning, back } = {}) {
       work();
     };
     const acceptButton = act("Accept", () => accept(preview, back), "primary");
+    const body = h(
+      "div.body",
+      { tabIndex: 0 },
+      warning && h("p.remark", {}, warning),
+      facts.sort && facts.provisional && h(
+        "p.remark",
+        {},
+        `${counted(facts.provisional, "image")} had only a first look. A sort is surer after the scan.`
+      ),
+      lineList([...lines2.length ? lines2 : [`${tallyLine(tally)}.`], ...plan?.remarks ?? []]),
+      plan && facts.left_in_other_albums && h(
+        "p",
+        {},
+        act("Take them too", () => prepare(takingAll(plan)), "link")
+      ),
+      facts.sort ? sortReport(facts, facts.sort) : comparison(facts, heir),
+      details(...present([`${preview}: ${facts.summary}`, ...facts.notes]))
+    );
     const element2 = dialog(
       "wide",
       "Preview",
       h("header", {}, h("span.pill", {}, "Preview"), h("h2", {}, plan?.title ?? tallyLine(tally))),
-      h(
-        "div.body",
-        { tabIndex: 0 },
-        warning && h("p.remark", {}, warning),
-        facts.sort && facts.provisional && h(
-          "p.remark",
-          {},
-          `${counted(facts.provisional, "image")} had only a first look. A sort is surer after the scan.`
-        ),
-        lineList([...lines2.length ? lines2 : [`${tallyLine(tally)}.`], ...plan?.remarks ?? []]),
-        plan && facts.left_in_other_albums && h(
-          "p",
-          {},
-          act("Take them too", () => prepare(takingAll(plan)), "link")
-        ),
-        facts.sort ? sortReport(facts, facts.sort) : comparison(facts, heir),
-        details(...present([`${preview}: ${facts.summary}`, ...facts.notes]))
-      ),
+      body,
       problem,
       h(
         "footer",
@@ -1344,21 +1679,23 @@ async function dialogFor(first, { warning, back } = {}) {
       )
     );
     element2.addEventListener("close", () => element2.returnValue !== ANSWERED && back?.());
-    acceptButton.focus();
+    if (hasTyped()) body.focus();
+    else offerToEnter(acceptButton, body);
   };
 }
-var prepare = (wanted2, showing) => working(async () => {
-  const plan = "kind" in wanted2 ? await planFor(wanted2) : wanted2;
-  try {
-    return await dialogFor(await previewOf(plan), showing);
-  } catch (error) {
-    if (!isRefusal(error, "in_other_albums")) throw error;
-    return dialogFor(await previewOf(takingAll(plan)), {
-      ...showing,
-      warning: "All of these images are in other albums, and would leave them."
-    });
-  }
-});
+function prepare(wanted2, showing) {
+  const hasTyped = watchKeys();
+  return working(async () => {
+    const plan = "kind" in wanted2 ? await planFor(wanted2) : wanted2;
+    try {
+      return await dialogFor(await previewOf(plan), showing, hasTyped);
+    } catch (error) {
+      if (!isRefusal(error, "in_other_albums")) throw error;
+      const warning = "All of these images are in other albums, and would leave them.";
+      return dialogFor(await previewOf(takingAll(plan)), { ...showing, warning }, hasTyped);
+    }
+  });
+}
 var propose = (plan) => prepare(plan).then(
   (show3) => show3(),
   (error) => toast(refusalOf(error, plan.refusals), { failed: true })
@@ -1369,7 +1706,7 @@ async function accept(preview, back) {
   } catch (error) {
     const plan = plans.get(preview);
     if (!plan || !isRefusal(error, "stale", "not_found")) throw error;
-    return prepare(plan.intent ?? plan, { warning: WORKED_OUT_AGAIN, back });
+    return prepare(plan.intent ?? await forToday(plan), { warning: WORKED_OUT_AGAIN, back });
   }
   if (version().preview) travel({}, true);
   return void 0;
@@ -1530,14 +1867,16 @@ function keyHints() {
 // src/form.ts
 var TYPED_IN = "input:not([type=radio], [type=checkbox], :disabled), textarea";
 function form({ kind, title, verb, fields, work, refusals }) {
+  let edits = 0;
   const submit = async () => {
     const inputs = [...element2.querySelectorAll(TYPED_IN)];
     for (const input of inputs) input.value = input.value.trim();
     if (!inputs.every((input) => input.reportValidity()) || element2.ariaBusy === "true") return;
     element2.ariaBusy = "true";
+    const sent = edits;
     try {
       const next2 = await work();
-      if (!element2.open) return;
+      if (!element2.open || sent !== edits && typeof next2 === "function") return;
       element2.close();
       if (typeof next2 === "function") next2();
     } catch (error) {
@@ -1549,6 +1888,10 @@ function form({ kind, title, verb, fields, work, refusals }) {
   const problem = h("div.problem", { role: "alert" });
   const buttons = [button("Cancel", () => element2.close(), "plain"), button(verb, submit, "primary")];
   const element2 = dialog(kind, title, h("h2", {}, title), fields, problem, h("footer", {}, buttons));
+  element2.oninput = () => {
+    edits++;
+    element2.ariaBusy = "false";
+  };
   element2.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.defaultPrevented) return;
     if (!(event.target instanceof Element && event.target.matches("input, textarea"))) return;
@@ -1641,13 +1984,16 @@ var creation = (name, fields) => ({
   actions: [{ do: "create", name, ...fields }]
 });
 var emptyAlbum = (under) => withName("New album", "", (name) => creation(name, { under }));
-function newAlbum(tiles, value = "") {
+function newAlbum(coming, value = "") {
   const isAlbum = (tile) => isWholeCluster(tile) && Boolean(tile.name);
-  const [albums, rest] = [tiles.filter(isAlbum), tiles.filter((tile) => !isAlbum(tile))];
-  withName("New album", value, async (name) => ({
-    ...creation(name, rest.length ? await toMove(rest) : {}),
-    nested: albums.length ? refsOf(albums) : void 0
-  }));
+  withName("New album", value, async (name) => {
+    const tiles = await coming;
+    const [albums, rest] = [tiles.filter(isAlbum), tiles.filter((tile) => !isAlbum(tile))];
+    return {
+      ...creation(name, rest.length ? (await toMove(rest)).fields : {}),
+      nested: albums.length ? refsOf(albums) : void 0
+    };
+  });
 }
 var albumOfBest = (sheet2, top, value = "") => withName("New album", value, (name) => creation(name, { images: [sheet2], top }));
 async function tagging(kind, tag, tiles) {
@@ -1659,7 +2005,10 @@ async function tagging(kind, tag, tiles) {
 function tagImages(tiles, kind = "tag") {
   const suggestions = Object.keys(state.status?.tags ?? {}).slice(0, OFFERED_TAGS);
   const [title, unchanged] = kind === "tag" ? ["Add a tag", "All of these have that tag already."] : ["Remove a tag", "None of these has that tag."];
-  withName(title, "", (tag) => tagging(kind, tag, tiles), { suggestions, refusals: { no_change: unchanged } });
+  withName(title, "", async (tag) => tagging(kind, tag, await tiles), {
+    suggestions,
+    refusals: { no_change: unchanged }
+  });
 }
 var rename = (cluster) => withName(cluster.name ? "Rename" : "Name this cluster", cluster.name ?? cluster.guess ?? "", (name) => ({
   title: cluster.name ? `Rename ${mention(cluster)}` : `Make the album ${quoted(name)}`,
@@ -1680,20 +2029,20 @@ async function offerMove(place2, tiles, dropped) {
   if (!target) return;
   const [to, there] = [target.ref, mention(target)];
   const [clusters, images2] = [tiles.filter(isWholeCluster), tiles.filter((tile) => !isWholeCluster(tile))];
-  const move = async (title, some, others = []) => {
-    const moving2 = some.length ? [{ do: "move_image", ...await toMove(some), to }] : [];
-    await propose({ title, actions: [...others, ...moving2], refusals: MOVING });
+  const moveImages = async (some) => {
+    const { fields, count } = await toMove(some);
+    const title = `Move ${counted(count, "image")} to ${there}`;
+    await propose({ title, actions: [{ do: "move_image", ...fields, to }], refusals: MOVING });
   };
-  const moveImages = (some) => move(`Move ${imagesOf(some)} to ${there}`, some);
   const [first] = clusters;
   if (!first) return moveImages(images2);
   const one = tiles.length === 1;
   const what = one ? mention(first) : counted(tiles.length, "tile");
-  const whole = (title, action) => () => move(
-    title,
-    images2,
-    clusters.map(({ ref }) => ({ ...action, cluster: ref }))
-  );
+  const whole = (title, action) => async () => {
+    const actions = clusters.map(({ ref }) => ({ ...action, cluster: ref }));
+    if (images2.length) actions.push({ do: "move_image", ...(await toMove(images2)).fields, to });
+    await propose({ title, actions, refusals: MOVING });
+  };
   const pictured = present(tiles.map(({ image }) => image && { ref: image, count: 1 }));
   menu(place2, `Move to ${there}`, [
     pictured.length && [
@@ -1729,257 +2078,6 @@ var askPlace = (tag, tiles) => question({
   work: (place2) => prepare(moving(tag, tiles, { place: Number(place2) - 1 })),
   refusals: REFUSALS
 });
-
-// src/stage.ts
-var AHEAD = 300;
-var MOST_REQUESTS = 3;
-var sheet;
-var sheetZoom;
-var pages = [];
-var requests = /* @__PURE__ */ new Map();
-var mounted = /* @__PURE__ */ new Map();
-var current;
-function canvas() {
-  const { tile, zoom } = state.settings;
-  const within = (length, least) => Math.min(Math.max(length, least), 8e3);
-  return { width: within($("stage").clientWidth, 200), height: within($("stage").offsetHeight, 100), tile, zoom };
-}
-var loadedTiles = () => pages.flat();
-var currentTile = () => current;
-var pageOf = ({ first }, place2) => Math.floor(place2 / first.tiles.length);
-var lastPage = (of) => pageOf(of, of.total - 1);
-var topOf = (of, index) => of.tops?.[index] ?? index * of.first.size[1];
-function pageAt({ tops, first }, y) {
-  const row2 = first.tiles[0]?.box[3] ?? 0;
-  return Math.max(0, tops ? tops.findLastIndex((top) => top + row2 <= y) : Math.floor(y / first.size[1]));
-}
-function addPage(to, index, page) {
-  const [top, start2] = [to.tops ? 0 : index * to.first.size[1], index * to.first.tiles.length];
-  const tiles = page.tiles.map((tile, step2) => ({ ...tile, top: top + tile.box[1], place: start2 + step2 }));
-  pages[index] = tiles;
-  keepPictures(page.pictures ?? {});
-  if (index === lastPage(to)) $("sheet").style.height = `${top + page.size[1]}px`;
-  return tiles;
-}
-function showSheet(shown2, room) {
-  [sheet, pages, requests, mounted, current] = [shown2, [], /* @__PURE__ */ new Map(), /* @__PURE__ */ new Map(), void 0];
-  sheetZoom = room.zoom;
-  fill($("sheet")).hidden = !shown2;
-  $("stage").classList.toggle("spatial", Boolean(shown2?.first.tiles.some(isTreeCluster)));
-  if (!shown2) return;
-  const [width, height] = shown2.first.size;
-  Object.assign($("sheet").style, {
-    width: `${width}px`,
-    height: `${(shown2.tops ? 1 : lastPage(shown2) + 1) * height}px`
-  });
-  $("stage").classList.toggle("fits", height <= room.height - 32);
-  addPage(shown2, 0, shown2.first);
-}
-async function loadPage(index) {
-  const [from, mine] = [sheet, requests];
-  if (!from || index < 0 || index > lastPage(from)) return [];
-  const known = pages[index] ?? mine.get(index);
-  if (known) return known;
-  const arrived = (page) => {
-    if (from !== sheet) return [];
-    const tiles = addPage(from, index, page);
-    mountVisible();
-    emit("tiles");
-    return tiles;
-  };
-  const request2 = from.page(index).finally(() => mine.delete(index)).then(arrived);
-  mine.set(index, request2);
-  return request2;
-}
-var tileAt = async (place2) => sheet && (await loadPage(pageOf(sheet, place2))).find((tile) => tile.place === place2);
-function mount(tile) {
-  const element2 = selectableTile(
-    tile,
-    isRanking() && [control("like", "plus", "More like this"), control("unlike", "minus", "Less like this")]
-  );
-  const [left, , width, height] = tile.box;
-  Object.assign(element2.style, { left: `${left}px`, top: `${tile.top}px`, width: `${width}px`, height: `${height}px` });
-  element2.classList.toggle("hit", Boolean(sheet?.cut && tile.rank && tile.rank <= sheet.cut));
-  element2.tabIndex = tile === current ? 0 : -1;
-  mounted.set(tile, $("sheet").appendChild(element2));
-  return element2;
-}
-function mountVisible() {
-  if (!sheet) return;
-  const [from, to] = [$("stage").scrollTop - AHEAD, $("stage").scrollTop + $("stage").clientHeight + AHEAD];
-  const near2 = (tile) => tile.top + tile.box[3] > from && tile.top < to;
-  for (const [tile, element2] of mounted) {
-    if (near2(tile) || tile === current || element2.matches(".lifted")) continue;
-    element2.remove();
-    mounted.delete(tile);
-  }
-  for (let index = pageAt(sheet, from); index <= lastPage(sheet); index++) {
-    if (topOf(sheet, index) > to + 2 * AHEAD) break;
-    const page = pages[index];
-    if (page) page.filter((tile) => near2(tile) && !mounted.has(tile)).forEach(mount);
-    else if (!requests.has(index) && requests.size < MOST_REQUESTS) loadPage(index);
-  }
-}
-function makeCurrent(tile) {
-  if (current) mounted.get(current)?.setAttribute("tabindex", "-1");
-  current = tile;
-  const element2 = mounted.get(tile) ?? mount(tile);
-  element2.tabIndex = 0;
-  return element2;
-}
-function pointOnSheet({ x, y }) {
-  if (!sheet || !$("stage").matches(".spatial")) return null;
-  const { left, top } = $("sheet").getBoundingClientRect();
-  const [width, height] = sheet.first.size;
-  const within = (length, most) => Math.round(Math.min(Math.max(length, 0), most));
-  return [within(x - left, width), within(y - top, height)];
-}
-function startStage() {
-  $("stage").addEventListener("scroll", mountVisible, { passive: true });
-  $("sheet").addEventListener("focusin", ({ target }) => {
-    const tile = [...mounted.keys()].find((other) => other === itemOf(target));
-    if (tile) makeCurrent(tile);
-  });
-}
-
-// src/focus.ts
-var focusedElement = () => closest(document.activeElement, "#stage .tile");
-var focusedTile = () => itemOf(focusedElement());
-var panelTiles = () => [...$("panel").querySelectorAll(".tile")];
-var focusTile = (tile) => tile && makeCurrent(tile).focus();
-function focusStage(ref) {
-  const tile = loadedTiles().find((other) => other.ref === ref) ?? currentTile();
-  if (tile) focusTile(tile);
-  else (panelTiles().find((other) => other.dataset.ref === ref) ?? panelTiles()[0] ?? $("stage")).focus();
-}
-function nearest(all, from, [dx, dy], corner) {
-  const [left, top] = corner(from);
-  const cost = (other) => {
-    const [x, y] = [corner(other)[0] - left, corner(other)[1] - top];
-    const along = x * dx + y * dy;
-    return along > 0 ? along + 3 * Math.abs(x * dy + y * dx) : Infinity;
-  };
-  return all.reduce((best, other) => cost(other) < cost(best) ? other : best, from);
-}
-function cornerOf(element2) {
-  const { left, top } = element2.getBoundingClientRect();
-  return [left, top];
-}
-function moveToNeighbour(direction) {
-  const [element2, tile] = [focusedElement(), currentTile()];
-  if (!element2) focusStage();
-  else if (sheet && tile) focusTile(nearest(loadedTiles(), tile, direction, ({ box, top }) => [box[0], top]));
-  else nearest(panelTiles(), element2, direction, cornerOf).focus();
-}
-
-// src/selection.ts
-var memory = new Memory("selection", 1);
-var anchor;
-function select(tiles, selected = true) {
-  for (const tile of tiles) {
-    if (!selected) state.selection.delete(tile.ref);
-    else if (!tile.isCopy) state.selection.set(tile.ref, tile);
-  }
-  for (const element2 of document.querySelectorAll("#stage .tile")) {
-    element2.ariaSelected = String(isSelected(itemOf(element2)));
-  }
-  document.body.classList.toggle("selecting", state.selection.size > 0);
-  emit("selection");
-}
-var selectedTiles = () => [...state.selection.values()];
-var clearSelection = () => select(selectedTiles(), false);
-async function listed(args, from, last) {
-  let runs2 = [];
-  for (let first = from; first <= last; ) {
-    const stretch = await ask("stretch", { ...args, first, last });
-    runs2 = runs2.concat(stretch.runs);
-    if (stretch.last >= stretch.total) break;
-    first = stretch.last + 1;
-  }
-  return imagesIn(runs2);
-}
-var unloaded = ({ args, start: start2 }, from, to) => listed(args, start2 + from, start2 + to);
-async function selectRange(of, from, to) {
-  const [first, last, perPage] = [pageOf(of, from), pageOf(of, to), of.first.tiles.length];
-  const pages2 = of.list ? [first, last] : Array.from({ length: last - first + 1 }, (_, step2) => first + step2);
-  const [between, ...loaded] = await Promise.all([
-    of.list ? unloaded(of.list, (first + 1) * perPage, last * perPage - 1) : [],
-    ...pages2.map(loadPage)
-  ]);
-  if (of === sheet) select(between.concat(loaded.flat().filter(({ place: place2 }) => from <= place2 && place2 <= to)));
-}
-function selectAll() {
-  if (sheet) return selectRange(sheet, 0, sheet.total - 1);
-  select(present(panelTiles().map(itemOf)));
-}
-function toggle(tile, range = false) {
-  const [from, to] = [anchor, tile.ref].map((ref) => loadedTiles().find((other) => other.ref === ref)?.place);
-  anchor = tile.ref;
-  if (range && sheet && from !== void 0 && to !== void 0)
-    selectRange(sheet, Math.min(from, to), Math.max(from, to));
-  else if (!tile.isCopy) select([tile], !isSelected(tile));
-}
-var withSelection = (tile) => isSelected(tile) ? selectedTiles() : [tile];
-async function refreshClusters() {
-  const clusters = selectedTiles().filter(isTreeCluster);
-  if (!clusters.length) return;
-  const found = await ask("clusters", { clusters: refsOf(clusters) });
-  for (const cluster of clusters) {
-    const now = found.clusters.find(({ ref }) => ref === cluster.ref);
-    let count = now?.count;
-    if (now && cluster.filter) {
-      const { where, hits } = cluster.filter;
-      count = (await ask("stretch", { cluster: now.ref, where, sheet: hits, last: 1 })).total;
-    }
-    if (!now) state.selection.delete(cluster.ref);
-    else if (isSelected(cluster)) state.selection.set(cluster.ref, { ...cluster, ...now, count });
-  }
-  select([]);
-}
-async function dropGoneImages() {
-  const images2 = selectedTiles().filter((tile) => !isCluster(tile));
-  if (!images2.length) return;
-  const left = new Set(refsOf(await listed({ among: runsOf(images2) }, 1, images2.length)));
-  select(
-    images2.filter(({ ref }) => !left.has(ref)),
-    false
-  );
-}
-async function recountGroups() {
-  for (const group of selectedTiles().filter(isGroup)) {
-    const { where, hits } = group.filter ?? {};
-    const { total: count } = await ask("stretch", { cluster: group.ref, where, sheet: hits, last: 1 }).catch(
-      (error) => {
-        if (!isRefusal(error, "not_found")) throw error;
-        return { total: 0 };
-      }
-    );
-    if (isSelected(group)) select([{ ...group, count }], count > 0);
-  }
-}
-function refreshGroups() {
-  const selected = new Map(
-    selectedTiles().filter(isCluster).map((tile) => [tile.address, tile])
-  );
-  for (const tile of loadedTiles()) {
-    const earlier = tile.address && selected.get(tile.address);
-    if (!earlier || earlier.ref === tile.ref) continue;
-    state.selection.delete(earlier.ref);
-    select([tile]);
-  }
-}
-function keepSelection() {
-  const tiles = selectedTiles();
-  memory.set("", { images: runsOf(tiles.filter((tile) => !isCluster(tile))), clusters: tiles.filter(isCluster) });
-}
-function startSelection() {
-  const kept3 = memory.get("");
-  if (kept3) select(imagesIn(kept3.images).concat(kept3.clusters));
-  for (const refresh of [dropGoneImages, refreshClusters, recountGroups]) on("status", refresh);
-  on("view", refreshGroups);
-  on("tiles", refreshGroups);
-  on("selection", saver(keepSelection));
-}
 
 // src/drag.ts
 var [SLOP, HOLD_MILLISECONDS, EDGE] = [6, 350, 48];
@@ -2154,10 +2252,17 @@ function editFilter(where, apply, first = "since") {
 
 // src/filter_bar.ts
 var FILTERED_SCREENS = ["browse", "search", "timeline", "places", "people", "review"];
-var change = (changes) => isSideways() ? descend(state.view?.path?.at(-1)?.ref, changes) : amend({ ...changes, typed: null, typedAs: null, sheet: null });
+function toFilter() {
+  const { view, args } = state.route;
+  if (!isSideways()) return { view, args: without(args, "typed", "typedAs", "sheet") };
+  const cluster = state.view?.path?.slice(1).at(-1)?.ref;
+  return { view, args: { cluster, ...filters(), ...version() } };
+}
+var change = (changes, { view, args } = toFilter()) => go(view, { ...args, ...changes });
 function edit(first) {
   const { where = {}, hits } = filters();
-  editFilter(where, (edited) => change({ hits, where: edited }), first);
+  const route = toFilter();
+  editFilter(where, (edited) => change({ hits, where: edited }, route), first);
 }
 function chip(words, remove, name) {
   const label = h("bdi", {}, words);
@@ -2169,9 +2274,12 @@ function chip(words, remove, name) {
     iconButton("close", `Remove the filter: ${words}`, remove)
   );
 }
-function conditionChips(where, hits) {
+function drop(...names) {
+  const { where = {}, hits } = filters();
+  change({ hits, where: Object.fromEntries(Object.entries(where).filter(([name]) => !names.includes(name))) });
+}
+function conditionChips(where) {
   const isOnePeriod = where.since !== void 0 && where.since === where.until;
-  const drop = (...names) => change({ hits, where: Object.fromEntries(Object.entries(where).filter(([name]) => !names.includes(name))) });
   return Object.entries(where).map(([name, value]) => {
     if (!isOnePeriod || name !== "since" && name !== "until")
       return chip(conditionOf(name, value), () => drop(name), name);
@@ -2200,13 +2308,7 @@ function asWords() {
 function drawFilter() {
   const { where = {}, hits } = filters();
   $("add-filter").hidden = !FILTERED_SCREENS.includes(state.route.view);
-  refill(
-    $("filter"),
-    hits && chip(HITS, () => change({ hits: null })),
-    conditionChips(where, hits),
-    reach(),
-    asWords()
-  );
+  refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditionChips(where), reach(), asWords());
 }
 function startFilterBar() {
   on("view", drawFilter);
@@ -2342,7 +2444,7 @@ var FATES = {
 var playing = false;
 var timer;
 var slider = () => $("screen-bar").querySelector(".player input");
-var showStep = (step2) => amend({ step: step2 }, true);
+var showStep = (step3) => amend({ step: step3 }, true);
 function play(wanted2) {
   clearTimeout(timer);
   const place2 = slider();
@@ -2364,28 +2466,28 @@ function playButton(session, who, time, key = session) {
   const label = `Play the session of ${who}, ${timeOf(time)}`;
   return h("button.plain", { onclick, "aria-label": label, "data-key": key }, icon("play"), "Play");
 }
-function controls({ step: step2, steps: steps2 }) {
+function controls({ step: step3, steps: steps2 }) {
   const stepTo = (wanted2) => {
     play(false);
     if (wanted2 >= 1 && wanted2 <= steps2) showStep(wanted2);
   };
   const toggle2 = () => {
-    if (step2 < steps2) return play(!playing);
+    if (step3 < steps2) return play(!playing);
     showStep(1);
     playing = true;
   };
-  const words = `Step ${figure(step2)} of ${figure(steps2)}`;
+  const words = `Step ${figure(step3)} of ${figure(steps2)}`;
   return h(
     "div.player",
     { role: "group", "aria-label": "Player" },
-    iconButton("left", "Previous step", () => stepTo(step2 - 1), { "data-key": "previous", "aria-disabled": step2 < 2 }),
+    iconButton("left", "Previous step", () => stepTo(step3 - 1), { "data-key": "previous", "aria-disabled": step3 < 2 }),
     h("button.primary", { onclick: toggle2, "data-key": "play" }),
-    iconButton("right", "Next step", () => stepTo(step2 + 1), { "data-key": "next", "aria-disabled": step2 === steps2 }),
+    iconButton("right", "Next step", () => stepTo(step3 + 1), { "data-key": "next", "aria-disabled": step3 === steps2 }),
     h("input", {
       type: "range",
       min: "1",
       max: String(steps2),
-      value: String(step2),
+      value: String(step3),
       "aria-label": "Step",
       "data-key": "step",
       onpointerdown: () => play(false),
@@ -2431,8 +2533,8 @@ async function callStep(asked, seen) {
 }
 var playerScreen = {
   name: NAME,
-  async load({ session, step: step2 }) {
-    const shown2 = await ask("session_step", { session, step: Number(step2 ?? 1) });
+  async load({ session, step: step3 }) {
+    const shown2 = await ask("session_step", { session, step: Number(step3 ?? 1) });
     const { asked, seen, event = "", who, time } = shown2;
     const [title, body] = asked ? [askedLine(asked), await callStep(asked, seen)] : await Promise.all([deedOf(event), changesOf(event)]);
     const at = event || seen?.at;
@@ -2699,9 +2801,7 @@ async function watch(job) {
   };
   const footer = h("footer", {}, button("Cancel", cancel, "plain"));
   const element2 = dialog("question.export", "Exporting", h("h2", {}, "Exporting"), bar, amount, footer);
-  element2.onpointerdown = null;
-  element2.setAttribute("closedby", "none");
-  element2.oncancel = (event) => event.preventDefault();
+  hold(element2);
   try {
     for (; ; ) {
       const { report } = await ask(cancelled ? "export_cancel" : "export_state", { job });
@@ -2743,22 +2843,16 @@ var FORMATS = {
     "A CSV file with paths, albums and tags, in the tag's order"
   ]
 };
-async function keepsOrder({ filter }, at) {
-  const tag = filter?.where?.tag;
-  if (!tag) return false;
-  const { order: order2 } = await ask("browse", { subtree: true, where: { tag }, limit: 1, at });
-  return order2 === "given";
-}
-async function offerExport(cluster, at) {
-  const inOrder2 = await keepsOrder(cluster, at);
+async function offerExport(cluster, moment2) {
+  const scope2 = { cluster: cluster.ref, where: cluster.filter?.where, sheet: cluster.filter?.hits };
+  const { at, images: images2, in_order_of: inOrder2 } = await ask("export_size", { ...scope2, format: "csv", at: moment2 });
   const conditions = conditionsOf(cluster.filter ?? {});
   const choices = Object.entries(FORMATS).map(([value, [label, hint, hintInOrder]], place2) => ({
     input: h("input", { type: "radio", name: "format", value, checked: !place2, onchange: () => measure() }),
     words: h("span", {}, label, h("small", {}, inOrder2 ? hintInOrder : hint))
   }));
-  const { where, hits } = cluster.filter ?? {};
   const format = () => choices.find(({ input }) => input.checked)?.input.value;
-  const wanted2 = () => ({ format: format(), cluster: cluster.ref, where, sheet: hits, at });
+  const wanted2 = () => ({ ...scope2, format: format(), at });
   const size = h("div.quiet", { role: "status" });
   const measure = async () => {
     const asked = wanted2();
@@ -2777,7 +2871,7 @@ async function offerExport(cluster, at) {
   const element2 = dialog(
     "question",
     "Export",
-    h("h2", {}, `Export ${imagesOf([cluster])}`),
+    h("h2", {}, `Export ${counted(images2, "image")}`),
     h("p.quiet", {}, `From ${mention(cluster)}`, conditions.length ? `, only: ${conditions.join(", ")}.` : "."),
     choices.map(({ input, words }) => h("label.choice", {}, input, words)),
     size,
@@ -2902,8 +2996,8 @@ async function knownTargets() {
   const near2 = [...loadedTiles().filter(isTreeCluster), ...state.view?.path ?? []];
   return [...albums, ...near2.filter((cluster) => !cluster.name && cluster.ref !== ROOT.ref), ROOT];
 }
-async function pickTarget(tiles) {
-  const moving2 = new Set(tiles.map((tile) => tile.ref));
+async function pickTarget(coming) {
+  let tiles = [];
   let targets;
   const choose = (target) => {
     const { x, y } = element2.getBoundingClientRect();
@@ -2926,7 +3020,7 @@ async function pickTarget(tiles) {
   const narrow = () => {
     const text2 = input.value.trim();
     const fits = (target) => target.ref === text2 || labelOf(target).toLowerCase().includes(text2.toLowerCase());
-    const found = targets?.filter((target) => !moving2.has(target.ref) && fits(target)).slice(0, MOST_ROWS);
+    const found = targets?.filter(fits).slice(0, MOST_ROWS);
     if (!found) return;
     if (found.length) fill(list2, found.map(row2));
     else if (/^c\d+$/.test(text2)) fill(list2, row2({ ref: text2 }));
@@ -2941,13 +3035,14 @@ async function pickTarget(tiles) {
     if (event.key !== "Enter") return;
     event.preventDefault();
     await listed3;
-    list2.querySelector("button")?.click();
+    if (element2.open) list2.querySelector("button")?.click();
   };
   const input = h("input", { placeholder: "An album's name", "aria-label": "Target", oninput: narrow, onkeydown });
   const element2 = dialog("question", "Move to", h("h2", {}, "Move to"), input, list2);
   element2.onkeydown = (event) => moveFocus(event, [input, ...list2.querySelectorAll("button")]);
-  const listed3 = knownTargets().then((known) => {
-    targets = known;
+  const listed3 = Promise.all([knownTargets(), coming]).then(([known, chosen3]) => {
+    const moving2 = new Set(refsOf(chosen3));
+    [targets, tiles] = [known.filter(({ ref }) => !moving2.has(ref)), chosen3];
     narrow();
   });
   await listed3;
@@ -3053,11 +3148,11 @@ function magnify(factor) {
 var fit = () => configure({ tile: 0, zoom: 1 });
 function showOptions() {
   const field = (label, input) => h("label.field", {}, h("span", {}, label), input);
-  const range = (name, min, max, step2, value) => h("input", {
+  const range = (name, min, max, step3, value) => h("input", {
     type: "range",
     min: String(min),
     max: String(max),
-    step: String(step2),
+    step: String(step3),
     value: String(value),
     oninput: ({ currentTarget }) => configure({ [name]: Number(currentTarget.value) })
   });
@@ -3114,7 +3209,7 @@ function startOptions() {
 // src/pointer.ts
 function openTile(tile) {
   if (tile.address) visit(tile.address);
-  else if (isCluster(tile)) descend(tile.ref);
+  else if (isCluster(tile)) descend(tile.ref, { ...tile.filter });
   else openPhoto(tile.ref);
 }
 function clicked(event) {
@@ -3163,8 +3258,10 @@ var onTile = (work) => (event) => {
   if (tile) work(tile, event);
 };
 var onTiles = (work) => () => {
-  const tiles = state.selection.size ? selectedTiles() : present([focusedTile()]).filter((tile) => !tile.isCopy);
-  if (tiles.length && canWrite()) work(tiles);
+  if (!canWrite()) return;
+  const tile = focusedTile();
+  if (isSelecting()) work(wholeSelection());
+  else if (tile && !tile.isCopy) work([tile]);
 };
 var markOrZoom = (side2, factor) => (event) => {
   const tile = focusedTile();
@@ -3172,7 +3269,8 @@ var markOrZoom = (side2, factor) => (event) => {
   else if (tile && !event.repeat) mark(side2, [tile]);
 };
 var answering = (verdict) => (event) => event.repeat || boardOnShow()?.answer(verdict, event.shiftKey);
-var inOrder = (work) => onTiles((tiles) => {
+var inOrder = (work) => onTiles(async (coming) => {
+  const tiles = await coming;
   const tag = tagToRearrange(tiles);
   if (tag) work(tag, tiles);
 });
@@ -3628,7 +3726,7 @@ var LIMIT = 96;
 function sheetOf2(first, part, layout, room) {
   const placed2 = ({ tiles, pictures }, index) => ({
     size: layout.size,
-    tiles: tiles.map((tile, step2) => ({ ...tile, box: layout.boxAt(index * LIMIT + step2) })),
+    tiles: tiles.map((tile, step3) => ({ ...tile, box: layout.boxAt(index * LIMIT + step3) })),
     pictures
   });
   return {
@@ -3895,11 +3993,15 @@ function sheetOf3(first, args, room) {
 }
 function marks(args, mark2, label) {
   const refs = args[mark2] ?? [];
+  const drop2 = (ref) => {
+    const now = currentSearch();
+    search({ ...now, [mark2]: now[mark2]?.filter((other) => other !== ref) });
+  };
   const chip2 = (ref) => h(
     `button.chip.${mark2}`,
     {
       "aria-label": `Drop this mark: ${label.toLowerCase()}`,
-      onclick: () => search({ ...currentSearch(), [mark2]: refs.filter((other) => other !== ref) })
+      onclick: () => drop2(ref)
     },
     ref.startsWith("i") ? picture(ref) : "A group of images",
     icon("close")
@@ -4151,9 +4253,9 @@ var lookUp = debounced(async (turn2) => {
   if (turn2 === latest3) show2(found?.offers ?? []);
 }, 150);
 function offersTook({ key }) {
-  const [step2, offer] = [{ ArrowDown: 1, ArrowUp: -1 }[key], offers[active]];
+  const [step3, offer] = [{ ArrowDown: 1, ArrowUp: -1 }[key], offers[active]];
   if (!offers.length) return false;
-  if (step2) show2(offers, (active + 1 + step2 + offers.length + 1) % (offers.length + 1) - 1);
+  if (step3) show2(offers, (active + 1 + step3 + offers.length + 1) % (offers.length + 1) - 1);
   else if (key === "Enter" && offer) take(offer);
   else if (key === "Escape") close();
   else return false;
@@ -4216,9 +4318,16 @@ async function submitQuery() {
   else search({ ...args, within: text2 && !isPresent() ? void 0 : args.within, text: text2, nearest: void 0 });
 }
 function startSearchBox() {
+  let isTyping = false;
+  $("query").addEventListener("input", () => {
+    isTyping = true;
+  });
+  $("query").addEventListener("blur", () => {
+    isTyping = false;
+  });
   on("route", () => {
     $("query").disabled = false;
-    $("query").value = state.route.args.text ?? state.route.args.typed ?? "";
+    if (!isTyping) $("query").value = state.route.args.text ?? state.route.args.typed ?? "";
   });
   on("status", () => {
     $("query").placeholder = understandsText() ? "Search pictures" : "Search file names, dates and tags";
@@ -4287,8 +4396,8 @@ function startToolbar() {
 // src/tray.ts
 function drawTray() {
   const tiles = selectedTiles();
-  $("selection").hidden = !tiles.length;
-  if (!tiles.length) return;
+  $("selection").hidden = !tiles.length || !state.view;
+  if ($("selection").hidden) return;
   const tool = (name, label, onclick) => h("button", { onclick, title: label, "aria-label": label, "data-key": label }, icon(name), h("span", {}, label));
   const onSheet = new Set(refsOf(loadedTiles().filter(isTreeCluster)));
   const between = tiles.length > 1 && tiles.every(({ ref }) => onSheet.has(ref));
@@ -4316,9 +4425,9 @@ function drawTray() {
       using(() => mark("unlike", tiles))
     ),
     canWrite() && [
-      tool("album", "New album", () => newAlbum(tiles)),
-      tool("move", "Move to", () => pickTarget(tiles)),
-      tool("tag", "Tag", () => tagImages(tiles))
+      tool("album", "New album", () => newAlbum(wholeSelection())),
+      tool("move", "Move to", () => pickTarget(wholeSelection())),
+      tool("tag", "Tag", () => tagImages(wholeSelection()))
     ]
   );
 }
@@ -4500,7 +4609,7 @@ var [frame, side, counter] = [
   h("span.counter")
 ];
 var close2 = iconButton("close", "Close", closePhoto);
-var [previous, next] = [iconButton("left", "Previous", () => step(-1)), iconButton("right", "Next", () => step(1))];
+var [previous, next] = [iconButton("left", "Previous", () => step2(-1)), iconButton("right", "Next", () => step2(1))];
 var element;
 var shown;
 var lastPlace;
@@ -4526,7 +4635,7 @@ async function showBeside(by) {
   const ref = sheet ? tile?.ref : inPanel()[place2];
   if (ref) openPhoto(ref);
 }
-function step(by) {
+function step2(by) {
   const done = steps.then(() => showBeside(by));
   steps = Promise.allSettled([done]);
   return done.then();
@@ -4567,7 +4676,7 @@ function keyPressed2({ key, altKey, target }) {
   if (!by || !element || element !== topDialog()) return;
   if (altKey || target instanceof HTMLVideoElement) return;
   close2.focus();
-  step(by);
+  step2(by);
 }
 function follow5() {
   const { photo } = state.route.args;
@@ -4645,6 +4754,7 @@ var IN_PASSING = ["like", "unlike", "at", "preview"];
 var places = new Memory("places", 100);
 var latest4 = 0;
 var shownWidth = 0;
+var isOutdated = false;
 var keepPlace = () => state.shownRoute && places.set(viewAddress(state.shownRoute), currentPlace());
 function failure(error) {
   const absent = isPresent() ? "It is not in the library any more." : "It is not in the library at this moment.";
@@ -4671,6 +4781,7 @@ async function loadView() {
   const [turn2, route, room] = [++latest4, state.route, canvas()];
   const screen = SCREENS.find(({ name }) => name === route.view);
   $("stage").ariaBusy = "true";
+  isOutdated = false;
   const slow = setTimeout(() => turn2 === latest4 && $("stage").classList.add("slow"), 400);
   const loading = screen?.load(route.args, room) ?? Promise.reject(new Refused({ code: "bad_argument" }));
   const [outcome2] = await Promise.allSettled([loading]);
@@ -4689,7 +4800,9 @@ async function loadView() {
   showSheet(shown2.sheet, room);
   emit("view");
   await returnTo2(place2, left, hadFocus).finally(() => {
-    if (turn2 === latest4) $("stage").ariaBusy = "false";
+    if (turn2 !== latest4) return;
+    if (isOutdated) loadView();
+    else $("stage").ariaBusy = "false";
   });
 }
 function showAddress(address) {
@@ -4702,7 +4815,11 @@ function showAddress(address) {
 function startViews() {
   const reload = () => state.routed && loadView();
   const relayout = debounced(reload, 80);
-  on("head", reload);
+  on("head", () => {
+    isOutdated = true;
+    if ($("stage").ariaBusy !== "true") reload();
+  });
+  on("route", closeMenus);
   on("settings", (changes) => ("tile" in changes || "zoom" in changes) && relayout());
   new ResizeObserver(() => shownWidth && canvas().width !== shownWidth && relayout()).observe($("stage"));
   const placeChanged = saver(keepPlace);
