@@ -13,6 +13,8 @@ import { mention, quoted } from "./words/names.ts";
 
 const FILTERED_SCREENS = ["browse", "search", "timeline", "places", "people", "review"];
 
+const takesFilter = () => FILTERED_SCREENS.includes(state.route.view);
+
 /** What a changed filter goes on. A horizontal step keeps the filter of the sheet that it came from, so it is left. */
 function toFilter(): Route {
   const { view, args } = state.route;
@@ -25,9 +27,10 @@ const change = (changes: Arguments, { view, args } = toFilter()) => go(view, { .
 
 function edit(first?: string) {
   const { where = {}, hits } = filters();
-  // Back may change the address under the open form.
-  const route = toFilter();
-  editFilter(where, (edited) => change({ hits, where: edited }, route), first);
+  const openedOn = toFilter();
+  // Under the open form, Back may lead to a screen that takes no filter.
+  const apply = (edited: Where) => change({ hits, where: edited }, takesFilter() ? toFilter() : openedOn);
+  editFilter(where, apply, first);
 }
 
 function chip(words: string, remove: () => unknown, name?: string): Child {
@@ -81,7 +84,7 @@ function asWords(): Child {
 
 function drawFilter() {
   const { where = {}, hits } = filters();
-  $("add-filter").hidden = !FILTERED_SCREENS.includes(state.route.view);
+  $("add-filter").hidden = !takesFilter();
   refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditionChips(where), reach(), asWords());
 }
 

@@ -17,34 +17,40 @@ interface Form {
 
 const TYPED_IN = "input:not([type=radio], [type=checkbox], :disabled), textarea";
 
+function contentOf(element: Element) {
+  const controls = [...element.querySelectorAll<HTMLInputElement>("input, textarea, select")];
+  return JSON.stringify(controls.map(({ value, checked }) => [value.trim(), checked]));
+}
+
 /** Enter in a field submits it, unless Shift is held or the field has used the key. Gives the function that submits. */
 export function form({ kind, title, verb, fields, work, refusals }: Form) {
-  let edits = 0;
+  let isSubmittedAgain = false;
   const submit = async () => {
+    isSubmittedAgain = element.ariaBusy === "true";
     const inputs = [...element.querySelectorAll<HTMLInputElement>(TYPED_IN)];
     for (const input of inputs) input.value = input.value.trim();
-    if (!inputs.every((input) => input.reportValidity()) || element.ariaBusy === "true") return;
+    if (!inputs.every((input) => input.reportValidity()) || isSubmittedAgain) return;
     element.ariaBusy = "true";
-    const sent = edits;
+    const sent = contentOf(element);
     try {
       const next = await work();
+      if (!element.open) return;
       // If the person has typed on, what would follow is about a part of their text.
-      if (!element.open || (sent !== edits && typeof next === "function")) return;
-      element.close();
-      if (typeof next === "function") next();
+      if (typeof next !== "function" || sent === contentOf(element)) {
+        element.close();
+        if (typeof next === "function") next();
+        return;
+      }
     } catch (error) {
       fill(problem, refusalOf(error, refusals));
-      element.ariaBusy = "false";
       if (!inputs.some((input) => input === document.activeElement)) inputs[0]?.focus();
     }
+    element.ariaBusy = "false";
+    if (isSubmittedAgain && sent !== contentOf(element)) await submit();
   };
   const problem = h("div.problem", { role: "alert" });
   const buttons = [button("Cancel", () => element.close(), "plain"), button(verb, submit, "primary")];
   const element = dialog(kind, title, h("h2", {}, title), fields, problem, h("footer", {}, buttons));
-  element.oninput = () => {
-    edits++;
-    element.ariaBusy = "false";
-  };
   element.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.defaultPrevented) return;
     if (!(event.target instanceof Element && event.target.matches("input, textarea"))) return;

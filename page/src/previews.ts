@@ -14,7 +14,7 @@ import type { Previewed } from "./results.d.ts";
 import { travel } from "./routes.ts";
 import { besideReport, sortReport } from "./sort_report.ts";
 import { version } from "./state.ts";
-import { offerToEnter, watchKeys } from "./stray_keys.ts";
+import { focusUntilTyping, watchKeys } from "./stray_keys.ts";
 import { previewLines, tallyLine } from "./words/changes.ts";
 import { refusalOf } from "./words/refusals.ts";
 
@@ -70,12 +70,11 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}, hasT
   const [plan, lines] = [plans.get(preview), previewLines(besideReport(facts))];
   return () => {
     const problem = h("div.problem", { role: "alert" });
-    /** What the server has been asked for can't be cancelled. */
-    const setBusy = (busy: boolean) => {
-      element.ariaBusy = String(busy);
-      hold(element, busy);
+    /** A commit that has been sent can't be cancelled. */
+    const setCommitting = (committing: boolean) => {
+      hold(element, committing);
       for (const other of element.querySelectorAll<HTMLButtonElement>("footer button:not(.primary)"))
-        other.disabled = busy;
+        other.disabled = committing;
     };
     /** The dialog stays until the work is done, so that a refusal loses nothing. */
     const act = (label: string, work: () => Promise<(() => void) | undefined>, kind: string) =>
@@ -83,15 +82,16 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}, hasT
         label,
         async () => {
           if (element.ariaBusy === "true") return;
-          setBusy(true);
+          element.ariaBusy = "true";
           try {
             const next = await work();
+            if (!element.open) return;
             element.close(ANSWERED);
             next?.();
           } catch (error) {
             fill(problem, refusalOf(error, { stale: NOT_OURS, ...plan?.refusals }));
           }
-          setBusy(false);
+          element.ariaBusy = "false";
         },
         kind,
       );
@@ -99,7 +99,7 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}, hasT
       element.close(ANSWERED);
       work();
     };
-    const acceptButton = act("Accept", () => accept(preview, back), "primary");
+    const acceptButton = act("Accept", () => accept(preview, back, setCommitting), "primary");
     const body = h(
       "div.body",
       { tabIndex: 0 },
@@ -143,7 +143,7 @@ async function dialogFor(first: Previewed, { warning, back }: Showing = {}, hasT
     );
     element.addEventListener("close", () => element.returnValue !== ANSWERED && back?.());
     if (hasTyped()) body.focus();
-    else offerToEnter(acceptButton, body);
+    else focusUntilTyping(acceptButton, body);
   };
 }
 
@@ -169,9 +169,10 @@ export const propose = (plan: Plan | Intent) =>
   );
 
 /** If the preview has gone stale or has expired, this gives the function that shows it worked out again. */
-async function accept(preview: string, back?: Showing["back"]) {
+async function accept(preview: string, back?: Showing["back"], setCommitting?: (committing: boolean) => void) {
   try {
-    await write("commit", { preview });
+    setCommitting?.(true);
+    await write("commit", { preview }).finally(() => setCommitting?.(false));
   } catch (error) {
     const plan = plans.get(preview);
     if (!plan || !isRefusal(error, "stale", "not_found")) throw error;

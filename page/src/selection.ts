@@ -5,6 +5,7 @@ import { panelTiles } from "./focus.ts";
 import { type Arguments, ask, isRefusal, Refused } from "./host.ts";
 import { type Item, imagesIn, isCluster, isGroup, isTreeCluster, itemOf, type Run, refsOf, runsOf } from "./items.ts";
 import { Memory, saver } from "./memory.ts";
+import { viewAddress } from "./routes.ts";
 import { loadedTiles, loadPage, pageOf, type Sheet, sheet } from "./stage.ts";
 import { emit, isSelected, on, state } from "./state.ts";
 
@@ -12,7 +13,7 @@ const memory = new Memory<{ images: Run[]; clusters: Item[] }>("selection", 1);
 /** Where a range starts. */
 let anchor: string | undefined;
 /** Ranges whose tiles have been asked for, and are selected when they come. */
-const awaited = new Set<Promise<Item[]>>();
+const awaited = new Set<Promise<void>>();
 
 export function select(tiles: Item[], selected = true) {
   for (const tile of tiles) {
@@ -69,19 +70,34 @@ async function tilesBetween(of: Sheet, from: number, to: number) {
   return between.concat(loaded.flat().filter(({ place }) => from <= place && place <= to));
 }
 
-async function selectRange(of: Sheet, from: number, to: number) {
-  const range = tilesBetween(of, from, to);
-  awaited.add(range);
+/** If the view is loaded anew meanwhile, it is all of that. */
+async function allTiles(of: Sheet): Promise<Item[]> {
+  const shown = () => state.shownRoute && viewAddress(state.shownRoute);
+  const address = shown();
   try {
-    const tiles = await range;
-    if (awaited.has(range)) select(tiles);
-  } finally {
-    awaited.delete(range);
+    return await tilesBetween(of, 0, of.total - 1);
+  } catch (error) {
+    if (!sheet || sheet === of || shown() !== address) throw error;
+    return allTiles(sheet);
   }
 }
 
+async function selectRange(range: Promise<Item[]>) {
+  // It is no longer awaited once the selection has been cleared.
+  const selected: Promise<void> = range.then(
+    (tiles) => {
+      if (awaited.delete(selected)) select(tiles);
+    },
+    (error) => {
+      if (awaited.delete(selected)) throw error;
+    },
+  );
+  awaited.add(selected);
+  await selected;
+}
+
 export function selectAll() {
-  if (sheet) return selectRange(sheet, 0, sheet.total - 1);
+  if (sheet) return selectRange(allTiles(sheet));
   select(present(panelTiles().map(itemOf)));
 }
 
@@ -90,7 +106,7 @@ export function toggle(tile: Item, range = false) {
   const [from, to] = [anchor, tile.ref].map((ref) => loadedTiles().find((other) => other.ref === ref)?.place);
   anchor = tile.ref;
   if (range && sheet && from !== undefined && to !== undefined)
-    selectRange(sheet, Math.min(from, to), Math.max(from, to));
+    selectRange(tilesBetween(sheet, Math.min(from, to), Math.max(from, to)));
   else if (!tile.isCopy) select([tile], !isSelected(tile));
 }
 

@@ -1,11 +1,14 @@
 // A dialog that opens when the server answers may open in the middle of typing. Those keys must not press its button.
 
+const MODIFIERS = ["Alt", "Control", "Meta", "Shift"];
+const MEANT_ELSEWHERE = ["ArrowLeft", "ArrowRight", "Backspace"];
+
 let keystrokes = 0;
 
 addEventListener(
   "keydown",
-  ({ repeat }) => {
-    if (!repeat) keystrokes++;
+  ({ key, repeat }) => {
+    if (!repeat && !MODIFIERS.includes(key)) keystrokes++;
   },
   true,
 );
@@ -16,12 +19,11 @@ export function watchKeys() {
   return () => keystrokes > before;
 }
 
-/** Focuses the button for an Enter or a Tab. Any other first key was meant elsewhere, and moves the focus `aside`. */
-export function offerToEnter(button: HTMLButtonElement, aside: HTMLElement) {
+/** Focuses the button. A key that means nothing to it was meant elsewhere, and moves the focus `aside`. */
+export function focusUntilTyping(button: HTMLButtonElement, aside: HTMLElement) {
   button.focus();
-  button.onkeydown = ({ key }) => {
-    if (key === "Shift") return;
-    button.onkeydown = null;
-    if (key !== "Enter" && key !== "Tab") aside.focus();
+  button.onkeydown = ({ key, ctrlKey, metaKey }) => {
+    const isLetter = key.length === 1 && key !== " " && !ctrlKey && !metaKey;
+    if (isLetter || MEANT_ELSEWHERE.includes(key)) aside.focus();
   };
 }

@@ -4,12 +4,13 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def held_back(page, name):
+def held_back(page, name, only_page=None):
     """The server hears of no `name` until the block ends, and the page has asked for one."""
     held, holding = [], True
 
     def hold(route):
-        if holding and route.request.post_data_json["ask"] == name:
+        asked = route.request.post_data_json
+        if holding and asked["ask"] == name and only_page in (None, asked["arguments"].get("page")):
             held.append(route)
         else:
             route.fallback()

@@ -86,7 +86,7 @@ def test_an_export_writes_what_its_dialog_said(page, server):
     expect(page.locator("#crumbs")).to_contain_text("3 of")
     page.click("#more")
     page.get_by_role("menuitem", name="Export").click()
-    expect(page.get_by_role("dialog")).to_contain_text("Export 3 images")
+    expect(page.get_by_role("dialog")).to_contain_text("It will write 6 files")
     server.commit({"do": "tag", "tag": "Share", "images": ["i4", "i5"]})
     page.get_by_role("button", name="Export").click()
     expect(page.get_by_role("dialog")).to_contain_text("Exported 3 images")
@@ -116,3 +116,18 @@ def test_an_undo_that_a_later_change_blocks_says_so(page, server):
     expect(page.locator("#places")).to_contain_text("Theirs")
     expect(page.locator(".toast")).to_contain_text("A later change stands in the way")
     assert {"Mine", "Theirs"} <= set(server.ask("status")["tags"])
+
+
+def test_a_preview_can_be_cancelled_while_it_is_worked_out_again(page, server):
+    page.goto(f"{server.origin}/#browse?cluster=Red")
+    page.get_by_role("button", name="Add a description").click()
+    page.locator("textarea").fill("Mine")
+    page.keyboard.press("Enter")
+    expect(preview(page)).to_be_visible()
+    server.commit({"do": "describe", "cluster": "Red", "text": "Theirs"})
+    with held_back(page, "preview"):
+        preview(page).get_by_role("button", name="Accept").click()
+        preview(page).get_by_role("button", name="Cancel").click()
+    expect(page.locator("body")).not_to_contain_class("working")
+    expect(page.locator("textarea")).to_have_value("Mine")
+    expect(preview(page)).to_have_count(0)

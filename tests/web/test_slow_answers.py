@@ -78,8 +78,7 @@ def test_typing_accepts_no_preview_that_opens_in_the_middle_of_it(visit, server)
     page = opened(visit, server, "#browse?cluster=Holiday")
     commits = []
     page.on("request", lambda request: '"ask":"commit"' in (request.post_data or "") and commits.append(request))
-    for before, after in ("", " on a road\n"), ("bike", "\n"), ("", "\n"):
-        assert not commits
+    for before, after in ("", "on a road\n"), ("bike", " \n"), ("", ""):
         page.keyboard.press("Escape")
         with held_back(page, "preview"):
             page.click("#more")
@@ -88,9 +87,12 @@ def test_typing_accepts_no_preview_that_opens_in_the_middle_of_it(visit, server)
             page.keyboard.type(before)
         expect(preview(page)).to_be_visible()
         page.keyboard.type(after)
-        if before or after != "\n":
+        if after:
             expect(preview(page).locator(".body")).to_be_focused()
-    # Enter alone is meant for the preview.
+    assert not commits
+    # These are meant for the preview.
+    for key in "Alt", "ArrowDown", "Space":
+        page.keyboard.press(key)
     expect(page.locator(".toast")).to_contain_text("Undo")
     assert len(commits) == 1
 
@@ -115,9 +117,13 @@ def test_a_text_that_is_typed_on_is_kept_and_an_accepted_preview_cant_be_cancell
 def test_an_action_waits_for_all_that_is_being_selected_and_escape_drops_it(visit, server):
     page = opened(visit, server, "#browse?subtree=true")
     first = tile(page, refs(page)[0])
-    with held_back(page, "browse"):
+    with held_back(page, "browse", only_page=2):
         first.press("ControlOrMeta+a")
         page.keyboard.type("tEverything\n")
+        # The view is loaded anew under the selection.
+        server.commit({"do": "tag", "tag": "Meanwhile", "images": [first.get_attribute("data-ref")]})
+        expect(page.locator("#places")).to_contain_text("Meanwhile")
+        refs(page)
     expect(preview(page)).to_contain_text("added to 180 images")
     page.reload()
     refs(page)
@@ -187,3 +193,12 @@ def test_a_slow_view_arrives_though_changes_keep_coming(visit, server):
     expect(page.locator("#sheet .image").first).to_be_visible()
     # It is loaded once more, for the change.
     expect(page.locator("#stage")).to_have_attribute("aria-busy", "true")
+
+
+def test_the_export_dialog_opens_before_its_size_is_known(visit, server):
+    page = opened(visit, server, '#browse?where={"file":"0001"}')
+    with held_back(page, "export_size"):
+        page.click("#more")
+        page.get_by_role("menuitem", name="Export").click()
+        page.get_by_role("dialog").get_by_role("button", name="Export").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Exported 11 images")

@@ -1367,25 +1367,37 @@ async function tilesBetween(of, from, to) {
   if (of !== sheet) throw new Refused({ code: "stopped" });
   return between.concat(loaded.flat().filter(({ place }) => from <= place && place <= to));
 }
-async function selectRange(of, from, to) {
-  const range = tilesBetween(of, from, to);
-  awaited.add(range);
+async function allTiles(of) {
+  const shown2 = () => state.shownRoute && viewAddress(state.shownRoute);
+  const address = shown2();
   try {
-    const tiles = await range;
-    if (awaited.has(range)) select(tiles);
-  } finally {
-    awaited.delete(range);
+    return await tilesBetween(of, 0, of.total - 1);
+  } catch (error) {
+    if (!sheet || sheet === of || shown2() !== address) throw error;
+    return allTiles(sheet);
   }
 }
+async function selectRange(range) {
+  const selected = range.then(
+    (tiles) => {
+      if (awaited.delete(selected)) select(tiles);
+    },
+    (error) => {
+      if (awaited.delete(selected)) throw error;
+    }
+  );
+  awaited.add(selected);
+  await selected;
+}
 function selectAll() {
-  if (sheet) return selectRange(sheet, 0, sheet.total - 1);
+  if (sheet) return selectRange(allTiles(sheet));
   select(present(panelTiles().map(itemOf)));
 }
 function toggle(tile, range = false) {
   const [from, to] = [anchor, tile.ref].map((ref) => loadedTiles().find((other) => other.ref === ref)?.place);
   anchor = tile.ref;
   if (range && sheet && from !== void 0 && to !== void 0)
-    selectRange(sheet, Math.min(from, to), Math.max(from, to));
+    selectRange(tilesBetween(sheet, Math.min(from, to), Math.max(from, to)));
   else if (!tile.isCopy) select([tile], !isSelected(tile));
 }
 var withSelection = (tile) => isSelected(tile) ? selectedTiles() : [tile];
@@ -1507,11 +1519,13 @@ function besideReport(facts) {
 }
 
 // src/stray_keys.ts
+var MODIFIERS = ["Alt", "Control", "Meta", "Shift"];
+var MEANT_ELSEWHERE = ["ArrowLeft", "ArrowRight", "Backspace"];
 var keystrokes = 0;
 addEventListener(
   "keydown",
-  ({ repeat }) => {
-    if (!repeat) keystrokes++;
+  ({ key, repeat }) => {
+    if (!repeat && !MODIFIERS.includes(key)) keystrokes++;
   },
   true
 );
@@ -1519,12 +1533,11 @@ function watchKeys() {
   const before = keystrokes;
   return () => keystrokes > before;
 }
-function offerToEnter(button2, aside) {
+function focusUntilTyping(button2, aside) {
   button2.focus();
-  button2.onkeydown = ({ key }) => {
-    if (key === "Shift") return;
-    button2.onkeydown = null;
-    if (key !== "Enter" && key !== "Tab") aside.focus();
+  button2.onkeydown = ({ key, ctrlKey, metaKey }) => {
+    const isLetter = key.length === 1 && key !== " " && !ctrlKey && !metaKey;
+    if (isLetter || MEANT_ELSEWHERE.includes(key)) aside.focus();
   };
 }
 
@@ -1568,25 +1581,25 @@ async function dialogFor(first, { warning, back } = {}, hasTyped = watchKeys()) 
   const [plan, lines2] = [plans.get(preview), previewLines(besideReport(facts))];
   return () => {
     const problem = h("div.problem", { role: "alert" });
-    const setBusy = (busy) => {
-      element2.ariaBusy = String(busy);
-      hold(element2, busy);
+    const setCommitting = (committing) => {
+      hold(element2, committing);
       for (const other of element2.querySelectorAll("footer button:not(.primary)"))
-        other.disabled = busy;
+        other.disabled = committing;
     };
     const act = (label, work, kind) => button(
       label,
       async () => {
         if (element2.ariaBusy === "true") return;
-        setBusy(true);
+        element2.ariaBusy = "true";
         try {
           const next2 = await work();
+          if (!element2.open) return;
           element2.close(ANSWERED);
           next2?.();
         } catch (error) {
           fill(problem, refusalOf(error, { stale: NOT_OURS, ...plan?.refusals }));
         }
-        setBusy(false);
+        element2.ariaBusy = "false";
       },
       kind
     );
@@ -1594,7 +1607,7 @@ async function dialogFor(first, { warning, back } = {}, hasTyped = watchKeys()) 
       element2.close(ANSWERED);
       work();
     };
-    const acceptButton = act("Accept", () => accept(preview, back), "primary");
+    const acceptButton = act("Accept", () => accept(preview, back, setCommitting), "primary");
     const body = h(
       "div.body",
       { tabIndex: 0 },
@@ -1633,7 +1646,7 @@ async function dialogFor(first, { warning, back } = {}, hasTyped = watchKeys()) 
     );
     element2.addEventListener("close", () => element2.returnValue !== ANSWERED && back?.());
     if (hasTyped()) body.focus();
-    else offerToEnter(acceptButton, body);
+    else focusUntilTyping(acceptButton, body);
   };
 }
 function prepare(wanted2, showing) {
@@ -1653,9 +1666,10 @@ var propose = (plan) => prepare(plan).then(
   (show3) => show3(),
   (error) => toast(refusalOf(error, plan.refusals), { failed: true })
 );
-async function accept(preview, back) {
+async function accept(preview, back, setCommitting) {
   try {
-    await write("commit", { preview });
+    setCommitting?.(true);
+    await write("commit", { preview }).finally(() => setCommitting?.(false));
   } catch (error) {
     const plan = plans.get(preview);
     if (!plan || !isRefusal(error, "stale", "not_found")) throw error;
@@ -1835,32 +1849,37 @@ async function toMove(items2) {
 
 // src/form.ts
 var TYPED_IN = "input:not([type=radio], [type=checkbox], :disabled), textarea";
+function contentOf(element2) {
+  const controls2 = [...element2.querySelectorAll("input, textarea, select")];
+  return JSON.stringify(controls2.map(({ value, checked }) => [value.trim(), checked]));
+}
 function form({ kind, title, verb, fields, work, refusals }) {
-  let edits = 0;
+  let isSubmittedAgain = false;
   const submit = async () => {
+    isSubmittedAgain = element2.ariaBusy === "true";
     const inputs = [...element2.querySelectorAll(TYPED_IN)];
     for (const input of inputs) input.value = input.value.trim();
-    if (!inputs.every((input) => input.reportValidity()) || element2.ariaBusy === "true") return;
+    if (!inputs.every((input) => input.reportValidity()) || isSubmittedAgain) return;
     element2.ariaBusy = "true";
-    const sent = edits;
+    const sent = contentOf(element2);
     try {
       const next2 = await work();
-      if (!element2.open || sent !== edits && typeof next2 === "function") return;
-      element2.close();
-      if (typeof next2 === "function") next2();
+      if (!element2.open) return;
+      if (typeof next2 !== "function" || sent === contentOf(element2)) {
+        element2.close();
+        if (typeof next2 === "function") next2();
+        return;
+      }
     } catch (error) {
       fill(problem, refusalOf(error, refusals));
-      element2.ariaBusy = "false";
       if (!inputs.some((input) => input === document.activeElement)) inputs[0]?.focus();
     }
+    element2.ariaBusy = "false";
+    if (isSubmittedAgain && sent !== contentOf(element2)) await submit();
   };
   const problem = h("div.problem", { role: "alert" });
   const buttons = [button("Cancel", () => element2.close(), "plain"), button(verb, submit, "primary")];
   const element2 = dialog(kind, title, h("h2", {}, title), fields, problem, h("footer", {}, buttons));
-  element2.oninput = () => {
-    edits++;
-    element2.ariaBusy = "false";
-  };
   element2.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.defaultPrevented) return;
     if (!(event.target instanceof Element && event.target.matches("input, textarea"))) return;
@@ -2221,6 +2240,7 @@ function editFilter(where, apply, first = "since") {
 
 // src/filter_bar.ts
 var FILTERED_SCREENS = ["browse", "search", "timeline", "places", "people", "review"];
+var takesFilter = () => FILTERED_SCREENS.includes(state.route.view);
 function toFilter() {
   const { view, args } = state.route;
   if (!isSideways()) return { view, args: without(args, "typed", "typedAs", "sheet") };
@@ -2230,8 +2250,9 @@ function toFilter() {
 var change = (changes, { view, args } = toFilter()) => go(view, { ...args, ...changes });
 function edit(first) {
   const { where = {}, hits } = filters();
-  const route = toFilter();
-  editFilter(where, (edited) => change({ hits, where: edited }, route), first);
+  const openedOn = toFilter();
+  const apply = (edited) => change({ hits, where: edited }, takesFilter() ? toFilter() : openedOn);
+  editFilter(where, apply, first);
 }
 function chip(words, remove, name) {
   const label = h("bdi", {}, words);
@@ -2276,7 +2297,7 @@ function asWords() {
 }
 function drawFilter() {
   const { where = {}, hits } = filters();
-  $("add-filter").hidden = !FILTERED_SCREENS.includes(state.route.view);
+  $("add-filter").hidden = !takesFilter();
   refill($("filter"), hits && chip(HITS, () => change({ hits: null })), conditionChips(where), reach(), asWords());
 }
 function startFilterBar() {
@@ -2812,37 +2833,47 @@ var FORMATS = {
     "A CSV file with paths, albums and tags, in the tag's order"
   ]
 };
-async function offerExport(cluster, moment2) {
+function offerExport(cluster, moment2) {
   const scope2 = { cluster: cluster.ref, where: cluster.filter?.where, sheet: cluster.filter?.hits };
-  const { at, images: images2, in_order_of: inOrder2 } = await ask("export_size", { ...scope2, format: "csv", at: moment2 });
+  const first = ask("export_size", { ...scope2, format: "csv", at: moment2 });
   const conditions = conditionsOf(cluster.filter ?? {});
-  const choices = Object.entries(FORMATS).map(([value, [label, hint, hintInOrder]], place) => ({
-    input: h("input", { type: "radio", name: "format", value, checked: !place, onchange: () => measure() }),
-    words: h("span", {}, label, h("small", {}, inOrder2 ? hintInOrder : hint))
-  }));
+  const choices = Object.entries(FORMATS).map(([format2, [label, plain, inOrder2]], place) => {
+    const input = h("input", {
+      type: "radio",
+      name: "format",
+      value: format2,
+      checked: !place,
+      onchange: () => measure()
+    });
+    return { input, label, hint: h("small", {}, plain), inOrder: inOrder2 };
+  });
   const format = () => choices.find(({ input }) => input.checked)?.input.value;
-  const wanted2 = () => ({ ...scope2, format: format(), at });
+  const heading = h("h2", {}, `Export ${imagesOf([cluster])}`);
   const size = h("div.quiet", { role: "status" });
+  const sizeInWords = async (asked) => {
+    const { at, images: images2, in_order_of: tag } = await first;
+    fill(heading, `Export ${counted(images2, "image")}`);
+    if (tag) for (const { hint, inOrder: inOrder2 } of choices) fill(hint, inOrder2);
+    const { files, bytes } = await ask("export_size", { ...scope2, format: asked, at });
+    return `It will write ${counted(files, "file")}${bytes ? `, about ${sizeOf(bytes)}` : ""}.`;
+  };
   const measure = async () => {
-    const asked = wanted2();
+    const asked = format();
     fill(size, "Working out its size");
-    const words = await ask("export_size", asked).then(
-      ({ files, bytes }) => `It will write ${counted(files, "file")}${bytes ? `, about ${sizeOf(bytes)}` : ""}.`,
-      (error) => refusalOf(error)
-    );
-    if (asked.format === format()) fill(size, words);
+    const words = await sizeInWords(asked).catch(refusalOf);
+    if (asked === format()) fill(size, words);
   };
   const start2 = async () => {
     element2.close();
-    await runExport(wanted2());
+    await runExport({ ...scope2, format: format(), at: (await first).at });
   };
   measure();
   const element2 = dialog(
     "question",
     "Export",
-    h("h2", {}, `Export ${counted(images2, "image")}`),
+    heading,
     h("p.quiet", {}, `From ${mention(cluster)}`, conditions.length ? `, only: ${conditions.join(", ")}.` : "."),
-    choices.map(({ input, words }) => h("label.choice", {}, input, words)),
+    choices.map(({ input, label, hint }) => h("label.choice", {}, input, h("span", {}, label, hint))),
     size,
     h(
       "footer",
