@@ -28,22 +28,28 @@ def server(template, tmp_path_factory):
         yield running
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens an address in a fresh profile. A script's error, or a breach of the security policy, fails the test."""
-    faults = []
+class Visits(ExitStack):
+    """Opens an address in a fresh profile. A `with` closes the pages, as is needed before their server stops."""
 
-    def open_page(url, **options):
-        context = stack.enter_context(browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options}))
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    def __init__(self, browser):
+        super().__init__()
+        self.browser, self.faults = browser, []
+
+    def __call__(self, url, **options):
+        options = {"viewport": {"width": 1280, "height": 800}, **options}
+        page = self.enter_context(self.browser.new_context(**options)).new_page()
+        page.on("pageerror", lambda error: self.faults.append(error.stack))
+        page.on("console", lambda message: "Content Security" in message.text and self.faults.append(message.text))
         page.goto(url)
         return page
 
-    with ExitStack() as stack:
-        yield open_page
-    assert not faults
+
+@pytest.fixture
+def visit(browser):
+    """A script's error, or a breach of the security policy, fails the test."""
+    with Visits(browser) as visits:
+        yield visits
+    assert not visits.faults
 
 
 @pytest.fixture

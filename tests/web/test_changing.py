@@ -46,7 +46,7 @@ def test_a_drag_is_previewed_committed_kept_and_undone(page, server):
 
 def test_the_page_writes_the_same_event_as_the_tools(visit, collection, tmp_path):
     twin = shutil.copytree(collection, tmp_path / "twin")
-    with served(collection) as by_hand, served(twin) as by_tool:
+    with served(collection) as by_hand, served(twin) as by_tool, visit:
         source, target = (shown["ref"] for shown in two_clusters(by_tool))
         by_tool.change({"do": "move_cluster", "cluster": source, "to": target})
         page = visit(by_hand.url)
@@ -119,7 +119,7 @@ def test_a_finger_drags_after_holding_still(visit, server):
 @pytest.mark.skipif(sys.platform == "win32", reason="such file names are not allowed")
 def test_a_first_scan_fills_the_page_and_markup_in_names_stays_text(visit, photos, tmp_path):
     smaller(write(photos / "large.jpg", view(99, (640, 480)), shot=0), photos / f"{MARKUP}.jpg")
-    with served(tmp_path / "fresh", str(photos), "--descriptor", "color") as running:
+    with served(tmp_path / "fresh", str(photos), "--descriptor", "color") as running, visit:
         page = visit(running.url)
         expect(page.locator("#scan")).to_contain_text("38 images", timeout=60_000)
         name = f"</script>{MARKUP}"
@@ -147,7 +147,7 @@ def test_a_first_scan_fills_the_page_and_markup_in_names_stays_text(visit, photo
 
 
 def test_read_only_offers_no_way_to_write(visit, collection):
-    with served(collection, "--read-only") as running:
+    with served(collection, "--read-only") as running, visit:
         page = visit(running.url)
         tiles = page.locator("#sheet .tile")
         tiles.first.click(button="right")

@@ -193,7 +193,7 @@ def with_copies(photos, tmp_path):
         yield running
 
 
-def test_duplicates_are_ruled_on_to_the_end_and_a_missing_file_shows(visit, with_copies, photos):
+def test_duplicates_are_ruled_on_to_the_end_and_a_missing_file_shows(with_copies, visit, photos):
     page = visit(with_copies.url + "#duplicates")
     expect(page.locator(".lead")).to_contain_text("2 to go", timeout=60_000)
     expect(page.locator(".group figcaption").first).to_contain_text("96 × 72 · ")

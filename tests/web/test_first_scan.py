@@ -45,7 +45,7 @@ def test_a_first_scan_says_what_works_and_outlives_a_failed_download(visit, phot
         "PIBE_MODEL_CACHE": str(tmp_path / "model"),
         "no_proxy": "127.0.0.1",
     }
-    with served(tmp_path / "fresh", str(photos), **environment) as running:
+    with served(tmp_path / "fresh", str(photos), **environment) as running, visit:
         assert hub.asked.acquire(timeout=60)
         ways = {"desktop": {}, "phone": PHONE, "keyboard": {}}
         people = [Person(visit(running.url, **options), running, way) for way, options in ways.items()]
@@ -90,6 +90,6 @@ def test_a_search_says_that_it_is_provisional(visit, tmp_path):
     model.quick = Glimpse()
     with registered(model), registered(model.quick), ThreadPoolExecutor(1) as thread, pytest.raises(PibeError):
         thread.submit(asyncio.run, look()).result()
-    with served(tmp_path / "collection", "--read-only") as running:
+    with served(tmp_path / "collection", "--read-only") as running, visit:
         page = visit(f"{running.url}#search?like=i1")
         expect(page.get_by_text("Provisional: 60 images had only a first look so far.")).to_be_visible()

@@ -172,7 +172,7 @@ def test_open_signs_the_browser_in_without_a_token_on_its_command_line(collectio
     launcher, noted = tmp_path / "browser", tmp_path / "noted"
     launcher.write_text(f'#!/bin/sh\necho "$@" > {json.dumps(str(noted))}\n')
     launcher.chmod(0o700)
-    with served(collection, "--read-only", command=["open"], BROWSER=str(launcher)) as running:
+    with served(collection, "--read-only", command=["open"], BROWSER=str(launcher)) as running, visit:
         deadline = time.monotonic() + 30
         while not (noted.exists() and noted.read_text()) and time.monotonic() < deadline:
             time.sleep(0.05)
